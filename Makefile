@@ -1,0 +1,28 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: install demo test lint typecheck
+
+install: .venv/.installed
+
+.venv/.installed: pyproject.toml constraints.txt
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "walkaway needs Python 3.11 or later")'
+	test -x $(BIN)/python || $(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	@touch $@
+
+demo: install
+	$(BIN)/walkaway demo
+
+test: install
+	$(BIN)/pytest
+
+lint: install typecheck
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+
+# mypy cannot follow setuptools' package-dir, so it reads a folder of links laid out like the wheel.
+typecheck:
+	@mkdir -p .typecheck/walkaway && find .typecheck/walkaway -maxdepth 1 -xtype l -delete
+	@for part in src/walkaway/* flows tasks sql expectations; do ln -sfn "../../$$part" ".typecheck/walkaway/$${part##*/}"; done
+	$(BIN)/mypy

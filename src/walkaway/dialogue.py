@@ -1,0 +1,51 @@
+"""The words that every part of the pipeline shares: turns, what a simulator sees, and labels."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Literal
+
+Speaker = Literal["agent", "customer"]
+
+# A stage's index is its depth.
+STAGES = ("resisting", "exploring", "engaging", "considering", "deciding")
+DEPTH = {stage: depth for depth, stage in enumerate(STAGES)}
+EMOTIONS = ("positive", "neutral", "hesitant", "negative")
+BLOCKERS = ("none", "price", "trust", "capability", "timing", "external", "prior-failure")
+TACTICS = ("rapport", "probe", "pitch", "handle-objection", "push-close", "reassure")
+
+
+@dataclass(frozen=True)
+class Turn:
+    speaker: Speaker
+    text: str
+
+
+@dataclass(frozen=True)
+class Situation:
+    """All that a simulator may see. Speakers alternate, and the prefix ends on an agent turn."""
+
+    prefix: tuple[Turn, ...]
+    profile: Mapping[str, Any]
+    language: str  # ISO 639-1, detected from the prefix alone; "und" if it cannot be told
+
+
+@dataclass(frozen=True)
+class SimulatedTurn:
+    """What a simulator did. `text` is set exactly when the status is "answered"."""
+
+    status: Literal["answered", "left", "lost"]
+    text: str | None = None
+    lost_reason: str | None = None  # a fixed code, never model text
+    is_done: bool = False  # it sent its done token
+    is_cleaned: bool = False  # notes or the agent's lines were removed, or it had to be asked again for them
+    dropped_turns: int = 0  # turns removed from the start of the prefix to fit the context
+
+
+@dataclass(frozen=True)
+class Label:
+    """A perceiver's reading of one customer turn. With no stage, `lost_reason` says why."""
+
+    stage: str | None = None
+    emotion: str | None = None
+    blocker: str | None = None
+    lost_reason: str | None = None

@@ -1,0 +1,106 @@
+"""Settings for models, and for the simulators and perceivers that use them."""
+
+from typing import Literal, Self
+from urllib.parse import urlsplit
+
+from pydantic import Field, field_validator, model_validator
+
+from walkaway.settings.section import LocalPath, Section, Weights
+
+EMBEDDED = "embedded"
+DEFAULT_WEIGHTS = "HuggingFaceTB/SmolLM2-360M-Instruct"
+
+
+class ModelSettings(Section):
+    base_url: str | None = None
+    """Address of an OpenAI-compatible endpoint, usually ending in `/v1`."""
+    model: str | None = None
+    """The model's name at that endpoint."""
+    api_key_env: str | None = Field(None, pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")
+    """Environment variable that holds the key. No other variable is read."""
+    revision: str = ""
+    """Change it when new weights sit behind the same name, so that cached replies are not reused."""
+    concurrency: int = Field(16, ge=1, le=1024)
+    """Calls in flight at once."""
+    timeout: float = Field(120, gt=0)
+    """Seconds that one try may take, to the last byte."""
+    retries: int = Field(6, ge=0)
+    """Further tries after a passing fault."""
+    weights: Weights | None = None
+    """In place of an endpoint, a model to run in this process: a hub name, a folder or a `.gguf` file."""
+
+    @field_validator("base_url")
+    @classmethod
+    def _is_plain_address(cls, base_url: str | None) -> str | None:
+        if base_url is None:
+            return None
+        parts = urlsplit(base_url)
+        if parts.scheme not in ("http", "https") or not parts.hostname:
+            raise ValueError("must start with http:// or https://")
+        if parts.username or parts.password or parts.query:
+            raise ValueError("may hold no password or query; name the key's variable in api_key_env")
+        return base_url.rstrip("/")
+
+    @model_validator(mode="after")
+    def _is_endpoint_or_embedded(self) -> Self:
+        if self.weights and (self.base_url or self.model):
+            raise ValueError("give either weights, or base_url and model")
+        if not self.weights and not (self.base_url and self.model):
+            raise ValueError("needs base_url and model, or weights")
+        return self
+
+
+class SimulatorSettings(Section):
+    kind: Literal["persona", "instructed", "custom"] = "persona"
+    """Which simulator this is."""
+    model: str | None = None
+    """A `[models.NAME]` entry, or `embedded`. By default `backbone` if there is one, else `embedded`."""
+    temperature: float = Field(0.8, ge=0, le=2)
+    """Sampling temperature."""
+    max_tokens: int = Field(160, ge=1)
+    """Cap on a reply's length."""
+    leave_token: str | None = Field(None, min_length=1)
+    """What the simulator writes to leave without a word. `instructed` uses `[LEAVE]` unless this is set."""
+    done_token: str | None = Field(None, min_length=1)
+    """What it writes when its goal is met; by default `###STOP###`, unless that is the leave token."""
+    prompt_file: LocalPath | None = None
+    """For `custom`: a Jinja template of the system prompt, over `profile`, `history` and `language`."""
+    callable: str | None = Field(None, pattern=r"^[\w.]+:[\w.]+$")
+    """For `custom`: `package.module:function`."""
+    version: str | None = Field(None, coerce_numbers_to_str=True)
+    """The callable's version. Change it when the code changes, so that cached replies are not reused."""
+
+    @model_validator(mode="after")
+    def _fits_its_kind(self) -> Self:
+        if self.kind == "custom" and bool(self.prompt_file) == bool(self.callable):
+            raise ValueError("a custom simulator needs exactly one of prompt_file and callable")
+        if self.kind != "custom" and (self.prompt_file or self.callable):
+            raise ValueError('prompt_file and callable need kind = "custom"')
+        if self.callable and not self.version:
+            raise ValueError("a callable needs a version, which keys its cached replies")
+        if self.callable and self.model:
+            raise ValueError("a callable brings its own model; remove model")
+        if self.leave_token and self.leave_token == self.done_token:
+            raise ValueError("leave_token and done_token must differ")
+        return self
+
+
+class PerceiverSettings(Section):
+    kind: Literal["embedded", "llm"] = "embedded"
+    """`embedded` is a small English-only classifier; `llm` asks `model`, and is implied by naming one."""
+    model: str | None = None
+    """For `llm`: a `[models.NAME]` entry."""
+    max_tokens: int = Field(200, ge=1)
+    """For `llm`: cap on a reply's length. A reply cut short is asked for again with a higher cap."""
+    weights: Weights | None = None
+    """For `embedded`: a hub name or folder of the sentence encoder, in place of the default."""
+
+    @model_validator(mode="after")
+    def _fits_its_kind(self) -> Self:
+        if self.model and "kind" not in self.model_fields_set:
+            self.kind = "llm"
+        if self.kind == "llm" and (not self.model or self.weights):
+            raise ValueError('kind = "llm" needs model, and takes no weights')
+        if self.kind == "embedded" and self.model:
+            raise ValueError('model needs kind = "llm"')
+        return self

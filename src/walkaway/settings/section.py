@@ -1,0 +1,42 @@
+"""What every section of the settings has in common."""
+
+import difflib
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationInfo, model_validator
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(
+        extra="forbid", use_attribute_docstrings=True, hide_input_in_errors=True, allow_inf_nan=False
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _reject_unknown_keys(cls, given: Any) -> Any:
+        for key in given if isinstance(given, dict) else ():
+            if key == "api_key":
+                raise ValueError("keys come from the environment only: name the variable in api_key_env")
+            if key not in cls.model_fields:
+                nearest = difflib.get_close_matches(str(key).lower(), cls.model_fields, n=1, cutoff=0)[0]
+                raise ValueError(f"unknown key {key!r}; did you mean {nearest!r}?")
+        return given
+
+
+def settings_folder(info: ValidationInfo) -> Path:
+    return Path((info.context or {}).get("folder", ".")).resolve()
+
+
+def _beside_settings(path: str, info: ValidationInfo) -> str:
+    return str(settings_folder(info) / Path(path).expanduser())
+
+
+def _folder_or_hub_name(weights: str, info: ValidationInfo) -> str:
+    local = _beside_settings(weights, info)
+    return local if Path(local).exists() or weights.startswith((".", "/", "~")) else weights
+
+
+# Relative paths start at the settings file, so that a scheduled run finds them from any folder.
+LocalPath = Annotated[str, AfterValidator(_beside_settings)]
+Weights = Annotated[str, AfterValidator(_folder_or_hub_name)]
