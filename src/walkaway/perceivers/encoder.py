@@ -1,0 +1,80 @@
+"""Sentence embeddings from an ONNX model, on one CPU thread."""
+
+import os
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from tokenizers import CompiledTokenizer, Tokenizer
+
+from walkaway.errors import InputError, WalkawayError
+from walkaway.models.weights import fetch, fingerprint
+
+DEFAULT_ENCODER = "Xenova/all-MiniLM-L6-v2"
+TOKENIZER_FILE = "tokenizer.json"
+GRAPH_FILES = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx")  # by preference
+MAX_TOKENS = 128
+
+
+class Encoder:
+    """A mean-pooled, BERT-style encoder. Making one fetches and loads nothing."""
+
+    def __init__(self, weights: str | None = None) -> None:
+        self._weights = weights or DEFAULT_ENCODER
+        is_local = Path(self._weights).is_absolute() or Path(self._weights).expanduser().exists()
+        self.name = Path(self._weights).name if is_local else self._weights
+
+    @cached_property
+    def digest(self) -> str:
+        return " ".join(fingerprint(file) for file in self._files)
+
+    def embed(self, text: str) -> NDArray[np.float64]:
+        """A unit vector. One text at a time: a quantised model's output shifts with the rest of its batch."""
+        tokens = self._tokenizer.encode(text, padding=None, truncation=None).ids
+        if len(tokens) > MAX_TOKENS:
+            half = MAX_TOKENS // 2
+            tokens = tokens[:half] + tokens[-half:]
+        ids = np.array([tokens], dtype=np.int64)
+        inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+        wanted = {node.name for node in self._session.get_inputs()}
+        by_token = self._session.run(None, {name: inputs[name] for name in wanted & inputs.keys()})[0][0]
+        mean: NDArray[np.float64] = by_token.mean(axis=0, dtype=np.float64)
+        return mean / np.linalg.norm(mean)
+
+    @cached_property
+    def _files(self) -> tuple[Path, Path]:
+        """The tokenizer and the graph."""
+        failures = []
+        for graph in GRAPH_FILES:
+            try:
+                folder = fetch(self._weights, [TOKENIZER_FILE, graph])
+            except WalkawayError as failure:
+                failures.append(failure)
+            else:
+                return folder / TOKENIZER_FILE, folder / graph
+        raise failures[0]
+
+    @cached_property
+    def _tokenizer(self) -> CompiledTokenizer:
+        file = self._files[0]
+        try:
+            return Tokenizer.from_file(str(file)).compile()
+        except Exception as error:  # the library names no exception class
+            raise InputError(f"{self.name}: {file.name} is not a tokenizer.", str(error)) from None
+
+    @cached_property
+    def _session(self) -> Any:
+        # Read when the runtime starts; its own switch comes too late to stop the first event.
+        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+        import onnxruntime
+
+        onnxruntime.disable_telemetry_events()
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        file = self._files[1]
+        try:
+            return onnxruntime.InferenceSession(str(file), options, providers=["CPUExecutionProvider"])
+        except Exception as error:  # its exceptions share no narrower base
+            raise InputError(f"{self.name}: {file.name} is not an ONNX model.", str(error)) from None
