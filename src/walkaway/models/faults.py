@@ -1,0 +1,140 @@
+"""Tell what an endpoint's error means. Servers agree on little, so this reads wording as well as status."""
+
+import json
+import re
+import time
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from email.utils import parsedate_to_datetime
+from typing import Any, Literal
+
+FaultKind = Literal[
+    "fatal",  # no call can succeed
+    "refused",
+    "too_long",
+    "rejected",  # this request is unacceptable as it stands
+    "rate_limited",
+    "passing",
+]
+
+LONGEST_RETRY_AFTER = 600
+
+_FATAL_STATUSES = {
+    401: "did not accept the key; check api_key_env",
+    402: "wants payment",
+    403: "denies access to this model",
+    404: "knows no such model or path; check model and base_url, which usually ends in /v1",
+    405: "takes no chat requests at this path; check base_url",
+    407: "is behind a proxy that wants credentials",
+}
+_STATUS_OF_CODE = {
+    "invalid_api_key": 401,
+    "authentication_error": 401,
+    "model_not_found": 404,
+    "rate_limit_exceeded": 429,
+    "rate_limit_error": 429,
+    "invalid_request_error": 400,
+}
+_OUT_OF_QUOTA = re.compile(r"insufficient_quota|billing_hard_limit|credit balance is too low")
+_FILTERED = re.compile(
+    r"content[_ ](filter|policy|management policy|exists risk)|data_inspection_failed|flagged"
+)
+_TOO_LONG = re.compile(
+    r"context_length_exceeded|exceed_context_size|maximum (context|model|prompt) length"
+    r"|(exceed|longer than|greater than|overflow)[^.]{0,60}context[ _](length|size|window|limit)"
+    r"|context (length|size|window)[^.]{0,20}(exceeded|is only)|(prompt|input) is too long"
+    r"|input token count[^.]{0,40}exceeds|`inputs` tokens \+ `max_new_tokens`"
+)
+FORMAT_WORDS = re.compile(r"response_format|json_schema|json_object|json mode|structured output")
+
+
+class Fault(Exception):
+    """One failed try. `cause` is our own wording and completes "The endpoint ..."; `said` is the server's."""
+
+    def __init__(
+        self, kind: FaultKind, cause: str, said: str = "", *, param: str = "", retry_after: float = 0
+    ) -> None:
+        super().__init__(cause)
+        self.kind = kind
+        self.cause = cause
+        self.said = said
+        self.param = param
+        self.retry_after = retry_after
+
+
+def read_fault(status: int, text: str, headers: Mapping[str, str], sent: Iterable[str]) -> Fault:
+    """Classify a response that holds no answer. `sent` is the text of the request's messages."""
+    error = _error_object(text)
+    said = " ".join(str(error[key]) for key in ("type", "code", "message") if error.get(key))
+    for message in sent:
+        # A customer's words, echoed back, must not be taken for the server's.
+        if len(message) > 20:
+            said = said.replace(message, "...")
+    label = f"HTTP {status}"
+    if 200 <= status < 300:
+        status = _status_within(error)
+    wait = _retry_after(headers)
+    kind, cause = _meaning(status, said.lower(), wait)
+    return Fault(kind, f"{cause} ({label})", said, param=str(error.get("param") or ""), retry_after=wait)
+
+
+def _meaning(status: int, said: str, wait: float) -> tuple[FaultKind, str]:
+    if _OUT_OF_QUOTA.search(said):
+        return "fatal", "says that the quota is used up"
+    if status in (200, 400, 403, 422, 451) and _FILTERED.search(said):
+        return "refused", "filtered the request"
+    if status in _FATAL_STATUSES:
+        return "fatal", _FATAL_STATUSES[status]
+    if 300 <= status < 400:
+        return "fatal", "redirects elsewhere; set base_url to the final address"
+    if status == 413 or (status != 429 and _TOO_LONG.search(said)):
+        return "too_long", "found the prompt too long"
+    if wait > LONGEST_RETRY_AFTER:
+        return "fatal", f"asks for a wait of {wait / 60:.0f} minutes"
+    if status == 429:
+        return "rate_limited", "is limiting the rate of calls"
+    if status in (500, 501) and FORMAT_WORDS.search(said):
+        return "rejected", "rejected the response format"
+    if 400 <= status < 500 and status not in (408, 409, 425, 499):
+        return "rejected", "rejected the request"
+    return "passing", "sent no chat completion" if status == 200 else "reported an error"
+
+
+def _error_object(text: str) -> dict[str, Any]:
+    try:
+        error = json.loads(text)
+    except ValueError:
+        return {"message": text}
+    if isinstance(error, list) and error:  # Gemini wraps its error in a list
+        error = error[0]
+    for key in ("error", "message", "detail"):
+        if isinstance(error, dict) and error.get(key):
+            if isinstance(error[key], dict | list):
+                error = error[key]
+            elif not error.get("message"):
+                error = {**error, "message": error[key]}
+    if isinstance(error, list):
+        # FastAPI lists validation errors, each with an echo of the input, which is left out here.
+        problems = [f"{item.get('loc')} {item.get('msg')}" for item in error if isinstance(item, dict)]
+        return {"message": "; ".join(problems)}
+    return error if isinstance(error, dict) else {"message": text}
+
+
+def _status_within(error: Mapping[str, Any]) -> int:
+    """Gateways send 200 before they hear from the model, and then put the real status in the body."""
+    for code in (str(error.get(key)) for key in ("code", "status", "type")):
+        if re.fullmatch(r"[45]\d\d", code):
+            return int(code)
+        if code in _STATUS_OF_CODE:
+            return _STATUS_OF_CODE[code]
+    return 200
+
+
+def _retry_after(headers: Mapping[str, str]) -> float:
+    with suppress(KeyError, ValueError):
+        return max(0.0, float(headers["retry-after-ms"]) / 1000)
+    with suppress(KeyError, ValueError):
+        return max(0.0, float(headers["retry-after"]))
+    with suppress(KeyError, ValueError):
+        return max(0.0, parsedate_to_datetime(headers["retry-after"]).timestamp() - time.time())
+    return 0
