@@ -1,0 +1,15 @@
+"""Why a probe can be lost. The codes are stored; the sentences are for the report."""
+
+LOST_REASONS: dict[str, str] = {
+    "call_failed": "The call failed at every try. The next run asks again.",
+    "refused": "The model or its content filter refused the request.",
+    "too_long": "The conversation did not fit the model's context, even when shortened.",
+    "empty": "The reply was empty, also when asked for again.",
+    "reasoning_only": "The model sent reasoning but no answer. Raise max_tokens, or turn its reasoning off.",
+    "cut_short": "The reply reached its length cap before any answer, also with a higher cap.",
+    "agent_voice": "The simulator spoke as the agent, also when asked again.",
+    "notes_only": "The simulator wrote notes on its role but no customer turn, also when asked again.",
+    "done_without_words": "The simulator sent only its done token, which is neither a turn nor a walk-away.",
+    "unreadable": "The perceiver's reply did not hold one clear JSON answer, also when asked again.",
+    "unknown_label": "The perceiver answered with a label that is not on the list, also when asked again.",
+}

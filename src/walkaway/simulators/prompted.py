@@ -1,0 +1,78 @@
+"""A simulator that is a system prompt and a chat model."""
+
+from dataclasses import replace
+
+from walkaway.dialogue import SimulatedTurn, Situation, Turn
+from walkaway.models.calls import Ask, CallFailed, Model, Reply, Request
+from walkaway.simulators.cleaning import clean_turn
+from walkaway.simulators.messages import NEXT_TURN, OPENING, turned_round
+from walkaway.simulators.reasoning import higher_caps, why_no_answer, without_reasoning
+from walkaway.simulators.template import PromptTemplate
+from walkaway.simulators.tokens import Tokens
+
+REMINDER = "(It is your turn. Answer as the customer; do not send an empty message.)"
+
+_NOTHING_SAID = ("empty", "reasoning_only")
+_OUT_OF_ROLE = ("agent_voice", "notes_only")
+
+
+class PromptedSimulator:
+    def __init__(
+        self, model: Model, template: PromptTemplate, tokens: Tokens, temperature: float, max_tokens: int
+    ) -> None:
+        self.model = model
+        self.can_leave = tokens.leave is not None
+        self.prompts = {"system": template.source, "reminder": REMINDER}
+        self.prompts |= {"next_turn": NEXT_TURN} if template.places_history else {"opening": OPENING}
+        self._template = template
+        self._tokens = tokens
+        self._temperature = temperature
+        self._max_tokens = max_tokens
+
+    async def reply(self, situation: Situation, seed: int, ask: Ask) -> SimulatedTurn:
+        shown = situation
+        max_tokens, *spare_caps = self._max_tokens, *higher_caps(self._max_tokens)
+        draw, reminder, was_out_of_role = 0, "", False
+        while True:
+            try:
+                reply = await ask(self._request(shown, reminder, max_tokens, seed, draw))
+            except CallFailed:
+                turn = SimulatedTurn("lost", lost_reason="call_failed")
+                break
+            turn = self._read(reply, shown.prefix)
+            if turn.lost_reason == "too_long" and len(shown.prefix) > 1:
+                shown = replace(shown, prefix=_shortened(shown.prefix))
+            elif reply.finish_reason == "length" and turn.lost_reason in (*_NOTHING_SAID, "cut_short"):
+                if not spare_caps:
+                    break
+                max_tokens = spare_caps.pop(0)
+            elif draw == 0 and turn.lost_reason in _NOTHING_SAID:
+                draw, reminder = 1, REMINDER
+            elif draw == 0 and turn.lost_reason in _OUT_OF_ROLE:
+                draw, was_out_of_role = 1, True
+            else:
+                break
+        return replace(
+            turn,
+            is_cleaned=turn.is_cleaned or was_out_of_role,
+            dropped_turns=len(situation.prefix) - len(shown.prefix),
+        )
+
+    def _request(self, shown: Situation, reminder: str, max_tokens: int, seed: int, draw: int) -> Request:
+        system = self._template.render(shown, self._tokens)
+        messages = turned_round(system, () if self._template.places_history else shown.prefix, reminder)
+        # Flipping a high bit keeps the second seed in range, and clear of the neighbouring probes' seeds.
+        return Request(messages, self._temperature, max_tokens, seed ^ (draw << 30), draw=draw)
+
+    def _read(self, reply: Reply, prefix: tuple[Turn, ...]) -> SimulatedTurn:
+        if reply.status != "answered":
+            return SimulatedTurn("lost", lost_reason=reply.status)
+        if text := without_reasoning(reply.content):
+            return clean_turn(text, prefix, self._tokens)
+        return SimulatedTurn("lost", lost_reason=why_no_answer(reply))
+
+
+def _shortened(prefix: tuple[Turn, ...]) -> tuple[Turn, ...]:
+    """Without its first third or so. It starts on an agent turn, so that no opening has to be made up."""
+    rest = prefix[max(1, len(prefix) // 3) :]
+    return rest if rest[0].speaker == "agent" else rest[1:]
