@@ -72,7 +72,7 @@ def _cjk_language(prose: str, letters: int, weight: int) -> str | None:
 @cache
 def _identifier() -> Any:
     # Imported and unpacked on first use, which most commands never reach.
-    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier  # type: ignore[import-untyped]
 
     identifier = LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
     # The model also knows creoles and dialects, which attract informal text in their parent language.
