@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from walkaway.dialogue import Turn
 
-OPENING = "(The chat opens. You write first.)"
+# Stands in for the agent when the customer spoke first. Small models imitate a bracketed instruction here.
+OPENING = "Hello."
 NEXT_TURN = "Write the customer's next message."
 
 
