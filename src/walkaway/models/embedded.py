@@ -21,7 +21,7 @@ _MOST_THREADS = 16  # beyond this, memory is the limit
 
 
 class EmbeddedModel:
-    """`weights` is a hub name, a folder of safetensors or a `.gguf` file. The first call starts the server."""
+    """`weights` is a hub name, a folder of safetensors or a `.gguf` file. The first call starts it."""
 
     def __init__(self, weights: str) -> None:
         is_local = Path(weights).is_absolute() or Path(weights).exists() or weights.startswith((".", "~"))
@@ -58,7 +58,13 @@ class EmbeddedModel:
             self._server = None  # dropping the last reference is what stops it
 
     def _start(self) -> Endpoint:
-        import xllamacpp
+        # By default idle threads spin for long, which is several times slower on a CPU that is shared.
+        os.environ.setdefault("GOMP_SPINCOUNT", "3000")
+        try:
+            import xllamacpp
+        except ImportError as error:
+            message = "llama.cpp could not be loaded. On Linux it needs the system's libgomp (libgomp1)."
+            raise RunError(message, str(error)) from None
 
         key = secrets.token_urlsafe()
         parameters = _parameters(as_gguf(self._weights), self._name, key)
@@ -92,8 +98,8 @@ def _parameters(file: Path, name: str, key: str) -> Any:
     parameters.n_ctx = CONTEXT_TOKENS
     parameters.cpuparams.n_threads = parameters.cpuparams_batch.n_threads = _usable_cpus()
 
-    # Rounding depends on which tokens are computed together. With one call at a time and nothing
-    # reused from the last, a request and its seed alone decide the reply.
+    # Rounding depends on which tokens are computed together, and changes what is sampled. Reusing the
+    # work on shared prefixes would be up to twice as fast, but a reply would depend on earlier calls.
     parameters.n_parallel = 1
     parameters.cache_prompt = False
     parameters.cache_ram_mib = 0

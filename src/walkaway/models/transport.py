@@ -52,7 +52,7 @@ class Transport:
         """Raises a Fault for anything but a chat completion."""
         try:
             async with asyncio.timeout(seconds):
-                # The typed method costs more CPU than the rest of a call, and lets malformed bodies through.
+                # The typed method lets malformed bodies through, so the body is read here instead.
                 response = await self._client.post(
                     "/chat/completions",
                     cast_to=httpx2.Response,

@@ -39,12 +39,12 @@ def fingerprint(file: Path) -> str:
 def derived_folder(sources: Iterable[Path]) -> Path:
     """A folder in the user's Hugging Face assets cache for what is made from these files as they are now."""
     from huggingface_hub import cached_assets_path
+    from huggingface_hub.constants import HF_ASSETS_CACHE
 
     stamps = [(str(file.resolve()), file.stat().st_size, file.stat().st_mtime_ns) for file in sorted(sources)]
+    name = hashlib.sha256(repr(stamps).encode()).hexdigest()[:24]
     try:
-        return cached_assets_path(
-            "walkaway", "weights", hashlib.sha256(repr(stamps).encode()).hexdigest()[:24]
-        )
+        return cached_assets_path("walkaway", "weights", name, assets_dir=HF_ASSETS_CACHE)
     except OSError as error:
         raise RunError("The Hugging Face cache cannot be written; set HF_HOME.", str(error)) from None
 
