@@ -1,0 +1,30 @@
+"""Audit a simulated customer against real conversations and real payments.
+
+The names in `__all__` are the public interface. They load on first use, so that importing is quick.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from walkaway.errors import InputError, RunError
+from walkaway.offline import silence_libraries
+
+if TYPE_CHECKING:
+    from walkaway.api import audit, ingest, pairs
+    from walkaway.stats.bias import measure
+
+__all__ = ["InputError", "RunError", "audit", "ingest", "measure", "pairs"]
+
+_HOMES = {"audit": "api", "ingest": "api", "pairs": "api", "measure": "stats.bias"}
+
+silence_libraries()
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'walkaway' has no attribute {name!r}")
+    return getattr(import_module(f"walkaway.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -49,3 +49,9 @@ class Label:
     emotion: str | None = None
     blocker: str | None = None
     lost_reason: str | None = None
+
+
+def shortened(prefix: tuple[Turn, ...]) -> tuple[Turn, ...]:
+    """Without its first third or so. It starts on an agent turn, so that no opening has to be made up."""
+    rest = prefix[max(1, len(prefix) // 3) :]
+    return rest if rest[0].speaker == "agent" else rest[1:]

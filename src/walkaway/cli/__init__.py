@@ -1,0 +1,29 @@
+"""The command line. Each command imports what it needs when it runs, so that `--help` is quick."""
+
+import os
+import sys
+
+import typer
+
+from walkaway.cli import audit, demo, ingest, runs
+from walkaway.cli.terminal import complain
+from walkaway.errors import InputError, WalkawayError
+
+app = typer.Typer(
+    help="Audit a simulated customer against real conversations and real payments.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,  # they would print local variables, which hold customers' text
+    rich_markup_mode=None,
+)
+for command in (demo.demo, audit.audit, ingest.ingest, runs.runs, runs.report):
+    app.command()(command)
+
+
+def main() -> None:
+    os.umask(0o077)  # all that walkaway writes is about customers
+    try:
+        app(prog_name="walkaway")
+    except WalkawayError as error:
+        complain(str(error), error.detail)
+        sys.exit(2 if isinstance(error, InputError) else 1)

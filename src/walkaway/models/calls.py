@@ -43,9 +43,13 @@ class CallFailed(Exception):
 class Model(Protocol):
     """A chat endpoint, an embedded model or a Python callable. Making one starts nothing."""
 
-    identity: str  # equal identities share cached replies
     description: str  # for the report; holds no key and no local path
     concurrency: int
+
+    @property
+    def identity(self) -> str:
+        """Equal identities share cached replies. Reading it may download weights."""
+        ...
 
     async def complete(self, request: Request) -> Reply:
         """Raises CallFailed if this call cannot be made, and RunError if no call can."""

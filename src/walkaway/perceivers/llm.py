@@ -7,8 +7,8 @@ from typing import Any
 
 from walkaway.dialogue import BLOCKERS, EMOTIONS, STAGES, TACTICS, Label, Turn
 from walkaway.models.calls import Ask, CallFailed, Model, Reply, Request
+from walkaway.models.reasoning import higher_caps, why_no_answer, without_reasoning
 from walkaway.perceivers.llm_reply import Answer, read_answer
-from walkaway.simulators.reasoning import higher_caps, why_no_answer, without_reasoning
 
 LABEL_PROMPT = """\
 You label one customer turn from a sales or fundraising chat, which may be in any language.

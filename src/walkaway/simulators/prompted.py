@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
-from walkaway.dialogue import SimulatedTurn, Situation, Turn
+from walkaway.dialogue import SimulatedTurn, Situation, Turn, shortened
 from walkaway.models.calls import Ask, CallFailed, Model, Reply, Request
+from walkaway.models.reasoning import higher_caps, why_no_answer, without_reasoning
 from walkaway.simulators.cleaning import clean_turn
 from walkaway.simulators.messages import NEXT_TURN, OPENING, turned_round
-from walkaway.simulators.reasoning import higher_caps, why_no_answer, without_reasoning
 from walkaway.simulators.template import PromptTemplate
 from walkaway.simulators.tokens import Tokens
 
@@ -41,7 +41,7 @@ class PromptedSimulator:
                 break
             turn = self._read(reply, shown.prefix)
             if turn.lost_reason == "too_long" and len(shown.prefix) > 1:
-                shown = replace(shown, prefix=_shortened(shown.prefix))
+                shown = replace(shown, prefix=shortened(shown.prefix))
             elif reply.finish_reason == "length" and turn.lost_reason in (*_NOTHING_SAID, "cut_short"):
                 if not spare_caps:
                     break
@@ -70,9 +70,3 @@ class PromptedSimulator:
         if text := without_reasoning(reply.content):
             return clean_turn(text, prefix, self._tokens)
         return SimulatedTurn("lost", lost_reason=why_no_answer(reply))
-
-
-def _shortened(prefix: tuple[Turn, ...]) -> tuple[Turn, ...]:
-    """Without its first third or so. It starts on an agent turn, so that no opening has to be made up."""
-    rest = prefix[max(1, len(prefix) // 3) :]
-    return rest if rest[0].speaker == "agent" else rest[1:]

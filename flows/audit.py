@@ -1,0 +1,33 @@
+"""The audit, step by step. A failed check stops it."""
+
+from prefect import flow
+
+from walkaway.flows.fan_out import batch_runner, fan_out
+from walkaway.flows.ingest import ingest_flow
+from walkaway.flows.statistics import statistics_flow
+from walkaway.probes.sampled import require_outcomes, what_is_missing
+from walkaway.results import AuditResult
+from walkaway.session import current_session
+from walkaway.tasks import calls, checks, probes, results
+
+
+@flow(name="audit", flow_run_name="audit {run_id}", task_runner=batch_runner(), persist_result=False)
+def audit_flow(run_id: str) -> AuditResult:
+    logs = ingest_flow("named")
+    require_outcomes(logs)
+
+    sampled = probes.choose_probes(run_id)
+    checks.check_truncation(run_id)
+    checks.check_probes(run_id)
+    batches = probes.prepare_models(run_id)
+
+    if what_is_missing(sampled, logs) is None:
+        for name in current_session().settings.simulators:
+            fan_out(calls.simulate_batch, f"simulate {name}", run_id, batches, name)
+        checks.check_simulation(run_id)
+
+        fan_out(calls.perceive_batch, "perceive", run_id, batches)
+        checks.check_labels(run_id)
+
+    simulators = statistics_flow(run_id, logs.buyer_share)
+    return results.write_report(run_id, logs, sampled, simulators)

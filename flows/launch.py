@@ -1,0 +1,43 @@
+"""Start a flow from the command line or a notebook: take the workspace, find a server, run."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from walkaway.cast import build_cast
+from walkaway.flows.server import prefect_server
+from walkaway.job import Job
+from walkaway.logs.accounting import IngestResult
+from walkaway.logs.loading import input_files
+from walkaway.logs.truncation import verify_marker
+from walkaway.progress import Progress
+from walkaway.results import AuditResult
+from walkaway.session import Session, open_session
+from walkaway.store.runs import recorded_run
+
+
+def launch_ingest(job: Job, progress: Progress) -> IngestResult:
+    with launched(job, "ingest", progress):
+        from walkaway.flows.ingest import ingest_flow
+
+        return ingest_flow("add")
+
+
+def launch_audit(job: Job, progress: Progress) -> AuditResult:
+    build_cast(job.settings)
+    with (
+        launched(job, "audit", progress) as session,
+        recorded_run(session.store, job.workspace, "audit") as run_id,
+    ):
+        from walkaway.flows.audit import audit_flow
+
+        return audit_flow(run_id)
+
+
+@contextmanager
+def launched(job: Job, command: str, progress: Progress) -> Iterator[Session]:
+    """Flows are imported inside this block, since Prefect reads its settings when it is imported."""
+    # A mistyped path or pattern should not have to wait for a server.
+    list(input_files(job.settings))
+    verify_marker(job.settings.outcomes.marker)
+    with open_session(job, command, progress) as session, prefect_server(job.workspace, progress):
+        yield session

@@ -1,0 +1,137 @@
+"""The Prefect server that a run reports to: the one in PREFECT_API_URL, or else a temporary one."""
+
+import os
+import secrets
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from http.client import HTTPConnection, HTTPException
+from pathlib import Path
+
+from walkaway.errors import RunError
+from walkaway.offline import SILENCE
+from walkaway.progress import Progress
+
+_SECONDS_TO_START = 300  # Prefect's own 20 are too few for a first start on a busy machine
+_SECONDS_TO_STOP = 20
+
+# Task records are written in batches, which costs the server a fifth of writing them one by one.
+_SERVER_SETTINGS = {
+    "PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_BATCH_SIZE": "200",
+    "PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_READ_BATCH_SIZE": "200",
+    "PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_FLUSH_INTERVAL": "1",
+    "PREFECT_SERVER_SERVICES_EVENT_PERSISTER_BATCH_SIZE": "200",
+    "PREFECT_SERVER_SERVICES_EVENT_PERSISTER_READ_BATCH_SIZE": "200",
+    "PREFECT_SERVER_SERVICES_EVENT_PERSISTER_FLUSH_INTERVAL": "1",
+    "PREFECT_SERVER_API_CORS_ALLOWED_ORIGINS": "null.invalid",
+    "PREFECT_SERVER_DATABASE_TIMEOUT": "120",
+    "PREFECT_API_BLOCKS_REGISTER_ON_START": "false",
+}
+_SECONDS_TO_RECORD = 1.5
+
+
+@contextmanager
+def prefect_server(workspace: Path, progress: Progress) -> Iterator[None]:
+    with ExitStack() as stack:
+        if "prefect" not in sys.modules:
+            # Prefect's own lines and tracebacks go to its server; the terminal gets ours.
+            stack.enter_context(_environment(PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL="CRITICAL"))
+        if os.environ.get("PREFECT_API_URL"):
+            stack.enter_context(_connected({}))
+        else:
+            progress.say("Starting a temporary Prefect server.")
+            home, port, password = workspace / "prefect", free_port(), f"walkaway:{secrets.token_urlsafe()}"
+            stack.enter_context(_environment(PREFECT_HOME=str(home)))
+            server = stack.enter_context(server_process(home, port, password))
+            import walkaway.flows.audit  # noqa: F401  (slow, so it is done while the server starts)
+
+            wait_until_ready(server, port, home)
+            stack.callback(time.sleep, _SECONDS_TO_RECORD)
+            address = f"http://127.0.0.1:{port}/api"
+            stack.enter_context(_connected({"PREFECT_API_URL": address, "PREFECT_API_AUTH_STRING": password}))
+        yield
+
+
+@contextmanager
+def server_process(home: Path, port: int, password: str | None) -> Iterator[subprocess.Popen[bytes]]:
+    home.mkdir(mode=0o700, parents=True, exist_ok=True)
+    environment = {name: value for name, value in os.environ.items() if not name.startswith("PREFECT_")}
+    environment |= {**SILENCE, **_SERVER_SETTINGS, "PREFECT_HOME": str(home)}
+    if password:
+        environment["PREFECT_SERVER_API_AUTH_STRING"] = password
+    command = [sys.executable, "-P", "-m", "walkaway.flows.server_main", str(port)]
+    with (home / "server.log").open("wb") as log:
+        # Its own session, so that Ctrl-C reaches the run first and the server can still record the end.
+        server = subprocess.Popen(
+            command,
+            env=environment,
+            cwd=home,
+            stdin=subprocess.PIPE,
+            stdout=log,
+            stderr=log,
+            start_new_session=True,
+        )
+    try:
+        yield server
+    finally:
+        try:
+            server.communicate(timeout=_SECONDS_TO_STOP)  # closing its input tells it to stop
+        except subprocess.TimeoutExpired:
+            server.kill()
+            server.wait()
+
+
+def wait_until_ready(server: subprocess.Popen[bytes], port: int, home: Path) -> None:
+    deadline = time.monotonic() + _SECONDS_TO_START
+    while server.poll() is None and time.monotonic() < deadline:
+        connection = HTTPConnection("127.0.0.1", port, timeout=5)
+        with suppress(OSError, HTTPException):
+            connection.request("GET", "/api/health")
+            if connection.getresponse().status == 200:
+                connection.close()
+                return
+        connection.close()
+        time.sleep(0.1)
+    raise RunError(f"The Prefect server did not start. Its log is {home / 'server.log'}.")
+
+
+def free_port() -> int:
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return int(probe.getsockname()[1])
+
+
+@contextmanager
+def _connected(settings: dict[str, str]) -> Iterator[None]:
+    from prefect.client.orchestration import get_client
+    from prefect.events.worker import EventsWorker
+    from prefect.logging.handlers import APILogWorker
+    from prefect.settings import temporary_settings
+
+    with temporary_settings(settings):  # type: ignore[arg-type, unused-ignore]
+        with get_client(sync_client=True) as client:
+            if fault := client.api_healthcheck():
+                raise RunError(f"Cannot reach the Prefect server at {client.api_url}.", str(fault))
+        try:
+            yield
+        finally:
+            # Task records and log lines are queued, and would be lost with the server.
+            APILogWorker.drain_all(timeout=_SECONDS_TO_STOP)
+            EventsWorker.drain_all(timeout=_SECONDS_TO_STOP)
+
+
+@contextmanager
+def _environment(**values: str) -> Iterator[None]:
+    earlier = {name: os.environ.get(name) for name in values}
+    os.environ.update(values)
+    try:
+        yield
+    finally:
+        for name, value in earlier.items():
+            if value is None:
+                del os.environ[name]
+            else:
+                os.environ[name] = value

@@ -1,0 +1,13 @@
+"""Labelled probes in; each simulator's figures out."""
+
+from prefect import flow
+
+from walkaway.results import SimulatorResult
+from walkaway.tasks import checks, results
+
+
+@flow(name="statistics", flow_run_name="statistics", persist_result=False)
+def statistics_flow(run_id: str, buyer_share: float | None) -> dict[str, SimulatorResult]:
+    simulators = results.measure_simulators(run_id, buyer_share)
+    checks.check_statistics(run_id, simulators)
+    return simulators

@@ -1,0 +1,26 @@
+-- Conversions that the staging files share. They live as long as the cursor.
+
+create or replace temp macro clean(text) as nullif(trim(text, e' \t\r\n' || chr(160) || chr(12288)), '');
+
+-- E-mail addresses match whatever their letter case.
+create or replace temp macro customer_key_of(id) as left(
+    sha256(getvariable('customer_secret') || if(contains(id, '@'), lower(clean(id)), clean(id))), 32
+);
+
+create or replace temp macro truth_of(text) as case
+    when lower(clean(text)) in ('true', 't', 'yes', 'y', '1', '1.0') then true
+    when lower(clean(text)) in ('false', 'f', 'no', 'n', '0', '0.0') then false
+end;
+
+create or replace temp macro is_zoned(text) as
+    ends_with(text, 'Z') or regexp_matches(text, ':\d\d(\.\d+)?[+-]\d\d(:?\d\d)?$|^\d{9,19}(\.\d+)?$');
+
+-- Only spellings with one meaning: DuckDB's own cast would read 01/02/26 as the year 1.
+create or replace temp macro time_of(text) as case
+    when regexp_full_match(text, '[12]\d{3}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(\.\d+)?Z') then try_cast(text as timestamp)
+    when regexp_full_match(text, '[12]\d{3}-\d\d-\d\d[T ]\d\d:\d\d(:\d\d(\.\d+)?([+-]\d\d(:?\d\d)?)?)?')
+        then make_timestamp(epoch_us(try_cast(text as timestamptz)))
+    when regexp_full_match(text, '\d{9,10}(\.\d+)?') then make_timestamp(round(text::double * 1e6)::bigint)
+    when regexp_full_match(text, '\d{12,13}(\.0+)?') and text::double < 4e12 and text::double > 4e11
+        then make_timestamp(text::double::bigint * 1000)
+end;

@@ -1,0 +1,65 @@
+-- Input: the two incoming_ tables. Converts their values, and lists in bad_rows those that cannot be.
+
+create or replace temp table staged_messages as
+with converted as (
+    select
+        *,
+        case
+            when list_contains($customer_roles, lower(clean(role))) then 'customer'
+            when list_contains($agent_roles, lower(clean(role))) then 'agent'
+            when list_contains($other_roles, lower(clean(role))) then 'other'
+        end as side,
+        time_of(timestamp) as sent_at
+    from incoming_messages
+)
+
+select
+    line,
+    message_number,
+    copy_number,
+    conversation_id,
+    try_cast(sort_key as double) as sort_key,
+    if(side <> 'other' and regexp_matches(content, '[^\s\pZ\x{200B}\x{FEFF}]'), side, null) as speaker,
+    sent_at,
+    is_zoned(timestamp) as is_zoned,
+    content,
+    case
+        when conversation_id is null then {'reason': 'no conversation id', 'value': null}
+        when side is null then {'reason': 'unknown role', 'value': coalesce(role, '')}
+        when timestamp is not null and sent_at is null then {'reason': 'unreadable time', 'value': timestamp}
+        when sort_key is not null and try_cast(sort_key as double) is null
+            then {'reason': 'the order is not a number', 'value': sort_key}
+    end as problem
+from converted;
+
+create or replace temp table bad_rows as
+with problems as (
+    select line, conversation_id, problem.reason, problem.value, 2 as rank
+    from staged_messages
+    where problem is not null
+
+    union all
+    -- A message without a time among timed ones could fall on either side of the cut.
+    select line, conversation_id, 'no time, though other messages have one', null, 3
+    from staged_messages
+    where speaker is not null and sent_at is null and (select count(sent_at) > 0 from staged_messages)
+
+    union all
+    select
+        line,
+        conversation_id,
+        coalesce(problem, case
+            when conversation_id is null then 'no conversation id'
+            when paid is not null and truth_of(paid) is null then '"paid" is neither true nor false'
+            when paid_at is not null and $reads_payment_times and time_of(paid_at) is null then 'unreadable payment time'
+            when paid_at is not null and not truth_of(paid) then '"paid" is false, but there is a payment time'
+        end) as reason,
+        case reason when '"paid" is neither true nor false' then paid when 'unreadable payment time' then paid_at end,
+        1
+    from incoming_conversations
+    where reason is not null
+)
+
+select line, min(conversation_id) as conversation_id, arg_min(reason, rank) as reason, arg_min_null(value, rank) as value
+from problems
+group by line;

@@ -1,0 +1,73 @@
+-- Input: staged_messages, incoming_conversations and bad_rows. Returns what the source's row records.
+
+insert into rejected_rows
+select $source_id, line, bad_rows.conversation_id, reason, greatest(count(message_number), 1)
+from bad_rows
+left join staged_messages using (line)
+group by line, bad_rows.conversation_id, reason;
+
+delete from staged_messages where line in (select line from bad_rows);
+
+-- In a table, a row that repeats another's time or order, speaker and text is an export's duplicate.
+create or replace temp table repeats as
+select unnest(list_sort(list(message_number))[2:]) as message_number
+from staged_messages
+where copy_number = 0 and (sent_at is not null or sort_key is not null)
+group by conversation_id, sent_at, sort_key, speaker, md5_number(content)
+having count(*) > 1;
+
+delete from staged_messages where message_number in (from repeats);
+
+-- A system notice with no time of its own takes that of the message before it.
+update staged_messages
+set sent_at = earlier.sent_at
+from (
+    select untimed.message_number, max(timed.sent_at) as sent_at
+    from staged_messages as untimed
+    join staged_messages as timed using (conversation_id, copy_number)
+    where untimed.sent_at is null and timed.sent_at is not null and timed.message_number < untimed.message_number
+    group by all
+) as earlier
+where staged_messages.message_number = earlier.message_number;
+
+insert into raw_messages
+select $source_id, message_number, copy_number, conversation_id, sort_key, speaker, sent_at, content
+from staged_messages;
+
+insert into raw_conversations
+with counts as (
+    select conversation_id, copy_number, count(*) as message_count from staged_messages group by all
+)
+
+select
+    $source_id,
+    copy_number,
+    conversation_id,
+    customer_key_of(customer_id),
+    nullif(profile, 'null'),
+    nullif(attributes, 'null'),
+    coalesce(language, $language),
+    case
+        when paid_at is not null then true
+        when paid is not null then truth_of(paid)
+        when not $reads_payment_times and (select count(paid_at) > 0 from incoming_conversations) then false
+    end,
+    if($reads_payment_times, time_of(paid_at), null),
+    coalesce(message_count, 0)
+from incoming_conversations
+left join counts using (conversation_id, copy_number)
+where conversation_id is not null and copy_number not in (select line from bad_rows);
+
+with zones as (
+    select is_zoned from staged_messages
+    union all
+    select is_zoned(paid_at) from incoming_conversations where $reads_payment_times and time_of(paid_at) is not null
+)
+
+select
+    (select count(*) from repeats) as repeats,
+    (select count(sent_at) > 0 from staged_messages) as is_timed,
+    coalesce(bool_or(is_zoned), false) as has_zoned_times,
+    coalesce(bool_or(not is_zoned), false) as has_bare_times,
+    (select min(customer_id) from incoming_conversations) as example_customer_id
+from zones;

@@ -1,0 +1,13 @@
+-- Input: staged_profiles. Returns what the source's row records.
+
+insert into raw_profiles
+select $source_id, line, conversation_id, customer_key_of(customer_id), profile
+from staged_profiles;
+
+select
+    0 as repeats,
+    false as is_timed,
+    false as has_zoned_times,
+    false as has_bare_times,
+    min(customer_id) as example_customer_id
+from staged_profiles;

@@ -1,0 +1,64 @@
+-- Input: input_rows (line, text), one JSON conversation a row. Output: the two incoming_ tables, still as text.
+
+create or replace temp table parsed as
+select
+    line,
+    try(from_json(text, '{
+        "id": "VARCHAR", "customer_id": "VARCHAR", "profile": "JSON", "attributes": "JSON",
+        "language": "VARCHAR", "paid": "VARCHAR", "paid_at": "VARCHAR",
+        "messages": [{"role": "VARCHAR", "content": "JSON", "timestamp": "VARCHAR"}]
+    }')) as record,
+    -- A broken line may still say whose it was, and that conversation must then be left out whole.
+    if(record is null, regexp_extract(text, '^\s*\{\s*"id"\s*:\s*"?([^",}]+)"?\s*,', 1), null) as salvaged_id
+from input_rows;
+
+create or replace temp table incoming_conversations as
+select
+    line,
+    line as copy_number,
+    clean(coalesce(record.id, salvaged_id)) as conversation_id,
+    clean(record.customer_id) as customer_id,
+    record.profile,
+    record.attributes,
+    clean(record.language) as language,
+    clean(record.paid) as paid,
+    clean(record.paid_at) as paid_at,
+    case
+        when record is null then 'not valid JSON'
+        when record.messages is null then 'no "messages" list'
+        when json_type(record.profile) not in ('OBJECT', 'NULL') then '"profile" is not an object'
+        when json_type(record.attributes) not in ('OBJECT', 'NULL') then '"attributes" is not an object'
+    end as problem
+from parsed;
+
+create or replace temp view incoming_messages as
+with messages as (
+    select
+        line,
+        clean(record.id) as conversation_id,
+        unnest(record.messages) as message,
+        generate_subscripts(record.messages, 1) as place
+    from parsed
+)
+
+select
+    line,
+    line * 1000000 + place as message_number,
+    line as copy_number,
+    conversation_id,
+    null::varchar as sort_key,
+    message.role,
+    -- Content is text, null, or a list of parts of which only the text counts.
+    case left(message.content, 1)
+        when '[' then array_to_string(
+            list_transform(
+                json_extract(message.content, '$[*]'),
+                lambda part: if(json_type(part) = 'VARCHAR', part ->> '$', part ->> 'text')
+            ),
+            chr(10)
+        )
+        when '{' then message.content ->> 'text'
+        else message.content ->> '$'
+    end as content,
+    clean(message.timestamp) as timestamp
+from messages;

@@ -1,0 +1,32 @@
+-- Builds `sampled`. One row: a conversation in the sample.
+-- Ranking by a seeded hash of the id means that new logs displace as few conversations as possible.
+
+create or replace temp table sampled as
+with candidates as (
+    select
+        *,
+        status = 'too_short' as is_short,
+        row_number() over (stratum order by md5($seed::varchar || ':' || conversation_id)) as rank,
+        count(*) over stratum as stratum_size
+    from statuses
+    where (status = 'eligible' or status = 'too_short' and $spot > 0 and answerable_turns > 0)
+        and (started_at is null or coalesce(last_kept_at >= $since and last_kept_at < $until, true))
+    window stratum as (partition by is_buyer, status)
+),
+
+-- Short conversations serve spot probes only, and are drawn at the rate of the others with their outcome.
+quotas as (
+    select is_buyer, least(count(*), $per_outcome) / count(*) as rate
+    from candidates
+    where not is_short
+    group by all
+),
+
+drawn as (
+    select candidates.*
+    from candidates
+    join quotas using (is_buyer)
+    where rank <= least($per_outcome, if(is_short, ceil(rate * stratum_size), stratum_size))
+)
+
+select *, stratum_size / count(*) over (partition by is_buyer, is_short) as weight from drawn;

@@ -1,0 +1,56 @@
+"""The commands as functions, for a notebook."""
+
+from datetime import datetime
+from pathlib import Path
+
+import pandas as pd
+
+from walkaway.defaults import DEFAULT_WORKSPACE
+from walkaway.flows.launch import launch_audit, launch_ingest
+from walkaway.job import Job, Paths, prepare_job
+from walkaway.logs.accounting import IngestResult
+from walkaway.probes.perceiving import MAIN
+from walkaway.progress import Progress
+from walkaway.results import AuditResult
+from walkaway.session import open_session
+from walkaway.store.published import find_result
+
+_PAIR_COLUMNS = (
+    "simulator conversation_id customer_id is_buyer customer_turn positions spot_weight is_exit has_left "
+    "lost_reason real_stage simulated_stage real_emotion simulated_emotion real_blocker simulated_blocker "
+    "tactic real_text simulated_text"
+)
+
+
+def audit(
+    logs: Paths = None,
+    *,
+    payments: Paths = None,
+    profiles: Paths = None,
+    config: str | Path | None = None,
+    workspace: str | Path = DEFAULT_WORKSPACE,
+    as_of: str | datetime | None = None,
+) -> AuditResult:
+    """Do what `walkaway audit` does. The result's attributes are the fields of `--json`."""
+    return launch_audit(prepare_job(logs, payments, profiles, config, workspace, as_of), Progress())
+
+
+def ingest(
+    logs: Paths = None,
+    *,
+    payments: Paths = None,
+    profiles: Paths = None,
+    config: str | Path | None = None,
+    workspace: str | Path = DEFAULT_WORKSPACE,
+    as_of: str | datetime | None = None,
+) -> IngestResult:
+    """Do what `walkaway ingest` does: load, cut and check, with no model call."""
+    return launch_ingest(prepare_job(logs, payments, profiles, config, workspace, as_of), Progress())
+
+
+def pairs(run: str | None = None, *, workspace: str | Path = DEFAULT_WORKSPACE) -> pd.DataFrame:
+    """The labelled probes of a run, by default the latest: a row per probe and simulator, as `measure` takes."""
+    job = Job.for_reading(workspace)
+    run_id = find_result(job.workspace, run)["run_id"]
+    with open_session(job, "pairs", Progress()) as session:
+        return session.store.frame("results/pairs", run_id=run_id, reading=MAIN)[_PAIR_COLUMNS.split()]

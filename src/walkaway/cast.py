@@ -1,0 +1,54 @@
+"""The simulators and the perceiver of a run, built from its settings."""
+
+from dataclasses import dataclass
+
+from walkaway.models.calls import Model
+from walkaway.models.choose import open_model
+from walkaway.models.endpoint import Endpoint
+from walkaway.perceivers.embedded import EmbeddedPerceiver
+from walkaway.perceivers.llm import LlmPerceiver
+from walkaway.perceivers.perceiver import Perceiver
+from walkaway.settings.models import PerceiverSettings
+from walkaway.settings.root import Settings
+from walkaway.simulators.choose import build_simulator
+from walkaway.simulators.simulator import Simulator
+
+
+class Models:
+    """One instance per `[models.NAME]` entry, so that its users share its limits."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._opened: dict[str, Model] = {}
+
+    def named(self, name: str) -> Model:
+        if name not in self._opened:
+            model = self._opened[name] = open_model(self._settings.models[name])
+            if isinstance(model, Endpoint):
+                model.check_key()
+        return self._opened[name]
+
+    def perceiver(self, settings: PerceiverSettings) -> Perceiver:
+        if settings.model:
+            return LlmPerceiver(self.named(settings.model), settings.max_tokens)
+        return EmbeddedPerceiver(settings.weights)
+
+
+@dataclass(frozen=True)
+class Cast:
+    simulators: dict[str, Simulator]
+    perceiver: Perceiver
+
+    @property
+    def models(self) -> list[Model]:
+        return [*(simulator.model for simulator in self.simulators.values()), self.perceiver.model]
+
+
+def build_cast(settings: Settings) -> Cast:
+    """Fails on a missing key, template or callable. Nothing is downloaded or called."""
+    models = Models(settings)
+    simulators = {
+        name: build_simulator(simulator, models.named(simulator.model) if simulator.model else None)
+        for name, simulator in settings.simulators.items()
+    }
+    return Cast(simulators, models.perceiver(settings.perceiver))

@@ -1,0 +1,26 @@
+from walkaway.cli import options
+from walkaway.cli.terminal import showing_progress
+from walkaway.defaults import DEFAULT_WORKSPACE
+
+
+def audit(
+    logs: options.Logs = None,
+    payments: options.Payments = None,
+    profiles: options.Profiles = None,
+    config: options.Config = None,
+    workspace: options.Workspace = DEFAULT_WORKSPACE,
+    as_of: options.AsOf = None,
+    is_json: options.Json = False,
+    retry_lost: options.RetryLost = False,
+) -> None:
+    """Logs and payments in, a report out."""
+    from walkaway.job import prepare_job
+
+    job = prepare_job(logs, payments, profiles, config, workspace, as_of, retry_lost)
+
+    from walkaway.cli.summary import show_audit
+    from walkaway.flows.launch import launch_audit
+
+    with showing_progress() as progress:
+        result = launch_audit(job, progress)
+    show_audit(result, is_json)

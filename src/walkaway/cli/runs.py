@@ -1,0 +1,41 @@
+"""Commands on stored runs. They read published files, so they work while another run holds the store."""
+
+from pathlib import Path
+
+from walkaway.cli import options
+from walkaway.cli.terminal import console, plain, print_json, table
+from walkaway.defaults import DEFAULT_WORKSPACE
+from walkaway.store.published import find_result, published_runs, run_folder
+
+
+def runs(workspace: options.Workspace = DEFAULT_WORKSPACE, is_json: options.Json = False) -> None:
+    """List the workspace's runs."""
+    listed = []
+    for run in published_runs(Path(workspace).expanduser()):
+        simulators = (run.pop("result") or {}).get("simulators", {})
+        listed.append(
+            {**run, "simulators": {name: {"delta": found["delta"]} for name, found in simulators.items()}}
+        )
+    if is_json:
+        print_json({"runs": listed})
+    elif not listed:
+        console().print(plain(f"{workspace} holds no run yet."))
+    else:
+        rows = [(run["run_id"], run["kind"], run["status"], ", ".join(run["simulators"])) for run in listed]
+        console().print(table(("Run", "Kind", "Status", "Simulators"), rows, numeric=False))
+
+
+def report(
+    run: options.Run = None, workspace: options.Workspace = DEFAULT_WORKSPACE, is_json: options.Json = False
+) -> None:
+    """Write a run's report again, and show its result."""
+    from walkaway.cli.summary import show_audit
+    from walkaway.report.page import REPORT_FILE, write_report
+    from walkaway.results import AuditResult, from_json
+
+    home = Path(workspace).expanduser().resolve()
+    stored = find_result(home, run)
+    folder = run_folder(home, stored["run_id"])
+    result = from_json(AuditResult, {**stored, "report": str(folder / REPORT_FILE)})
+    write_report(folder, result)
+    show_audit(result, is_json)

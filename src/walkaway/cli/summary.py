@@ -1,0 +1,42 @@
+"""Results as the terminal shows them."""
+
+from collections.abc import Sequence
+
+from rich.console import Console
+
+from walkaway.cli.terminal import console, plain, print_json, table
+from walkaway.logs.accounting import IngestResult
+from walkaway.report import tables
+from walkaway.results import AuditResult, as_json
+
+
+def show_audit(result: AuditResult, is_json: bool) -> None:
+    out = console(stderr=is_json)
+    if title := result.provenance["settings"]["report"].get("title"):
+        out.print(plain(f"\n{title}", "bold"))
+    if result.too_little_data:
+        out.print(plain(result.too_little_data, "bold"))
+    else:
+        out.print(table(*tables.headline(result)))
+        for name, simulator in result.simulators.items():
+            out.print(plain(f"{name}: ", "bold") + plain(simulator.finding), end="\n\n")
+    _show_notes(out, result.notes)
+    calls = result.calls
+    out.print(plain(f"Calls: {calls.made:,} made, {calls.cached:,} from the cache, {calls.failed:,} failed."))
+    out.print(plain(f"Report: {result.report}"), soft_wrap=True)
+    if is_json:
+        print_json(as_json(result))
+
+
+def show_ingest(result: IngestResult, is_json: bool) -> None:
+    out = console(stderr=is_json)
+    out.print(table(*tables.accounting(result)))
+    out.print(plain(tables.message_line(result)))
+    _show_notes(out, result.notes)
+    if is_json:
+        print_json(as_json(result))
+
+
+def _show_notes(out: Console, notes: Sequence[str]) -> None:
+    for note in notes:
+        out.print(plain(f"Note: {note}", "yellow"), soft_wrap=not out.is_terminal)

@@ -1,0 +1,68 @@
+"""What one command was asked to work on."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import TypeVar
+
+from walkaway.clock import now, parse_time
+from walkaway.defaults import DEFAULT_WORKSPACE
+from walkaway.errors import InputError
+from walkaway.settings.loading import load_settings
+from walkaway.settings.root import Settings
+from walkaway.settings.sources import LogSource, PaymentSource, ProfileSource, Source
+
+Paths = str | Path | Sequence[str | Path] | None
+AnySource = TypeVar("AnySource", bound=Source)
+
+
+@dataclass(frozen=True)
+class Job:
+    settings: Settings
+    workspace: Path
+    as_of: datetime
+    retry_lost: bool = False
+
+    @classmethod
+    def for_reading(cls, workspace: str | Path) -> "Job":
+        """For work on stored runs, which carry their own settings."""
+        return cls(Settings(), Path(workspace).expanduser().resolve(), now())
+
+
+def prepare_job(
+    logs: Paths = None,
+    payments: Paths = None,
+    profiles: Paths = None,
+    config: str | Path | None = None,
+    workspace: str | Path = DEFAULT_WORKSPACE,
+    as_of: str | datetime | None = None,
+    retry_lost: bool = False,
+) -> Job:
+    settings = load_settings(config)
+    settings.logs = _stand_in(logs, settings.logs, LogSource, "logs")
+    settings.payments = _stand_in(payments, settings.payments, PaymentSource, "payments")
+    settings.profiles = _stand_in(profiles, settings.profiles, ProfileSource, "profiles")
+    try:
+        time = parse_time(str(as_of)) if as_of else now()
+    except ValueError as error:
+        raise InputError(f"--as-of: {error}") from None
+    return Job(settings, Path(workspace).expanduser().resolve(), time, retry_lost)
+
+
+def _stand_in(paths: Paths, entries: list[AnySource], kind: type[AnySource], name: str) -> list[AnySource]:
+    """Files named by the caller replace the settings' paths, and keep their mapping."""
+    if not paths:
+        return [entry for entry in entries if entry.path]
+    chosen = []
+    for path in [paths] if isinstance(paths, str | Path) else paths:
+        full = str(Path(path).expanduser().resolve())
+        fitting = [entry for entry in entries if entry.path and Path(full).match(entry.path)] or entries
+        mapped = [entry.model_copy(update={"path": full}) for entry in fitting] or [kind(path=full)]
+        if any(entry != mapped[0] for entry in mapped):
+            raise InputError(
+                f"{path}: the settings hold several [[{name}]] mappings, and none is for this file alone. "
+                "Name it in the one that fits, and leave it off the command line."
+            )
+        chosen.append(mapped[0])
+    return chosen

@@ -1,0 +1,220 @@
+"""Every model call of a run goes through here: one event loop, so that batches share connections and a cache."""
+
+import asyncio
+import threading
+from collections.abc import Awaitable, Callable, Coroutine, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from walkaway.errors import RunError
+from walkaway.models.cache import call_key, last_returned_model, read_replies, write_replies
+from walkaway.models.calls import Ask, CallFailed, Model, Reply, Request
+from walkaway.models.usage import Usage
+from walkaway.store.database import Store
+
+SECONDS_BETWEEN_WRITES = 1.0  # the most that a killed run has to pay for again
+
+Result = TypeVar("Result")
+
+
+@dataclass
+class Batch:
+    """One task's share of the calls."""
+
+    dispatcher: "Dispatcher"
+    asked: int = 0  # calls that the cache could not answer
+
+    def asker(self, model: Model, conversation_ids: Sequence[str], is_fresh: bool = False) -> Ask:
+        """`model` behind the cache. A fresh asker passes the cache by, and replaces what it held."""
+
+        async def ask(request: Request) -> Reply:
+            return await self.dispatcher.ask(self, model, request, conversation_ids, is_fresh)
+
+        return ask
+
+
+class Dispatcher:
+    def __init__(self, store: Store, loop: asyncio.AbstractEventLoop, database: ThreadPoolExecutor) -> None:
+        self.usages: dict[str, Usage] = {}
+        self._store = store
+        self._loop = loop
+        self._database = database
+        self._models: list[Model] = []
+        self._earlier_names: dict[str, str | None] = {}
+        # A request that comes twice in a run is asked once, or the two could get different answers.
+        self._answers: dict[str, asyncio.Task[tuple[Reply, bool]]] = {}
+        self._wanted: dict[str, asyncio.Future[Reply | None]] = {}
+        self._unwritten: dict[str, tuple[str, Reply]] = {}
+        self._unlinked: set[tuple[str, str]] = set()
+        self._running: set[asyncio.Task[Any]] = set()
+        self._failure: BaseException | None = None
+
+    def register(self, model: Model) -> None:
+        """Call before asking the model anything. It blocks while an embedded model's weights download."""
+        identity = model.identity
+        if model not in self._models:
+            self._models.append(model)
+        if identity not in self.usages:
+            self.usages[identity] = Usage(model.description, identity)
+            self._earlier_names[identity] = self._database.submit(
+                last_returned_model, self._store, identity
+            ).result()
+
+    def run_batch(self, jobs: Sequence[Callable[[Batch], Awaitable[Result]]]) -> tuple[list[Result], int]:
+        """Blocks until all jobs are done. Returns their results, and how many calls were not cached."""
+        batch = Batch(self)
+
+        async def run_all() -> list[Result]:
+            self._raise_if_stopped()
+            try:
+                results = await asyncio.gather(*(self._start(job(batch)) for job in jobs))
+            except asyncio.CancelledError:
+                self._raise_if_stopped()
+                raise
+            except Exception as error:
+                self._stop(error)
+                raise
+            await self._write()
+            return results
+
+        return self._wait_for(run_all()), batch.asked
+
+    def stop(self, why: BaseException) -> None:
+        """Cancel the calls in flight and refuse further batches. Answers so far are kept."""
+        self._loop.call_soon_threadsafe(self._stop, why)
+
+    def notes(self) -> list[str]:
+        notes = []
+        for identity, usage in self.usages.items():
+            notes += [f"{usage.model}: {note}" for note in sorted(usage.notes)]
+            earlier = self._earlier_names[identity] if usage.made.calls else None
+            names = sorted({*usage.returned_names, *([earlier] if earlier else [])})
+            if len(names) > 1:
+                notes.append(
+                    f"{usage.model} has answered under different names ({', '.join(names)}). If its weights "
+                    "changed, set a new revision, so that old and new replies are not mixed."
+                )
+        return notes
+
+    async def ask(
+        self, batch: Batch, model: Model, request: Request, conversation_ids: Sequence[str], is_fresh: bool
+    ) -> Reply:
+        key = call_key(model.identity, request)
+        self._unlinked.update((key, conversation_id) for conversation_id in conversation_ids)
+        slot = f"fresh {key}" if is_fresh else key
+        is_first = slot not in self._answers
+        if is_first:
+            self._answers[slot] = self._start(self._answer(batch, model, request, key, is_fresh))
+        reply, was_stored = await self._answers[slot]
+        if was_stored or not is_first:
+            self.usages[model.identity].add(reply, is_cached=True)
+        return reply
+
+    async def _answer(
+        self, batch: Batch, model: Model, request: Request, key: str, is_fresh: bool
+    ) -> tuple[Reply, bool]:
+        if not is_fresh and (stored := await self._look_up(key)):
+            return stored, True
+        batch.asked += 1
+        usage = self.usages[model.identity]
+        try:
+            reply = await model.complete(request)
+        except CallFailed:
+            usage.failed += 1
+            raise
+        usage.add(reply, is_cached=False)
+        self._unwritten[key] = (model.identity, reply)
+        return reply, False
+
+    def _look_up(self, key: str) -> asyncio.Future[Reply | None]:
+        """Keys wanted at about the same time share one query."""
+        if not self._wanted:
+            self._start(self._read_wanted())
+        self._wanted[key] = self._loop.create_future()
+        return self._wanted[key]
+
+    async def _read_wanted(self) -> None:
+        await asyncio.sleep(0.002)
+        wanted, self._wanted = self._wanted, {}
+        try:
+            found = await self._loop.run_in_executor(self._database, read_replies, self._store, list(wanted))
+        except Exception as error:
+            self._stop(error)
+            return
+        for key, future in wanted.items():
+            if not future.done():
+                future.set_result(found.get(key))
+
+    async def _write(self) -> None:
+        replies, links = self._unwritten, self._unlinked
+        self._unwritten, self._unlinked = {}, set()
+        if replies or links:
+            # Shielded: answers that were paid for are written even if the run is being stopped.
+            await asyncio.shield(
+                self._loop.run_in_executor(self._database, write_replies, self._store, replies, links)
+            )
+
+    async def _write_regularly(self) -> None:
+        try:
+            while True:
+                await asyncio.sleep(SECONDS_BETWEEN_WRITES)
+                await self._write()
+        except Exception as error:
+            self._stop(error)
+
+    def _start(self, work: Awaitable[Result]) -> asyncio.Task[Result]:
+        task: asyncio.Task[Result] = asyncio.ensure_future(work)  # type: ignore[assignment, unused-ignore]
+        self._running.add(task)
+        task.add_done_callback(self._forget)
+        return task
+
+    def _forget(self, task: asyncio.Task[Any]) -> None:
+        self._running.discard(task)
+        if not task.cancelled():
+            task.exception()  # marks it as seen, or asyncio would log it
+
+    def _stop(self, why: BaseException) -> None:
+        self._failure = self._failure or why
+        for task in list(self._running):
+            task.cancel()
+
+    def _raise_if_stopped(self) -> None:
+        if self._failure:
+            raise self._failure
+
+    def _wait_for(self, work: Coroutine[Any, Any, Result]) -> Result:
+        return asyncio.run_coroutine_threadsafe(work, self._loop).result()
+
+    async def _open(self) -> None:
+        self._start(self._write_regularly())
+
+    async def _close(self) -> None:
+        self._stop(RunError("The run was stopped."))
+        await asyncio.gather(*self._running, return_exceptions=True)
+        try:
+            await self._write()
+        finally:
+            for model in self._models:
+                with suppress(Exception):
+                    await model.close()
+
+
+@contextmanager
+def open_dispatcher(store: Store) -> Iterator[Dispatcher]:
+    loop = asyncio.new_event_loop()
+    thread = threading.Thread(target=loop.run_forever, name="walkaway-calls", daemon=True)
+    with store.cursor() as cursor, ThreadPoolExecutor(1, "walkaway-cache") as database:
+        dispatcher = Dispatcher(cursor, loop, database)
+        thread.start()
+        try:
+            dispatcher._wait_for(dispatcher._open())
+            yield dispatcher
+        finally:
+            try:
+                dispatcher._wait_for(dispatcher._close())
+            finally:
+                loop.call_soon_threadsafe(loop.stop)
+                thread.join()
+                loop.close()

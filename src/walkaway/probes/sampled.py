@@ -1,0 +1,54 @@
+"""What the sample holds, and whether it can be audited."""
+
+from dataclasses import dataclass
+
+from walkaway.errors import InputError
+from walkaway.logs.accounting import EXCLUSIONS, IngestResult
+from walkaway.logs.language import language_name
+
+
+@dataclass(frozen=True)
+class Sampled:
+    buyers: int
+    non_buyers: int
+    short: int
+    probes: int
+    languages: dict[str, int]
+    notes: list[str]
+
+
+def what_is_missing(sampled: Sampled, logs: IngestResult) -> str | None:
+    """None if there is something to compare. Too little data is a state of the logs, not a failure."""
+    if sampled.buyers and sampled.non_buyers and sampled.probes:
+        return None
+    counts = logs.conversations
+    rest = [f"{counts.pending:,} pending"] + [
+        f"{found.buyers + found.non_buyers + found.unknown:,} excluded ({EXCLUSIONS[found.reason]})"
+        for found in logs.exclusions
+    ]
+    return (
+        f"There is too little data to audit: the sample has {sampled.buyers:,} buyers, {sampled.non_buyers:,} "
+        f"non-buyers and {sampled.probes:,} probes, and needs some of each. "
+        f"Of the {counts.read:,} conversations read: {', '.join(rest)}."
+    )
+
+
+def require_outcomes(logs: IngestResult) -> None:
+    unknown = sum(found.unknown for found in logs.exclusions)
+    if unknown and unknown == logs.conversations.read:
+        raise InputError(
+            "Nothing says which customers paid. Give --payments FILE, a `paid` or `paid_at` field in the logs, "
+            "or a marker in [outcomes]."
+        )
+
+
+def require_known_languages(sampled: Sampled, known: frozenset[str] | None) -> None:
+    unknown = {code: n for code, n in sampled.languages.items() if known and code not in {*known, "und"}}
+    if known and unknown:
+        found = ", ".join(f"{count:,} in {language_name(code)}" for code, count in sorted(unknown.items()))
+        raise InputError(
+            f"The embedded perceiver knows only {', '.join(map(language_name, sorted(known)))}, but the sample has "
+            f"conversations in other languages: {found}. No call was made. Use a language model as the perceiver: "
+            'add a [models.judge] entry, and set kind = "llm" and model = "judge" in [perceiver]. '
+            "If the language was detected wrongly, state it with language in [[logs]]."
+        )

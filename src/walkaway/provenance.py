@@ -1,0 +1,44 @@
+"""What produced a run: enough to repeat it, or to see why two runs differ."""
+
+import platform
+from importlib.metadata import version
+from typing import Any
+
+from walkaway.cast import Cast
+from walkaway.job import Job
+from walkaway.models.calls import Model
+from walkaway.models.embedded import EmbeddedModel
+
+_PACKAGES = (
+    "walkaway prefect duckdb pyarrow pandas numpy scipy statsmodels scikit-learn openai great-expectations"
+)
+_RUNTIMES = "xllamacpp onnxruntime"
+
+
+def describe_run(job: Job, cast: Cast) -> dict[str, Any]:
+    settings = job.settings.model_dump(mode="json", exclude_none=True)
+    # Test customers are often listed by e-mail address.
+    settings["outcomes"]["test_customers"] = f"{len(job.settings.outcomes.test_customers)} listed"
+    packages = f"{_PACKAGES} {_RUNTIMES}".split()
+    return {
+        "as_of": f"{job.as_of.isoformat()}Z",
+        "settings": settings,
+        "simulators": {
+            name: {
+                **_describe(simulator.model),
+                "prompts": simulator.prompts,
+                "can_leave": simulator.can_leave,
+            }
+            for name, simulator in cast.simulators.items()
+        },
+        "perceiver": {
+            **_describe(cast.perceiver.model, cast.perceiver.is_stand_in),
+            "prompts": cast.perceiver.prompts,
+        },
+        "versions": {"python": platform.python_version(), **{name: version(name) for name in packages}},
+    }
+
+
+def _describe(model: Model, is_stand_in: bool = False) -> dict[str, Any]:
+    is_stand_in = is_stand_in or isinstance(model, EmbeddedModel)
+    return {"model": model.description, "identity": model.identity, "is_stand_in": is_stand_in}

@@ -1,0 +1,53 @@
+"""Put a run's result together, write its report, and record it."""
+
+from dataclasses import fields
+
+from walkaway.logs.accounting import IngestResult
+from walkaway.models.usage import CallCounts
+from walkaway.probes.perceiving import MAIN
+from walkaway.probes.sampled import Sampled, what_is_missing
+from walkaway.report.examples import choose_examples, save_examples
+from walkaway.report.page import REPORT_FILE, write_report
+from walkaway.report.wording import describe_losses, describe_stand_ins
+from walkaway.results import AuditResult, SimulatorResult, as_json
+from walkaway.session import Session
+from walkaway.store.database import Store
+from walkaway.store.published import run_folder
+from walkaway.store.runs import end_run, read_provenance
+
+
+def publish_audit(
+    session: Session,
+    store: Store,
+    run_id: str,
+    logs: IngestResult,
+    sampled: Sampled,
+    simulators: dict[str, SimulatorResult],
+) -> AuditResult:
+    folder = run_folder(session.job.workspace, run_id)
+    provenance = read_provenance(store, run_id)
+    usage = list(session.dispatcher.usages.values())
+    notes = [
+        *describe_stand_ins(provenance),
+        *(note for name, result in simulators.items() for note in describe_losses(name, result)),
+        *logs.notes,
+        *sampled.notes,
+        *session.dispatcher.notes(),
+    ]
+    result = AuditResult(
+        **{field.name: getattr(logs, field.name) for field in fields(logs)} | {"notes": notes},
+        run_id=run_id,
+        report=str(folder / REPORT_FILE),
+        calls=CallCounts.of(usage),
+        simulators=simulators,
+        sample=sampled,
+        too_little_data=what_is_missing(sampled, logs),
+        usage=usage,
+        checks=session.checks,
+        provenance=provenance,
+    )
+    pairs = store.frame("results/pairs", run_id=run_id, reading=MAIN)
+    save_examples(folder, choose_examples(pairs, session.settings.sample.seed))
+    write_report(folder, result)
+    end_run(store, session.job.workspace, run_id, "finished", as_json(result))
+    return result

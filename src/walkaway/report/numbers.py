@@ -1,0 +1,29 @@
+"""One way to write each kind of figure, for the terminal and the report alike."""
+
+from walkaway.stats.bootstrap import Estimate
+
+MISSING = "n/a"
+
+
+def signed(value: float, digits: int = 2) -> str:
+    text = f"{value:+.{digits}f}"
+    return text[1:] if float(text) == 0 else text.replace("-", "−")
+
+
+def interval(figure: Estimate | None, scale: float = 1, digits: int = 2) -> str:
+    if figure is None:
+        return MISSING
+    estimate = signed(scale * figure.estimate, digits)
+    if figure.low is None or figure.high is None:
+        return f"{estimate} (no interval)"
+    return f"{estimate} [{signed(scale * figure.low, digits)}, {signed(scale * figure.high, digits)}]"
+
+
+def p_text(p_value: float | None) -> str:
+    if p_value is None:
+        return MISSING
+    return "< 0.0001" if p_value < 0.0001 else f"{p_value:.4f}" if p_value < 0.01 else f"{p_value:.3f}"
+
+
+def percent(share: float | None, digits: int = 1) -> str:
+    return MISSING if share is None else f"{share:.{digits}%}"

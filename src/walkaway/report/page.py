@@ -1,0 +1,38 @@
+"""The report: one HTML file that fetches nothing and runs nothing."""
+
+import json
+from functools import partial
+from pathlib import Path
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from walkaway.clock import show_time
+from walkaway.report import numbers, plots, tables
+from walkaway.report.examples import load_examples
+from walkaway.results import AuditResult
+from walkaway.store.workspace import write_whole
+
+REPORT_FILE = "report.html"
+
+
+def render(template: str, **values: object) -> str:
+    pages = Environment(
+        loader=PackageLoader("walkaway.report"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    pages.filters |= {
+        "interval": numbers.interval,
+        "percent": numbers.percent,
+        "count": "{:,}".format,
+        "time": show_time,
+        "pretty": partial(json.dumps, indent=2, ensure_ascii=False),
+    }
+    return pages.get_template(f"{template}.html.jinja").render(**values)
+
+
+def write_report(folder: Path, result: AuditResult) -> None:
+    page = render("audit", result=result, examples=load_examples(folder), tables=tables, plots=plots)
+    write_whole(folder / REPORT_FILE, page)

@@ -1,0 +1,51 @@
+"""The audit's plots, each as an image that can stand in a page."""
+
+from collections.abc import Mapping
+
+from matplotlib.ticker import PercentFormatter
+
+from walkaway.dialogue import STAGES
+from walkaway.report.drawing import COLOURS, GREY, as_image, draw_intervals, drawing
+from walkaway.report.tables import GROUPS
+from walkaway.results import SimulatorResult
+
+
+def bias_plot(simulators: Mapping[str, SimulatorResult]) -> str:
+    with drawing(5.6, 2.2 + 0.25 * len(simulators)) as figure:
+        axes = figure.subplots()
+        series = {
+            name: [found.bias_non_buyers, found.bias_buyers, found.delta]
+            for name, found in simulators.items()
+        }
+        draw_intervals(axes, ["Non-buyers", "Buyers", "Δ"], series)
+        axes.axvline(0, color=GREY)
+        axes.set_xlabel("Simulated minus real, in stages (right: closer to buying)")
+        figure.legend(loc="outside upper center", ncols=min(len(series), 3))
+        return as_image(figure)
+
+
+def share_plot(simulators: Mapping[str, SimulatorResult]) -> str:
+    """Each simulator stands beside the real turns of the probes that it answered."""
+    with drawing(10, 0.4 + 2.3 * len(simulators)) as figure:
+        grid = figure.subplots(len(simulators), 2, sharey=True, squeeze=False)
+        for number, (name, found) in enumerate(simulators.items()):
+            for axes, (group, title) in zip(grid[number], GROUPS.items(), strict=True):
+                shares = found.shares["stage"][group]
+                axes.set_title(f"{title} ({shares.probes if shares else 0:,} probes)")
+                axes.set_xticks(range(len(STAGES)), STAGES)
+                axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+                if shares is None:
+                    continue
+                sides = (
+                    ("real", shares.real, GREY, -0.2),
+                    (name, shares.simulated, COLOURS[number % len(COLOURS)], 0.2),
+                )
+                for label, side, colour, shift in sides:
+                    places = [place + shift for place in range(len(STAGES))]
+                    bars = axes.bar(
+                        places, [side[stage] for stage in STAGES], 0.38, color=colour, label=label
+                    )
+                    axes.bar_label(bars, fmt="{:.0%}", fontsize=8)
+                axes.margins(y=0.15)
+                axes.legend(loc="upper right")
+        return as_image(figure)

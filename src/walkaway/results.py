@@ -1,0 +1,45 @@
+"""What an audit returns. As JSON it is printed by `--json` and stored with the run, so fields are only added."""
+
+import json
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from pydantic import TypeAdapter
+
+from walkaway.checks.suites import SuiteResult
+from walkaway.logs.accounting import IngestResult
+from walkaway.models.usage import CallCounts, Usage
+from walkaway.probes.sampled import Sampled
+from walkaway.stats.bias import Bias
+
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True, kw_only=True)
+class SimulatorResult(Bias):
+    finding: str
+    cleaned_turns: int
+    done_turns: int
+    shortened_probes: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class AuditResult(IngestResult):
+    run_id: str
+    report: str
+    calls: CallCounts
+    simulators: dict[str, SimulatorResult]
+    sample: Sampled
+    too_little_data: str | None  # what is missing, if nothing could be measured
+    usage: list[Usage]
+    checks: list[SuiteResult]
+    provenance: dict[str, Any]
+
+
+def as_json(result: Any) -> dict[str, Any]:
+    plain: dict[str, Any] = json.loads(TypeAdapter(type(result)).dump_json(result))
+    return plain
+
+
+def from_json(kind: type[Result], plain: dict[str, Any]) -> Result:
+    return TypeAdapter(kind).validate_python(plain)

@@ -1,0 +1,54 @@
+"""The whole of `walkaway.toml`."""
+
+import re
+from typing import Self
+
+from pydantic import Field, model_validator
+
+from walkaway.settings.method import Outcomes, Privacy, Probes, Profile, Report, Sample
+from walkaway.settings.models import (
+    DEFAULT_WEIGHTS,
+    EMBEDDED,
+    ModelSettings,
+    PerceiverSettings,
+    SimulatorSettings,
+)
+from walkaway.settings.section import Section
+from walkaway.settings.sources import LogSource, PaymentSource, ProfileSource
+
+
+class Settings(Section):
+    logs: list[LogSource] = []
+    payments: list[PaymentSource] = []
+    profiles: list[ProfileSource] = []
+    outcomes: Outcomes = Field(default_factory=Outcomes)
+    profile: Profile = Field(default_factory=Profile)
+    privacy: Privacy = Field(default_factory=Privacy)
+    sample: Sample = Field(default_factory=Sample)
+    probes: Probes = Field(default_factory=Probes)
+    report: Report = Field(default_factory=Report)
+    models: dict[str, ModelSettings] = {}
+    perceiver: PerceiverSettings = Field(default_factory=PerceiverSettings)
+    simulators: dict[str, SimulatorSettings] = {}
+
+    @model_validator(mode="after")
+    def _name_every_model(self) -> Self:
+        self.models.setdefault(EMBEDDED, ModelSettings(weights=DEFAULT_WEIGHTS))
+        self.simulators = self.simulators or {"persona": SimulatorSettings()}
+        for name in (*self.simulators, *self.models):
+            # Names reach run names, artifacts and plots.
+            if not re.fullmatch(r"\w[\w.-]{0,63}", name):
+                raise ValueError(f"the name {name!r} may hold only letters, digits, '_', '.' and '-'")
+        for name, simulator in self.simulators.items():
+            if not simulator.callable:
+                simulator.model = simulator.model or ("backbone" if "backbone" in self.models else EMBEDDED)
+            self._require_model(simulator.model, f"simulators.{name}")
+        self._require_model(self.perceiver.model, "perceiver")
+        return self
+
+    def _require_model(self, name: str | None, section: str) -> None:
+        if name is not None and name not in self.models:
+            raise ValueError(
+                f"[{section}] names the model {name!r}, but there is no [models.{name}]; "
+                f"the models are {', '.join(self.models)}"
+            )

@@ -1,0 +1,105 @@
+"""The one bootstrap behind every interval: whole customers are resampled, since their conversations are alike.
+
+A statistic is held as `Draws`: its observed value, then its value in each resample. All draws from one
+`Resampler` use the same resamples, so arithmetic on them gives paired intervals.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+
+RESAMPLES = 10_000
+_CELLS_AT_ONCE = 2**20
+_CELLS_KEPT = 2**26  # larger tables of counts are drawn again from the seed for each use
+_MOST_UNDEFINED = 0.01
+
+Draws = NDArray[np.float64]
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A figure and its interval. The bounds are None where too few customers stand behind it."""
+
+    estimate: float
+    low: float | None
+    high: float | None
+
+    @classmethod
+    def of(cls, draws: Draws, level: float = 0.95) -> "Estimate | None":
+        if not np.isfinite(draws[0]):
+            return None
+        defined = draws[1:][np.isfinite(draws[1:])]
+        # Many resamples that miss a group altogether mean that it has only a handful of customers.
+        if len(defined) < (1 - _MOST_UNDEFINED) * (len(draws) - 1):
+            return cls(float(draws[0]), None, None)
+        low, high = np.quantile(defined, [(1 - level) / 2, (1 + level) / 2])
+        return cls(float(draws[0]), float(low), float(high))
+
+
+def ratio(top: Draws, bottom: Draws) -> Draws:
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return np.where(bottom == 0, np.nan, top / bottom)
+
+
+def clusters_of(frame: pd.DataFrame) -> pd.Series:
+    """Each row's cluster: its customer, or its conversation if it has none.
+
+    A cluster is named by its first conversation, since customer keys differ between workspaces.
+    """
+    first = frame.groupby("customer_id")["conversation_id"].transform("min")
+    return first.fillna(frame["conversation_id"])
+
+
+class Resampler:
+    def __init__(self, frame: pd.DataFrame, seed: int = 0, resamples: int = RESAMPLES) -> None:
+        """`frame` has `conversation_id` and `customer_id` for every conversation that will be asked about."""
+        conversations = frame[["conversation_id", "customer_id"]].drop_duplicates("conversation_id")
+        self._conversation_ids = pd.Index(conversations["conversation_id"])
+        self._codes, names = pd.factorize(clusters_of(conversations), sort=True)
+        self.clusters = len(names)
+        self._seed = seed
+        self._resamples = resamples
+        self._kept: list[NDArray[np.uint8]] | None = None
+        if self.clusters * resamples <= _CELLS_KEPT:
+            self._kept = list(self._draw_counts())
+
+    def cluster_codes(self, frame: pd.DataFrame) -> NDArray[np.intp]:
+        places = self._conversation_ids.get_indexer(frame["conversation_id"])
+        if (places < 0).any():
+            raise ValueError("the frame holds a conversation that the resampler was not given")
+        codes: NDArray[np.intp] = self._codes[places]
+        return codes
+
+    def sums(self, frame: pd.DataFrame, *columns: ArrayLike) -> list[Draws]:
+        """The sum of each column, whose values go with the frame's rows."""
+        codes = self.cluster_codes(frame)
+        totals = np.column_stack(
+            [
+                np.bincount(codes, np.asarray(column, dtype=float), minlength=self.clusters)
+                for column in columns
+            ]
+        ).astype(float)
+        resampled = [counts.astype(float) @ totals for counts in self._kept or self._draw_counts()]
+        return list(np.vstack([totals.sum(axis=0), *resampled]).T)
+
+    def means(self, frame: pd.DataFrame, weights: ArrayLike, *columns: ArrayLike) -> list[Draws]:
+        """Weighted means. A weight of zero leaves a row out, whatever its value."""
+        weight = np.asarray(weights, dtype=float)
+        weighted = [np.where(weight != 0, weight * np.asarray(column, dtype=float), 0) for column in columns]
+        total, *sums = self.sums(frame, weight, *weighted)
+        return [ratio(part, total) for part in sums]
+
+    def _draw_counts(self) -> Iterator[NDArray[np.uint8]]:
+        """How often each cluster is drawn in each resample, a block of resamples at a time."""
+        random = np.random.default_rng(self._seed)
+        size = self.clusters
+        step = max(1, _CELLS_AT_ONCE // max(size, 1))
+        for start in range(0, self._resamples, step):
+            counts = np.empty((min(step, self._resamples - start), size), dtype=np.uint8)
+            picks = random.integers(max(size, 1), size=counts.shape, dtype=np.uint32)
+            for row, picked in zip(counts, picks, strict=True):
+                row[:] = np.bincount(picked, minlength=size)
+            yield counts

@@ -1,0 +1,57 @@
+"""The folder that holds all state, and the lock that admits one run at a time."""
+
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from walkaway.clock import now, show_time
+from walkaway.errors import InputError
+
+STORE_FILE = "walkaway.duckdb"
+
+
+def create_workspace(folder: Path) -> Path:
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        # It holds customers' text. A folder that the user shares with other files keeps its own mode.
+        if not any(folder.iterdir()):
+            folder.chmod(0o700)
+            (folder / ".gitignore").write_text("*\n")
+    except OSError as error:
+        raise InputError(f"{folder}: cannot be used as the workspace: {error.strerror}") from None
+    return folder
+
+
+@contextmanager
+def hold_workspace(folder: Path, command: str, say: Callable[[str], None]) -> Iterator[None]:
+    """DuckDB admits one process, so a second run waits here and says for whom."""
+    lock = FileLock(create_workspace(folder) / "lock", thread_local=False)
+    holder = folder / "lock.holder"
+    try:
+        lock.acquire(timeout=0.2)
+    except Timeout:
+        who = "another run"
+        with suppress(OSError):
+            who = holder.read_text(encoding="utf-8") or who
+        say(f"Waiting for {who}, which is using this workspace.")
+        lock.acquire()
+    try:
+        write_whole(holder, f"`walkaway {command}` (process {os.getpid()}, since {show_time(now())})")
+        yield
+    finally:
+        lock.release()
+
+
+def write_whole(path: Path, text: str) -> None:
+    """Readers see the old file or the new one, never half of it. Only the owner may read it."""
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.name}.{os.getpid()}")
+    try:
+        draft.touch(mode=0o600)
+        draft.write_text(text, encoding="utf-8")
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)

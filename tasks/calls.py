@@ -1,0 +1,33 @@
+"""Tasks that call models, one per batch. Each call is cached in the store, so Prefect holds no text."""
+
+from functools import partial
+from typing import Any
+
+from prefect.states import Completed, State
+
+from walkaway.probes.perceiving import perceive_probes
+from walkaway.probes.simulating import simulate_probes
+from walkaway.tasks.step import step, working
+
+
+@step("simulate", run_name="{title}, batch {number}")
+def simulate_batch(run_id: str, probe_ids: list[str], title: str, number: int, simulator: str) -> State[Any]:
+    with working() as (session, store):
+        on_done = partial(session.progress.advance, title)
+        return _state(simulate_probes(session, store, run_id, simulator, probe_ids, on_done))
+
+
+@step("perceive", run_name="{title}, batch {number}")
+def perceive_batch(run_id: str, probe_ids: list[str], title: str, number: int) -> State[Any]:
+    with working() as (session, store):
+        return _state(
+            perceive_probes(session, store, run_id, probe_ids, partial(session.progress.advance, title))
+        )
+
+
+def _state(calls: int) -> State[Any]:
+    return (
+        Completed(message=f"{calls} calls")
+        if calls
+        else Completed(name="Cached", message="No call was needed")
+    )

@@ -1,0 +1,29 @@
+"""Tasks that load and cut the logs."""
+
+from walkaway.logs import accounting, loading, truncation
+from walkaway.tasks.step import announce, step, working
+
+
+@step("load logs and payments")
+def load_inputs(scope: loading.Scope) -> None:
+    with working() as (session, store):
+        files = loading.load_inputs(store, session.job, scope)
+    announce(f"Read {files:,} new or changed {'file' if files == 1 else 'files'}.")
+
+
+@step("cut at the first payment")
+def truncate() -> None:
+    with working() as (session, store):
+        truncation.truncate(store, session.job)
+
+
+@step("count conversations")
+def count_conversations() -> accounting.IngestResult:
+    with working() as (session, store):
+        result = accounting.account(store, session.job)
+    counts = result.conversations
+    announce(
+        f"{counts.read:,} conversations: {counts.buyers:,} buyers, {counts.non_buyers:,} non-buyers, "
+        f"{counts.pending:,} pending, {counts.excluded:,} excluded."
+    )
+    return result
