@@ -98,10 +98,11 @@ def _parameters(file: Path, name: str, key: str) -> Any:
     parameters.n_ctx = CONTEXT_TOKENS
     parameters.cpuparams.n_threads = parameters.cpuparams_batch.n_threads = _usable_cpus()
 
-    # Rounding depends on which tokens are computed together, and changes what is sampled. Reusing the
-    # work on shared prefixes would be up to twice as fast, but a reply would depend on earlier calls.
+    # A conversation's probes come in order and share their beginnings, so reusing the last prompt halves
+    # the time. Rounding depends on which tokens are computed together, so a reply can then depend on
+    # the call before it; more than one slot would make it depend on timing too.
     parameters.n_parallel = 1
-    parameters.cache_prompt = False
+    parameters.cache_prompt = True
     parameters.cache_ram_mib = 0
 
     # As on an OpenAI endpoint. llama.cpp's defaults cut off unlikely words, and so unlikely customers.
