@@ -21,7 +21,8 @@ def audit_flow(run_id: str) -> AuditResult:
     checks.check_probes(run_id)
     batches = probes.prepare_models(run_id)
 
-    if what_is_missing(sampled, logs) is None:
+    has_enough = what_is_missing(sampled, logs) is None
+    if has_enough:
         for name in current_session().settings.simulators:
             fan_out(calls.simulate_batch, f"simulate {name}", run_id, batches, name)
         checks.check_simulation(run_id)
@@ -29,5 +30,5 @@ def audit_flow(run_id: str) -> AuditResult:
         fan_out(calls.perceive_batch, "perceive", run_id, batches)
         checks.check_labels(run_id)
 
-    simulators = statistics_flow(run_id, logs.buyer_share)
+    simulators = statistics_flow(run_id, logs.buyer_share, has_enough)
     return results.write_report(run_id, logs, sampled, simulators)

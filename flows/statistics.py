@@ -7,7 +7,8 @@ from walkaway.tasks import checks, results
 
 
 @flow(name="statistics", flow_run_name="statistics", persist_result=False)
-def statistics_flow(run_id: str, buyer_share: float | None) -> dict[str, SimulatorResult]:
+def statistics_flow(run_id: str, buyer_share: float | None, has_probes: bool) -> dict[str, SimulatorResult]:
     simulators = results.measure_simulators(run_id, buyer_share)
-    checks.check_statistics(run_id, simulators)
+    if has_probes:
+        checks.check_statistics(run_id, simulators)
     return simulators

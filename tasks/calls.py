@@ -3,7 +3,8 @@
 from functools import partial
 from typing import Any
 
-from prefect.states import Completed, State
+from prefect import State
+from prefect.states import Completed
 
 from walkaway.probes.perceiving import perceive_probes
 from walkaway.probes.simulating import simulate_probes

@@ -29,11 +29,10 @@ first_payments as (
     from (
         select conversation_id, paid_at from checked join paid using (conversation_id)
         union all
-        -- Another's payment inside a conversation excludes it, unless it has an earlier one of its own.
         select checked.conversation_id, paid_at
         from checked
         join paid using (customer_key)
-        where paid.conversation_id is null and paid_at > started_at and not (is_buyer and paid_at < cut_at)
+        where paid.conversation_id is null and paid_at > started_at
     )
     group by all
 ),

@@ -88,7 +88,7 @@ neighbours as (
         conversation_id,
         bool_or(signs.paid_at <= started_at and started_at <= signs.paid_at + $service)
             filter (not (is_marker and named_id = conversation_id)) as is_after_payment,
-        bool_or(started_at < signs.paid_at and signs.paid_at <= closes_at) as is_before_payment,
+        min(signs.paid_at) filter (started_at < signs.paid_at and signs.paid_at <= closes_at) as next_paid_at,
         bool_or(named_id is null and signs.paid_at is null) as has_unplaced_payment
     from spans
     join signs using (customer_key)
@@ -111,7 +111,8 @@ select
         when list_contains($test_customer_keys::varchar[], customer_key) then 'test_customer'
         when has_bought is null then 'no_outcome'
         when is_after_payment or has_early_payment then 'service_chat'
-        when is_before_payment and not has_bought then 'before_purchase'
+        -- The customer's next payment is another conversation's.
+        when next_paid_at < coalesce(least(cut_at, marker_at), 'infinity') then 'before_purchase'
         when has_unplaced_payment and not has_bought then 'unplaced_payment'
     end as exclusion
 from spans

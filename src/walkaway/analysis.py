@@ -1,7 +1,5 @@
 """From a run's labelled probes to each simulator's result."""
 
-from dataclasses import fields
-
 import pandas as pd
 
 from walkaway.report.wording import describe_finding
@@ -20,7 +18,7 @@ def analyse(pairs: pd.DataFrame, settings: Settings, buyer_share: float | None) 
     for name, frame in frames.items():
         bias = measure_bias(frame, buyer_share, resampler, seed)
         results[name] = SimulatorResult(
-            **{field.name: getattr(bias, field.name) for field in fields(bias)},
+            **vars(bias),
             finding=describe_finding(bias),
             cleaned_turns=int(frame["is_cleaned"].sum()),
             done_turns=int(frame["is_done"].sum()),

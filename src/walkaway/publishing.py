@@ -1,6 +1,6 @@
 """Put a run's result together, write its report, and record it."""
 
-from dataclasses import fields
+from dataclasses import replace
 
 from walkaway.logs.accounting import IngestResult
 from walkaway.models.usage import CallCounts
@@ -35,7 +35,7 @@ def publish_audit(
         *session.dispatcher.notes(),
     ]
     result = AuditResult(
-        **{field.name: getattr(logs, field.name) for field in fields(logs)} | {"notes": notes},
+        **vars(replace(logs, notes=notes)),
         run_id=run_id,
         report=str(folder / REPORT_FILE),
         calls=CallCounts.of(usage),

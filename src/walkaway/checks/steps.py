@@ -48,9 +48,8 @@ def check_statistics(store: Store, run_id: str, results: Mapping[str, Bias]) -> 
     rows = []
     for again in store.records("checks/stats", run_id=run_id, simulators=list(results), stages=list(STAGES)):
         result = results[again["simulator"]]
-        deltas = [
-            delta for delta in (again["delta"], result.delta and result.delta.estimate) if delta is not None
-        ]
+        deltas = [result.delta.estimate] if result.delta else []
+        deltas += [] if again["delta"] is None else [again["delta"]]
         rows.append(
             {
                 "id": again["simulator"],

@@ -94,7 +94,7 @@ def message_line(result: IngestResult) -> str:
     line = f"Messages: {messages.read:,} read, {messages.cut:,} cut, {messages.rejected:,} set aside."
     if payments.successful:
         share = percent(payments.matched / payments.successful)
-        line += f" Payments: {payments.matched:,} of {payments.successful:,} ({share}) match a conversation or its customer."
+        line += f" Payments: {payments.matched:,} of {payments.successful:,} ({share}) match the logs."
     return line
 
 
