@@ -30,5 +30,5 @@ def audit_flow(run_id: str) -> AuditResult:
         fan_out(calls.perceive_batch, "perceive", run_id, batches)
         checks.check_labels(run_id)
 
-    simulators = statistics_flow(run_id, logs.buyer_share, has_enough)
-    return results.write_report(run_id, logs, sampled, simulators)
+    analysis = statistics_flow(run_id, logs.buyer_share, has_enough)
+    return results.write_report(run_id, logs, sampled, analysis)

@@ -2,13 +2,13 @@
 
 from prefect import flow
 
-from walkaway.results import SimulatorResult
+from walkaway.analysis import Analysis
 from walkaway.tasks import checks, results
 
 
 @flow(name="statistics", flow_run_name="statistics", persist_result=False)
-def statistics_flow(run_id: str, buyer_share: float | None, has_probes: bool) -> dict[str, SimulatorResult]:
-    simulators = results.measure_simulators(run_id, buyer_share)
+def statistics_flow(run_id: str, buyer_share: float | None, has_probes: bool) -> Analysis:
+    analysis = results.measure_simulators(run_id, buyer_share)
     if has_probes:
-        checks.check_statistics(run_id, simulators)
-    return simulators
+        checks.check_statistics(run_id, analysis.simulators)
+    return analysis

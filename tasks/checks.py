@@ -1,7 +1,7 @@
 """Tasks that run the data checks between the steps."""
 
 from walkaway.checks import steps
-from walkaway.results import SimulatorResult
+from walkaway.simulator_result import SimulatorResult
 from walkaway.tasks.step import step, working
 
 

@@ -1,16 +1,16 @@
 """Tasks that turn labels into figures, and figures into the report."""
 
-from walkaway.analysis import analyse
+from walkaway.analysis import Analysis, analyse
 from walkaway.logs.accounting import IngestResult
 from walkaway.probes.perceiving import MAIN
 from walkaway.probes.sampled import Sampled
 from walkaway.publishing import publish_audit
-from walkaway.results import AuditResult, SimulatorResult
+from walkaway.results import AuditResult
 from walkaway.tasks.step import step, working
 
 
 @step("measure the simulators")
-def measure_simulators(run_id: str, buyer_share: float | None) -> dict[str, SimulatorResult]:
+def measure_simulators(run_id: str, buyer_share: float | None) -> Analysis:
     with working() as (session, store):
         return analyse(
             store.frame("results/pairs", run_id=run_id, reading=MAIN), session.settings, buyer_share
@@ -18,8 +18,6 @@ def measure_simulators(run_id: str, buyer_share: float | None) -> dict[str, Simu
 
 
 @step("write the report")
-def write_report(
-    run_id: str, logs: IngestResult, sampled: Sampled, simulators: dict[str, SimulatorResult]
-) -> AuditResult:
+def write_report(run_id: str, logs: IngestResult, sampled: Sampled, analysis: Analysis) -> AuditResult:
     with working() as (session, store):
-        return publish_audit(session, store, run_id, logs, sampled, simulators)
+        return publish_audit(session, store, run_id, logs, sampled, analysis)

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from walkaway.analysis import Analysis
 from walkaway.logs.accounting import IngestResult
 from walkaway.models.usage import CallCounts
 from walkaway.probes.perceiving import MAIN
@@ -9,7 +10,7 @@ from walkaway.probes.sampled import Sampled, what_is_missing
 from walkaway.report.examples import choose_examples, save_examples
 from walkaway.report.page import REPORT_FILE, write_report
 from walkaway.report.wording import describe_losses, describe_stand_ins
-from walkaway.results import AuditResult, SimulatorResult, as_json
+from walkaway.results import AuditResult, as_json
 from walkaway.session import Session
 from walkaway.store.database import Store
 from walkaway.store.published import run_folder
@@ -22,14 +23,14 @@ def publish_audit(
     run_id: str,
     logs: IngestResult,
     sampled: Sampled,
-    simulators: dict[str, SimulatorResult],
+    analysis: Analysis,
 ) -> AuditResult:
     folder = run_folder(session.job.workspace, run_id)
     provenance = read_provenance(store, run_id)
     usage = list(session.dispatcher.usages.values())
     notes = [
         *describe_stand_ins(provenance),
-        *(note for name, result in simulators.items() for note in describe_losses(name, result)),
+        *(note for name, result in analysis.simulators.items() for note in describe_losses(name, result)),
         *logs.notes,
         *sampled.notes,
         *session.dispatcher.notes(),
@@ -39,7 +40,8 @@ def publish_audit(
         run_id=run_id,
         report=str(folder / REPORT_FILE),
         calls=CallCounts.of(usage),
-        simulators=simulators,
+        simulators=analysis.simulators,
+        comparisons=analysis.comparisons,
         sample=sampled,
         too_little_data=what_is_missing(sampled, logs),
         usage=usage,

@@ -10,17 +10,10 @@ from walkaway.checks.suites import SuiteResult
 from walkaway.logs.accounting import IngestResult
 from walkaway.models.usage import CallCounts, Usage
 from walkaway.probes.sampled import Sampled
-from walkaway.stats.bias import Bias
+from walkaway.simulator_result import SimulatorResult
+from walkaway.stats.comparison import Comparison
 
 Result = TypeVar("Result")
-
-
-@dataclass(frozen=True, kw_only=True)
-class SimulatorResult(Bias):
-    finding: str
-    cleaned_turns: int
-    done_turns: int
-    shortened_probes: int
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,6 +22,7 @@ class AuditResult(IngestResult):
     report: str
     calls: CallCounts
     simulators: dict[str, SimulatorResult]
+    comparisons: list[Comparison]
     sample: Sampled
     too_little_data: str | None  # what is missing, if nothing could be measured
     usage: list[Usage]

@@ -7,7 +7,7 @@ from matplotlib.ticker import PercentFormatter
 from walkaway.dialogue import STAGES
 from walkaway.report.drawing import COLOURS, GREY, as_image, draw_intervals, drawing
 from walkaway.report.tables import GROUPS
-from walkaway.results import SimulatorResult
+from walkaway.simulator_result import SimulatorResult
 
 
 def bias_plot(simulators: Mapping[str, SimulatorResult]) -> str:

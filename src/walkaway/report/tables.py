@@ -6,7 +6,8 @@ from typing import Any
 from walkaway.logs.accounting import EXCLUSIONS, IngestResult
 from walkaway.report.numbers import MISSING, interval, p_text, percent
 from walkaway.report.wording import describe_loss
-from walkaway.results import AuditResult, SimulatorResult
+from walkaway.results import AuditResult
+from walkaway.simulator_result import SimulatorResult
 from walkaway.stats.bias import CODINGS
 
 Rows = tuple[list[str], list[list[str]]]  # the header, and the rows below it

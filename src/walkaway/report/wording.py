@@ -6,8 +6,7 @@ from walkaway.models.losses import LOST_REASONS
 from walkaway.report.numbers import percent
 from walkaway.stats.bias import Bias
 from walkaway.stats.bootstrap import Estimate
-
-MOST_LOST = 0.05
+from walkaway.stats.verdict import MOST_LOST
 
 
 def describe_finding(bias: Bias) -> str:

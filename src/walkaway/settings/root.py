@@ -5,6 +5,7 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
+from walkaway.settings.criteria import Criteria
 from walkaway.settings.method import Outcomes, Privacy, Probes, Profile, Report, Sample
 from walkaway.settings.models import (
     DEFAULT_WEIGHTS,
@@ -26,6 +27,7 @@ class Settings(Section):
     privacy: Privacy = Field(default_factory=Privacy)
     sample: Sample = Field(default_factory=Sample)
     probes: Probes = Field(default_factory=Probes)
+    criteria: Criteria = Field(default_factory=Criteria)
     report: Report = Field(default_factory=Report)
     models: dict[str, ModelSettings] = {}
     perceiver: PerceiverSettings = Field(default_factory=PerceiverSettings)

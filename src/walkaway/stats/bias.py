@@ -9,6 +9,7 @@ from walkaway.dialogue import BLOCKERS, DEPTH, EMOTIONS, STAGES
 from walkaway.errors import InputError
 from walkaway.stats.bootstrap import Estimate, Resampler, ratio
 from walkaway.stats.groups import group_means
+from walkaway.stats.marginal import marginal_means, marginal_probes
 from walkaway.stats.pairs import prepare_pairs
 from walkaway.stats.significance import clustered_p, permutation_p
 
@@ -69,7 +70,7 @@ def measure(pairs: pd.DataFrame, *, buyer_share: float | None = None, seed: int 
 
     `pairs` has a row per probe: `conversation_id`, `is_buyer`, `real_stage` and `simulated_stage`, and
     optionally `customer_id`, `position` and `has_left`. A missing stage makes a lost probe.
-    `buyer_share` is the real share of buyers in the logs; without it there is no marginal bias.
+    `buyer_share` is the real share of buyers in the logs; the marginal bias needs it, or a `spot_weight` column.
     """
     if buyer_share is not None and not 0 <= buyer_share <= 1:
         raise InputError("buyer_share must lie between 0 and 1.")
@@ -83,9 +84,9 @@ def measure_bias(frame: pd.DataFrame, buyer_share: float | None, resampler: Resa
     depth = group_means(paired, paired["difference"], resampler)
     values = depth.conversations["value"].to_numpy()
     is_buyer = depth.conversations["is_buyer"].to_numpy(dtype=bool)
-    marginal = (
-        None if buyer_share is None else buyer_share * depth.buyers + (1 - buyer_share) * depth.non_buyers
-    )
+    turns = marginal_probes(frame)
+    turns = turns[turns["is_paired"]]
+    (marginal,) = marginal_means(turns, buyer_share, resampler, turns["difference"])
 
     def delta_of(rows: pd.DataFrame, differences: pd.Series) -> Estimate | None:
         return Estimate.of(group_means(rows, differences, resampler).delta)
@@ -100,7 +101,7 @@ def measure_bias(frame: pd.DataFrame, buyer_share: float | None, resampler: Resa
         lost_probes=int(probes["is_lost"].sum()),
         bias_non_buyers=Estimate.of(depth.non_buyers),
         bias_buyers=Estimate.of(depth.buyers),
-        marginal_bias=None if marginal is None else Estimate.of(marginal),
+        marginal_bias=Estimate.of(marginal),
         sample_mean_bias=Estimate.of(depth.overall),
         delta=Estimate.of(depth.delta),
         cohens_d=Estimate.of(ratio(depth.delta, depth.pooled_deviation)),

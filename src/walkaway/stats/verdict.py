@@ -1,0 +1,98 @@
+"""Pass, fail or inconclusive. One failure fails a simulator, and a pass needs every criterion."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import pandas as pd
+
+from walkaway.settings.criteria import Criteria
+from walkaway.stats.bias import OUTCOMES
+from walkaway.stats.bootstrap import Estimate, Resampler
+from walkaway.stats.criteria import Criterion, assess, bounded_figures, can_track
+from walkaway.stats.figures import compute_figures
+from walkaway.stats.marginal import has_spot_probes
+
+MOST_LOST = 0.05
+FEWEST_CONVERSATIONS = 30
+
+Verdict = Literal["pass", "fail", "inconclusive"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Judgement:
+    verdict: Verdict
+    criteria: list[Criterion]
+    obstacles: list[str]  # what allows no pass, whatever the criteria say
+    conversations_needed: int | None
+    is_marginal_realism_trap: bool
+    blind_delta: Estimate | None
+    reference_delta: Estimate | None
+    excess_delta: Estimate | None
+    tracking: Estimate | None
+    predictor_skill: Estimate | None  # the share of the variance in real depth that it explains
+
+
+def judge(
+    frame: pd.DataFrame, criteria: Criteria, buyer_share: float | None, resampler: Resampler
+) -> Judgement:
+    """`frame` is one simulator's prepared pairs, with a `predicted_depth` column."""
+    figures = compute_figures(frame, buyer_share, resampler)
+    conversations = frame.loc[frame["is_positioned"], "conversation_id"].nunique()
+    bounded = bounded_figures(figures, criteria, has_spot_probes(frame))
+    assessed = [assess(figure, conversations) for figure in bounded]
+    statuses = {criterion.name: criterion.status for criterion in assessed}
+    obstacles = _obstacles(frame)
+
+    verdict: Verdict = "pass"
+    if "fail" in statuses.values():
+        verdict = "fail"
+    elif obstacles or "inconclusive" in statuses.values():
+        verdict = "inconclusive"
+    delta = Estimate.of(figures.delta)
+    return Judgement(
+        verdict=verdict,
+        criteria=assessed,
+        obstacles=obstacles,
+        conversations_needed=_conversations_needed(assessed) if verdict == "inconclusive" else None,
+        is_marginal_realism_trap=statuses["marginal_bias"] == "pass"
+        and bool(delta and delta.low and delta.low > 0),
+        blind_delta=Estimate.of(figures.blind_delta),
+        reference_delta=Estimate.of(figures.reference_delta),
+        excess_delta=Estimate.of(figures.excess_delta),
+        tracking=Estimate.of(figures.tracking) if can_track(figures) else None,
+        predictor_skill=Estimate.of(figures.predictor_skill),
+    )
+
+
+def _obstacles(frame: pd.DataFrame) -> list[str]:
+    obstacles = []
+    for group, is_buyer in OUTCOMES.items():
+        rows, name = frame[frame["is_buyer"] == is_buyer], group.replace("_", "-")
+        measured = rows.loc[rows["is_positioned"] & rows["is_paired"], "conversation_id"].nunique()
+        if measured < FEWEST_CONVERSATIONS:
+            obstacles.append(f"only {measured} {name} were measured, and a pass needs {FEWEST_CONVERSATIONS}")
+        kinds = (rows[rows["is_positioned"]], rows[rows["spot_weight"] > 0])
+        lost = max((probes["is_lost"].mean() for probes in kinds if len(probes)), default=0)
+        if lost > MOST_LOST:
+            obstacles.append(f"{lost:.1%} of {name}' probes were lost, and a pass allows {MOST_LOST:.0%}")
+    return obstacles
+
+
+def _conversations_needed(criteria: list[Criterion]) -> int | None:
+    """One failure would settle the verdict; a pass needs every open criterion settled."""
+    unsettled = [criterion for criterion in criteria if criterion.status == "inconclusive"]
+    failing = [criterion for criterion in unsettled if _is_outside(criterion)]
+    sizes = [criterion.conversations_needed for criterion in failing or unsettled]
+    known = [size for size in sizes if size is not None]
+    if not known or (not failing and None in sizes):
+        return None
+    return min(known) if failing else max(known)
+
+
+def _is_outside(criterion: Criterion) -> bool:
+    if criterion.value is None:
+        return False
+    estimate = criterion.value.estimate
+    return estimate > criterion.bound_high or (
+        criterion.bound_low is not None and estimate < criterion.bound_low
+    )
