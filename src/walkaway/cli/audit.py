@@ -1,4 +1,5 @@
 from walkaway.cli import options
+from walkaway.cli.gate import close_gate
 from walkaway.cli.terminal import showing_progress
 from walkaway.defaults import DEFAULT_WORKSPACE
 
@@ -11,6 +12,7 @@ def audit(
     workspace: options.Workspace = DEFAULT_WORKSPACE,
     as_of: options.AsOf = None,
     is_json: options.Json = False,
+    gate: options.Gate = False,
     retry_lost: options.RetryLost = False,
 ) -> None:
     """Logs and payments in, a report out."""
@@ -24,3 +26,5 @@ def audit(
     with showing_progress() as progress:
         result = launch_audit(job, progress)
     show_audit(result, is_json)
+    if gate:
+        close_gate(found.verdict for found in result.simulators.values())

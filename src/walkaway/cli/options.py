@@ -34,3 +34,6 @@ RetryLost = Annotated[
 Run = Annotated[
     str | None, typer.Argument(help="A run's id, or its start. [default: the latest]", show_default=False)
 ]
+Gate = Annotated[
+    bool, typer.Option("--gate", help="Exit 3 if a simulator fails, else 4 if one is inconclusive.")
+]

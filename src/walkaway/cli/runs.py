@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from walkaway.cli import options
+from walkaway.cli.gate import close_gate
 from walkaway.cli.terminal import console, plain, print_json, table
 from walkaway.defaults import DEFAULT_WORKSPACE
 from walkaway.store.published import find_result, published_runs, run_folder
@@ -13,20 +14,24 @@ def runs(workspace: options.Workspace = DEFAULT_WORKSPACE, is_json: options.Json
     listed = []
     for run in published_runs(Path(workspace).expanduser()):
         simulators = (run.pop("result") or {}).get("simulators", {})
-        listed.append(
-            {**run, "simulators": {name: {"delta": found["delta"]} for name, found in simulators.items()}}
-        )
+        listed.append({**run, "verdicts": {name: found["verdict"] for name, found in simulators.items()}})
     if is_json:
         print_json({"runs": listed})
     elif not listed:
         console().print(plain(f"{workspace} holds no run yet."))
     else:
-        rows = [(run["run_id"], run["kind"], run["status"], ", ".join(run["simulators"])) for run in listed]
-        console().print(table(("Run", "Kind", "Status", "Simulators"), rows, numeric=False))
+        rows = [
+            (run["run_id"], run["kind"], run["status"], ", ".join(map(": ".join, run["verdicts"].items())))
+            for run in listed
+        ]
+        console().print(table(("Run", "Kind", "Status", "Verdicts"), rows, numeric=False))
 
 
 def report(
-    run: options.Run = None, workspace: options.Workspace = DEFAULT_WORKSPACE, is_json: options.Json = False
+    run: options.Run = None,
+    workspace: options.Workspace = DEFAULT_WORKSPACE,
+    is_json: options.Json = False,
+    gate: options.Gate = False,
 ) -> None:
     """Write a run's report again, and show its result."""
     from walkaway.cli.summary import show_audit
@@ -39,3 +44,5 @@ def report(
     result = from_json(AuditResult, {**stored, "report": str(folder / REPORT_FILE)})
     write_report(folder, result)
     show_audit(result, is_json)
+    if gate:
+        close_gate(found.verdict for found in result.simulators.values())

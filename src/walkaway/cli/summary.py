@@ -6,8 +6,10 @@ from rich.console import Console
 
 from walkaway.cli.terminal import console, plain, print_json, table
 from walkaway.logs.accounting import IngestResult
-from walkaway.report import tables
+from walkaway.report import tables, verdict_tables
 from walkaway.results import AuditResult, as_json
+
+_COLOURS = {"pass": "green", "fail": "red", "inconclusive": "yellow"}
 
 
 def show_audit(result: AuditResult, is_json: bool) -> None:
@@ -19,7 +21,12 @@ def show_audit(result: AuditResult, is_json: bool) -> None:
     else:
         out.print(table(*tables.headline(result)))
         for name, simulator in result.simulators.items():
-            out.print(plain(f"{name}: ", "bold") + plain(simulator.finding), end="\n\n")
+            out.print(table(*verdict_tables.criteria(name, simulator), numeric=False))
+        if result.comparisons:
+            out.print(table(*verdict_tables.comparisons(result)))
+        for name, simulator in result.simulators.items():
+            verdict = plain(f"{name}: {simulator.verdict}. ", f"bold {_COLOURS[simulator.verdict]}")
+            out.print(verdict + plain(f"{simulator.verdict_reason}\n{simulator.finding}"), end="\n\n")
     _show_notes(out, result.notes)
     calls = result.calls
     out.print(plain(f"Calls: {calls.made:,} made, {calls.cached:,} from the cache, {calls.failed:,} failed."))

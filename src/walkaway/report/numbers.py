@@ -27,3 +27,9 @@ def p_text(p_value: float | None) -> str:
 
 def percent(share: float | None, digits: int = 1) -> str:
     return MISSING if share is None else f"{share:.{digits}%}"
+
+
+def share_interval(figure: Estimate | None) -> str:
+    if figure is None or figure.low is None or figure.high is None:
+        return percent(figure.estimate if figure else None)
+    return f"{figure.estimate:.1%} [{100 * figure.low:.1f}, {100 * figure.high:.1f}]"

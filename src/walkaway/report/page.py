@@ -7,7 +7,7 @@ from pathlib import Path
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from walkaway.clock import show_time
-from walkaway.report import numbers, plots, tables
+from walkaway.report import numbers, plots, tables, verdict_tables
 from walkaway.report.examples import load_examples
 from walkaway.results import AuditResult
 from walkaway.store.workspace import write_whole
@@ -34,5 +34,12 @@ def render(template: str, **values: object) -> str:
 
 
 def write_report(folder: Path, result: AuditResult) -> None:
-    page = render("audit", result=result, examples=load_examples(folder), tables=tables, plots=plots)
+    page = render(
+        "audit",
+        result=result,
+        examples=load_examples(folder),
+        tables=tables,
+        verdict_tables=verdict_tables,
+        plots=plots,
+    )
     write_whole(folder / REPORT_FILE, page)

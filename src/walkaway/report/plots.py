@@ -49,3 +49,25 @@ def share_plot(simulators: Mapping[str, SimulatorResult]) -> str:
                 axes.margins(y=0.15)
                 axes.legend(loc="upper right")
         return as_image(figure)
+
+
+def reference_plot(simulators: Mapping[str, SimulatorResult]) -> str:
+    with drawing(10, 2.3 + 0.3 * len(simulators)) as figure:
+        deltas, tracking = figure.subplots(1, 2, width_ratios=(3, 2))
+        rows = ["Blind Δ", "Reference Δ", "Δ", "Excess Δ"]
+        series = {
+            name: [found.blind_delta, found.reference_delta, found.delta, found.excess_delta]
+            for name, found in simulators.items()
+        }
+        draw_intervals(deltas, rows, series)
+        deltas.axvline(0, color=GREY)
+        deltas.set_xlabel("Stages")
+        figure.legend(loc="outside upper center", ncols=min(len(series), 5))
+
+        draw_intervals(tracking, ["Tracking"], {name: [found.tracking] for name, found in simulators.items()})
+        for place in (0, 1):
+            tracking.axvline(place, color=GREY)
+        tracking.set_xlabel("0: ignores the history; 1: follows it as real customers do")
+        if not any(found.tracking for found in simulators.values()):
+            tracking.text(0.5, 0, "cannot be tested on these logs", ha="center", color=GREY)
+        return as_image(figure)

@@ -24,14 +24,19 @@ def by_simulator(result: AuditResult, corner: str, rows: Mapping[str, Cell]) -> 
 def headline(result: AuditResult) -> Rows:
     return by_simulator(
         result,
-        "Stages, with 95% intervals",
+        "With 95% intervals",
         {
+            "Verdict": lambda found: found.verdict,
             "Bias, non-buyers": lambda found: interval(found.bias_non_buyers),
             "Bias, buyers": lambda found: interval(found.bias_buyers),
             "Δ (non-buyers − buyers)": lambda found: interval(found.delta),
             "Cohen's d": lambda found: interval(found.cohens_d),
             "p (Δ > 0)": lambda found: p_text(found.p_value),
             "Marginal bias": lambda found: interval(found.marginal_bias),
+            "Blind Δ": lambda found: interval(found.blind_delta),
+            "Reference Δ": lambda found: interval(found.reference_delta),
+            "Excess Δ (Δ − reference)": lambda found: interval(found.excess_delta),
+            "Tracking (1 is ideal)": lambda found: interval(found.tracking),
             "Non-buyers + buyers": lambda found: f"{found.non_buyers:,} + {found.buyers:,}",
             "Probes (left, lost)": lambda found: (
                 f"{found.probes:,} ({found.left_probes:,}, {found.lost_probes:,})"

@@ -11,6 +11,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
+from walkaway.stats.threads import one_thread
+
 RESAMPLES = 10_000
 _CELLS_AT_ONCE = 2**20
 _CELLS_KEPT = 2**26  # larger tables of counts are drawn again from the seed for each use
@@ -73,6 +75,7 @@ class Resampler:
         codes: NDArray[np.intp] = self._codes[places]
         return codes
 
+    @one_thread
     def sums(self, frame: pd.DataFrame, *columns: ArrayLike) -> list[Draws]:
         """The sum of each column, whose values go with the frame's rows."""
         codes = self.cluster_codes(frame)

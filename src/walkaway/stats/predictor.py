@@ -17,6 +17,7 @@ from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import Ridge
 
 from walkaway.stats.bootstrap import clusters_of
+from walkaway.stats.threads import one_thread
 
 FOLDS = 5
 _PENALTIES = (3.0, 10.0, 30.0, 100.0, 1000.0)
@@ -28,6 +29,7 @@ _TOKEN = re.compile(
 )
 
 
+@one_thread
 def predict_depth(probes: pd.DataFrame, buyer_share: float | None, seed: int) -> pd.Series:
     """`probes` has one row per probe. Those with no real depth get a prediction too."""
     depth = probes["real_depth"].to_numpy(dtype=float)
@@ -97,7 +99,7 @@ def _fit(
 def _features(probes: pd.DataFrame) -> Any:
     rows = probes.reindex(columns=["prefix", "profile", "customer_turn", "previous_stage", "tactic"])
     profiles = pd.DataFrame(
-        [json.loads(profile) for profile in rows["profile"].fillna("{}")], index=rows.index
+        [json.loads(found) if isinstance(found, str) else {} for found in rows["profile"]], index=rows.index
     )
     bands = profiles.apply(_banded).to_dict("index") if profiles.shape[1] else {}
     described = (dict(_describe(row, bands.get(row.Index, {}))) for row in rows.itertuples())

@@ -1,0 +1,161 @@
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.stats import norm
+
+from benchmarks import verdict_calibration
+from benchmarks.synthetic_world import draw_audit, true_figures
+from tests.stats.test_bias import pairs_of
+from walkaway.analysis import prepared_frames
+from walkaway.dialogue import STAGES
+from walkaway.report.verdicts import explain_verdict
+from walkaway.settings.criteria import Criteria
+from walkaway.stats.bias import measure
+from walkaway.stats.bootstrap import Resampler
+from walkaway.stats.comparison import compare_simulators
+from walkaway.stats.criteria import Bounded, assess
+from walkaway.stats.pairs import prepare_pairs
+from walkaway.stats.predictor import assign_folds, predict_depth
+from walkaway.stats.silence import measure_silence
+from walkaway.stats.verdict import judge
+
+
+def judged(frame, buyer_share=0.5, **criteria):
+    return judge(frame, Criteria(**criteria), buyer_share, Resampler(frame, resamples=500))
+
+
+def statuses(judgement):
+    return {criterion.name: criterion.status for criterion in judgement.criteria}
+
+
+@pytest.fixture(scope="module")
+def world():
+    audit = draw_audit(np.random.default_rng(5), 600, has_text=True)
+    names = ("perfect", "persona")
+    return prepared_frames(pd.concat(map(audit.pairs, names)), names, audit.buyer_share, 0)
+
+
+def test_a_perfect_simulator_of_look_alike_customers_has_a_delta_of_one_and_no_excess():
+    pairs = pairs_of(*[(True, (3, 2), (3, 3)), (False, (2, 2), (2, 3))] * 200)
+    found = judged(prepare_pairs(pairs).assign(predicted_depth=2.5))
+    assert (found.blind_delta.estimate, found.reference_delta.estimate, found.excess_delta.estimate) == (
+        1,
+        1,
+        0,
+    )
+    assert (found.verdict, found.tracking, found.is_marginal_realism_trap) == ("pass", None, True)
+    untested = [name for name, status in statuses(found).items() if status == "uninformative"]
+    assert untested == ["excess_delta", "tracking", "exit_rate"]
+    assert "Of its Δ of +1.00, the excess is 0.00" in explain_verdict(found, measure(pairs))
+    assert judged(prepare_pairs(pairs).assign(predicted_depth=2.5), delta=0.2).verdict == "fail"
+
+
+@pytest.mark.parametrize(("simulated", "tracking"), [((1, 3), 1), ((2, 2), 0), ((0, 4), 2)])
+def test_tracking_worked_out_exactly(simulated, tracking):
+    probes = ((1, simulated[0]), (3, simulated[1]))
+    frame = prepare_pairs(pairs_of(*[(True, *probes), (False, *probes)] * 30))
+    found = judged(frame.assign(predicted_depth=1 + frame["real_depth"] / 2))
+    assert found.tracking.estimate == pytest.approx(tracking)
+    assert statuses(found)["tracking"] == ("pass" if tracking == 1 else "fail")
+
+
+def test_a_broken_excess_bound_fails_even_where_a_blind_simulator_would_pass():
+    frame = prepare_pairs(pairs_of(*[(True, (2, 1)), (False, (2, 3))] * 40)).assign(predicted_depth=2.0)
+    assert statuses(judged(frame))["excess_delta"] == "fail"
+
+
+@pytest.mark.parametrize(
+    ("conversations", "obstacle"),
+    [
+        ([(True, (2, 2))] * 29 + [(False, (2, 2))] * 99, "only 29 buyers"),
+        (
+            [(True, (2, 2))] * 99 + [(False, (2, 2))] * 94 + [(False, (2, None))] * 6,
+            "6.0% of non-buyers' probes",
+        ),
+    ],
+)
+def test_few_conversations_or_many_losses_allow_no_pass(conversations, obstacle):
+    found = judged(prepare_pairs(pairs_of(*conversations)).assign(predicted_depth=2.0))
+    assert (found.verdict, len(found.obstacles)) == ("inconclusive", 1)
+    assert obstacle in found.obstacles[0]
+
+
+@pytest.mark.parametrize(
+    ("estimate", "status", "needed"),
+    # 90% intervals are ±0.082 wide. (1.645 + 0.842)² × 0.05² / 0.05² × 400 is 2,473.
+    [
+        (0.1, "pass", None),
+        (0.15, "inconclusive", 2500),
+        (0.25, "inconclusive", 2500),
+        (-0.3, "fail", None),
+        (0.2, "inconclusive", None),
+    ],
+)
+def test_a_criterion_is_decided_by_its_90_percent_interval(estimate, status, needed):
+    draws = np.concatenate([[estimate], norm.ppf(np.linspace(0.0001, 0.9999, 9999), estimate, 0.05)])
+    found = assess(Bounded("marginal_bias", draws, -0.2, 0.2), conversations=400)
+    assert (found.status, found.conversations_needed) == (status, needed)
+
+
+def test_spot_probes_are_weighted_and_give_the_exit_rates():
+    prefix = [
+        json.dumps([{"text": text}, {"text": "Shall we?"}]) for text in ("Hm", "Thanks, bye!", "Hm", "Hm")
+    ]
+    pairs = pairs_of((False, (1, 3), (None, None), (None, "left")), (True, (2, 1))).assign(
+        spot_weight=[3, 3, 3, 1], is_exit=[False, True, True, False], positions=[[]] * 4, prefix=prefix
+    )
+    assert measure(pairs).marginal_bias.estimate == (3 * 2 - 1) / 4
+    frame = prepare_pairs(pairs)
+    silence = measure_silence(frame, Resampler(frame, resamples=10))
+    overall = silence.rates["all"]
+    assert (overall.real.estimate, overall.real_after_farewell.estimate, overall.simulated.estimate) == (
+        0.6,
+        0.3,
+        0.3,
+    )
+    assert (silence.rates["buyers"].real.estimate, silence.timing.estimate) == (0, 0.5)
+
+
+def test_no_customer_informs_their_own_prediction(world):
+    probes = world["perfect"]
+    own = probes["customer_id"] == probes["customer_id"].mode()[0]
+    changed = predict_depth(
+        probes.assign(real_depth=probes["real_depth"].mask(own, 4 - probes["real_depth"])), 0.3, 0
+    )
+    unchanged = predict_depth(probes, 0.3, 0)
+    assert changed[own].equals(unchanged[own])
+    assert not changed[~own].equals(unchanged[~own])
+    buyers_per_fold = (
+        probes.assign(fold=assign_folds(probes, 0)).query("is_buyer").groupby("fold")["customer_id"]
+    )
+    assert np.ptp(buyers_per_fold.nunique()) <= 1
+
+
+def test_the_predictor_reads_text_without_spaces():
+    texts = ("今日はやめておきますね", "それを購入したいです")
+    pairs = pairs_of(*[(number % 3 == 0, (4 * (number % 2), 2)) for number in range(120)])
+    prefixes = [
+        json.dumps([{"text": texts[stage == STAGES[4]]}, {"text": "いかがですか"}])
+        for stage in pairs["real_stage"]
+    ]
+    frame = prepare_pairs(pairs.assign(prefix=prefixes, customer_turn=2))
+    assert np.abs(predict_depth(frame, 0.3, 0) - frame["real_depth"]).max() < 0.2
+
+
+def test_comparisons_are_paired_and_widened_for_their_number(world):
+    frames = {**world, "twin": world["perfect"]}
+    found = compare_simulators(frames, 0.3, Resampler(world["perfect"], resamples=2000))
+    by_name = {(one.first, one.second): one.differences for one in found}
+    assert vars(by_name["perfect", "twin"]["delta"]) == {"estimate": 0, "low": 0, "high": 0}
+    assert by_name["perfect", "persona"]["marginal_bias"].low > 0
+    assert {one.level for one in found} == {1 - 0.05 / 12}
+
+
+def test_a_quick_run_of_the_calibration_benchmark():
+    covered = verdict_calibration.coverage(60, true_figures(np.random.default_rng(0), rounds=1))
+    assert min(covered.values()) >= 0.85
+    shares, _ = verdict_calibration.verdicts(6)
+    assert (shares.loc["perfect", "pass"] >= 0.5, shares.loc["perfect", "fail"]) == (True, 0)
+    assert shares["fail"].loc[["persona", "blind", "over-reacting"]].min() >= 0.8
