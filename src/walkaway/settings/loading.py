@@ -1,16 +1,19 @@
-"""Read the settings file, and say where it is wrong."""
+"""Read a TOML file into its sections, and say where it is wrong."""
 
 import re
 import tomllib
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
 from walkaway.defaults import DEFAULT_CONFIG
 from walkaway.errors import InputError
 from walkaway.settings.root import Settings
+from walkaway.settings.section import Section
+
+Root = TypeVar("Root", bound=Section)
 
 
 def load_settings(config: str | Path | None) -> Settings:
@@ -18,23 +21,28 @@ def load_settings(config: str | Path | None) -> Settings:
     path = Path(config or DEFAULT_CONFIG)
     if config is None and not path.exists():
         return Settings()
-    text = _read_text(path)
+    return load_toml(path, Settings, "the settings")
+
+
+def load_toml(path: Path, root: type[Root], contents: str) -> Root:
+    """`contents` is a plural, such as "the settings", for error messages."""
+    text = _read_text(path, contents)
     try:
-        return Settings.model_validate(tomllib.loads(text), context={"folder": path.parent})
+        return root.model_validate(tomllib.loads(text), context={"folder": path.parent})
     except tomllib.TOMLDecodeError as error:
         raise InputError(f"{path}: not valid TOML: {error}") from None
     except ValidationError as error:
         raise InputError("\n".join(_describe(path, text, fault) for fault in error.errors())) from None
 
 
-def _read_text(path: Path) -> str:
+def _read_text(path: Path, contents: str) -> str:
     try:
         data = path.read_bytes()
         text = data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
     except OSError as error:
-        raise InputError(f"{path}: cannot read the settings: {error.strerror}") from None
+        raise InputError(f"{path}: cannot read {contents}: {error.strerror}") from None
     except UnicodeDecodeError:
-        raise InputError(f"{path}: the settings are not UTF-8 text; save them as UTF-8") from None
+        raise InputError(f"{path}: {contents} are not UTF-8 text; save them as UTF-8") from None
     return re.sub(r"\r\n?", "\n", text)
 
 

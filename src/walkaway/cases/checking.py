@@ -1,0 +1,45 @@
+"""The whole of `walkaway check`: which suites to run, and whether faults can be planted."""
+
+from walkaway.cases.planting import plant_in_run
+from walkaway.cases.results import CheckResult
+from walkaway.cases.running import SuiteRunner
+from walkaway.cases.suite import SHIPPED, load_suite
+from walkaway.cast import Models
+from walkaway.errors import InputError
+from walkaway.job import Job
+from walkaway.models.usage import CallCounts
+from walkaway.progress import Progress
+from walkaway.session import open_session
+from walkaway.store.published import find_result, published_runs
+
+PLANTED = "planted"
+
+
+def run_check(job: Job, suite: str | None, run_id: str | None, progress: Progress) -> CheckResult:
+    """With no suite named, run the shipped ones, and plant faults if there is a run to plant them in."""
+    if run_id and suite not in (None, PLANTED):
+        raise InputError("--run chooses the run to plant faults in, and a suite of cases uses none.")
+    names = SHIPPED if suite is None else () if suite == PLANTED else (suite,)
+    models = Models(job.settings)
+    runners = [SuiteRunner(name, load_suite(name), job.settings, models) for name in names]
+
+    stored, notes = None, []
+    if (
+        suite == PLANTED
+        or run_id
+        or (not suite and any(run["result"] for run in published_runs(job.workspace)))
+    ):
+        stored = find_result(job.workspace, run_id)
+    elif not suite:
+        notes.append("No faults were planted: the workspace has no finished run. `walkaway audit` makes one.")
+
+    with open_session(job, "check", progress) as session:
+        suites = [run for runner in runners for run in runner.run(session)]
+        planted = plant_in_run(session, stored) if stored else None
+        if stored and not planted:
+            shortage = f"Run {stored['run_id']} has too few labelled probes to plant faults in."
+            if suite == PLANTED:
+                raise InputError(shortage)
+            notes.append(shortage)
+        calls = CallCounts.of(list(session.dispatcher.usages.values()))
+        return CheckResult(suites, planted, calls, [*notes, *session.dispatcher.notes()])

@@ -1,0 +1,47 @@
+from typing import Annotated
+
+import typer
+
+from walkaway.cli import options
+from walkaway.cli.gate import close_gate
+from walkaway.cli.terminal import showing_progress
+from walkaway.defaults import DEFAULT_WORKSPACE
+
+Suite = Annotated[
+    str | None,
+    typer.Argument(
+        help="A suite file, or perceiver, simulator or planted. [default: all three]", show_default=False
+    ),
+]
+Run = Annotated[
+    str | None, typer.Option("--run", metavar="RUN", help="The run to plant faults in. [default: the latest]")
+]
+Gate = Annotated[
+    bool,
+    typer.Option(
+        "--gate", help="Exit with 3 if a suite misses its criterion, else 4 if one is inconclusive."
+    ),
+]
+
+
+def check(
+    suite: Suite = None,
+    run: Run = None,
+    config: options.Config = None,
+    workspace: options.Workspace = DEFAULT_WORKSPACE,
+    is_json: options.Json = False,
+    gate: Gate = False,
+) -> None:
+    """Run fixed cases and planted faults, before an audit is paid for."""
+    from walkaway.job import prepare_job
+
+    job = prepare_job(config=config, workspace=workspace)
+
+    from walkaway.cases.checking import run_check
+    from walkaway.cli.check_summary import show_check
+
+    with showing_progress() as progress:
+        result = run_check(job, suite, run, progress)
+    show_check(result, is_json)
+    if gate:
+        close_gate(ran.verdict for ran in result.suites)
