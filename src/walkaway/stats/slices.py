@@ -80,7 +80,9 @@ def _conversations(frame: pd.DataFrame, resampler: Resampler) -> pd.DataFrame:
 
 
 def _grouped_fields(conversations: pd.DataFrame) -> tuple[dict[str, pd.Series], dict[str, str]]:
-    records = [json.loads(text) if isinstance(text, str) else {} for text in conversations["slices"]]
+    records: list[dict[str, object]] = [
+        json.loads(text) if isinstance(text, str) else {} for text in conversations["slices"]
+    ]
     names = sorted({name for record in records for name in record})
     columns = {name: [record.get(name) for record in records] for name in names}
     columns["language of the chat" if "language" in columns else "language"] = list(conversations["language"])
