@@ -15,6 +15,9 @@ from walkaway.stats.comparison import Comparison, compare_simulators
 from walkaway.stats.pairs import prepare_pairs
 from walkaway.stats.predictor import predict_depth
 from walkaway.stats.silence import measure_silence
+from walkaway.stats.slices import by_slice
+from walkaway.stats.style import compare_style
+from walkaway.stats.tactics import by_tactic
 from walkaway.stats.verdict import judge
 
 
@@ -50,6 +53,9 @@ def analyse(pairs: pd.DataFrame, settings: Settings, buyer_share: float | None) 
             verdict_reason=explain_verdict(judgement, bias),
             finding=describe_finding(bias),
             silence=measure_silence(frame, resampler),
+            tactics=by_tactic(frame, resampler),
+            slices=by_slice(frame, resampler),
+            style=compare_style(frame),
             cleaned_turns=int(frame["is_cleaned"].sum()),
             done_turns=int(frame["is_done"].sum()),
             shortened_probes=int(frame["is_shortened"].sum()),

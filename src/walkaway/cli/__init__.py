@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from walkaway.cli import audit, demo, ingest, runs
+from walkaway.cli import audit, check, demo, ingest, runs
 from walkaway.cli.terminal import complain
 from walkaway.errors import InputError, WalkawayError
 
@@ -16,7 +16,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,  # they would print local variables, which hold customers' text
     rich_markup_mode=None,
 )
-for command in (demo.demo, audit.audit, ingest.ingest, runs.runs, runs.report):
+for command in (demo.demo, audit.audit, ingest.ingest, runs.runs, runs.report, check.check):
     app.command()(command)
 
 

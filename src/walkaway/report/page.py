@@ -7,12 +7,13 @@ from pathlib import Path
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from walkaway.clock import show_time
-from walkaway.report import numbers, plots, tables, verdict_tables
+from walkaway.report import breakdowns, numbers, plots, tables, verdict_tables
 from walkaway.report.examples import load_examples
 from walkaway.results import AuditResult
 from walkaway.store.workspace import write_whole
 
 REPORT_FILE = "report.html"
+_PARTS = {part.__name__.rpartition(".")[2]: part for part in (breakdowns, plots, tables, verdict_tables)}
 
 
 def render(template: str, **values: object) -> str:
@@ -34,12 +35,5 @@ def render(template: str, **values: object) -> str:
 
 
 def write_report(folder: Path, result: AuditResult) -> None:
-    page = render(
-        "audit",
-        result=result,
-        examples=load_examples(folder),
-        tables=tables,
-        verdict_tables=verdict_tables,
-        plots=plots,
-    )
+    page = render("audit", result=result, examples=load_examples(folder), **_PARTS)
     write_whole(folder / REPORT_FILE, page)
