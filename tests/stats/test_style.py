@@ -74,6 +74,12 @@ def test_a_language_with_no_word_list_is_unmeasured_and_dilutes_nothing():
     assert compared([german, ("b", "en", "Thanks", "Thanks")])[1]["polite"].real == 1
 
 
+@pytest.mark.parametrize(("upset", "score"), [(1, None), (5, 0)])
+def test_a_stray_word_does_not_score_a_dimension(upset, score):
+    style, _ = compared([(number, "en", "Awful" if number < upset else "No", "No") for number in range(200)])
+    assert style.dimensions[-1].score == score
+
+
 def test_a_whole_transcript_gives_every_feature():
     found = conversation_features(["I need a plan", "ok", "yes I need a"], "en", is_whole=True)
     assert set(found) == {name for names in DIMENSIONS.values() for name in names}

@@ -25,6 +25,8 @@ DIMENSIONS = {
 }
 _OF_THE_OPENING = ("front_loading", "opening_words")
 _OF_SEVERAL_TURNS = ("length_variation", "repeated_trigram")
+_FEWEST_SIGHTINGS = 5  # conversations
+_RARE_SHARE = 0.05
 
 Features = Mapping[str, float]
 
@@ -95,6 +97,9 @@ def _compare(name: str, real: Sequence[Features], simulated: Sequence[Features])
     human, model = map(fmean, sides)
     if human + model == 0:
         return Feature(name, conversations, 0.0, 0.0, None, "on neither side")
+    # One stray word would otherwise score zero, and could take a whole dimension with it.
+    if all(sum(map(bool, side)) < min(_FEWEST_SIGHTINGS, _RARE_SHARE * len(side)) for side in sides):
+        return Feature(name, conversations, human, model, None, "too rare on both sides")
     return Feature(name, conversations, human, model, 2 * min(model, human) / (model + human), None)
 
 
