@@ -98,7 +98,7 @@ class _PerceiverTarget:
 
     async def answer(self, case: Case, batch: Batch) -> Output:
         fields = await _perceive(self._perceiver, case.turns(ends_on_agent=False)[:-1], case.text, batch)
-        return Output(json.dumps(fields), fields)
+        return Output(json.dumps({name: value for name, value in fields.items() if value}), fields)
 
 
 class _SimulatorTarget:
