@@ -2,33 +2,22 @@
 
     python benchmarks/perceiver_agreement.py FOLDER
 
-FOLDER holds Persuasion for Good's `full_dialog.csv`, and `stage_labels.csv`. No turn is printed.
+FOLDER holds Persuasion for Good's `full_dialog.csv` and `full_info.csv`, and `stage_labels.csv`. No turn is printed.
 """
 
 import argparse
 import asyncio
 import csv
-import hashlib
 from collections import defaultdict
 from itertools import groupby
 from pathlib import Path
 
-import numpy as np
-from numpy.typing import NDArray
+import pandas as pd
 
 from walkaway.dialogue import DEPTH, STAGES, Turn
 from walkaway.perceivers.embedded import EmbeddedPerceiver
-
-HALVES = ("development", "held-out")
-RESAMPLES = 2000
-
-# Rows are the reference stages, columns the perceiver's.
-Confusion = NDArray[np.int64]
-
-
-def half_of(conversation_id: str) -> str:
-    # Salted, because the labelled conversations all fall on one side of the plain hash.
-    return HALVES[hashlib.sha256(f"half:{conversation_id}".encode()).digest()[0] % 2]
+from walkaway.stats.agreement import Agreement, cohens_kappa
+from walkaway.stats.bootstrap import Resampler
 
 
 def read_rows(path: Path) -> list[dict[str, str]]:
@@ -45,10 +34,11 @@ def read_conversations(folder: Path) -> dict[str, list[Turn]]:
     return conversations
 
 
-async def confusion_by_conversation(folder: Path, weights: str | None) -> dict[str, Confusion]:
+async def label_turns(folder: Path, weights: str | None) -> pd.DataFrame:
     perceiver = EmbeddedPerceiver(weights)
     conversations = read_conversations(folder)
-    confusions: dict[str, Confusion] = defaultdict(lambda: np.zeros((len(STAGES), len(STAGES)), np.int64))
+    customers = {row["B2"]: row["B3"] for row in read_rows(folder / "full_info.csv") if row["B4"] == "1"}
+    labelled = []
     for row in read_rows(folder / "stage_labels.csv"):
         turns = conversations[row["conversation_id"]]
         customer_turns = [index for index, turn in enumerate(turns) if turn.speaker == "customer"]
@@ -56,30 +46,24 @@ async def confusion_by_conversation(folder: Path, weights: str | None) -> dict[s
         label = await perceiver.label(turns[:index], turns[index].text, perceiver.model.complete)
         if label.stage is None:
             raise SystemExit(f"No label for turn {row['customer_turn']} of {row['conversation_id']}")
-        confusions[row["conversation_id"]][DEPTH[row["stage"]], DEPTH[label.stage]] += 1
-    return confusions
+        labelled.append({**row, "customer_id": customers[row["conversation_id"]], "perceived": label.stage})
+    return pd.DataFrame(labelled)
 
 
-def kappa(confusion: Confusion) -> float:
-    shares = confusion / confusion.sum()
-    chance = shares.sum(axis=0) @ shares.sum(axis=1)
-    return float((shares.trace() - chance) / (1 - chance))
+def measure_agreement(folder: Path, weights: str | None = None) -> Agreement:
+    turns = asyncio.run(label_turns(folder, weights))
+    return cohens_kappa(turns, "stage", "perceived", Resampler(turns))
 
 
-def print_agreement(name: str, confusions: list[Confusion]) -> None:
-    generator = np.random.default_rng(0)
-    stacked = np.array(confusions)
-    resampled = [kappa(generator.choice(stacked, len(stacked)).sum(axis=0)) for _ in range(RESAMPLES)]
-    low, high = np.percentile(resampled, [2.5, 97.5])
-    total = stacked.sum(axis=0)
-    print(f"{name}: {total.sum()} turns in {len(stacked)} conversations")
-    print(f"kappa {kappa(total):.3f} (95% interval {low:.3f} to {high:.3f})")
-    print(f"accuracy {total.trace() / total.sum():.3f}")
+def print_agreement(found: Agreement) -> None:
+    print(f"{found.turns} turns in {found.conversations} conversations")
+    if kappa := found.kappa:
+        print(f"kappa {kappa.estimate:.3f} (95% interval {kappa.low:.3f} to {kappa.high:.3f})")
+    print(f"accuracy {found.same_share:.3f}")
     print("".join(f"{heading:>12}" for heading in ("reference", *STAGES, "recall")))
-    for stage, counts in zip(STAGES, total, strict=True):
-        recall = f"{counts[DEPTH[stage]] / counts.sum():.2f}"
+    for stage, counts in zip(STAGES, found.confusion, strict=True):
+        recall = f"{counts[DEPTH[stage]] / sum(counts):.2f}"
         print("".join(f"{cell:>12}" for cell in (stage, *counts, recall)))
-    print()
 
 
 def main() -> None:
@@ -87,10 +71,7 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("--weights", help="hub name or folder of another sentence encoder")
     arguments = parser.parse_args()
-    confusions = asyncio.run(confusion_by_conversation(arguments.folder, arguments.weights))
-    for half in HALVES:
-        print_agreement(half, [counts for name, counts in confusions.items() if half_of(name) == half])
-    print_agreement("overall", list(confusions.values()))
+    print_agreement(measure_agreement(arguments.folder, arguments.weights))
 
 
 if __name__ == "__main__":
