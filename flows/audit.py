@@ -13,6 +13,7 @@ from walkaway.tasks import calls, checks, probes, results
 
 @flow(name="audit", flow_run_name="audit {run_id}", task_runner=batch_runner(), persist_result=False)
 def audit_flow(run_id: str) -> AuditResult:
+    settings = current_session().settings
     logs = ingest_flow("named")
     require_outcomes(logs)
 
@@ -23,11 +24,15 @@ def audit_flow(run_id: str) -> AuditResult:
 
     has_enough = what_is_missing(sampled, logs) is None
     if has_enough:
-        for name in current_session().settings.simulators:
+        for name in settings.simulators:
             fan_out(calls.simulate_batch, f"simulate {name}", run_id, batches, name)
         checks.check_simulation(run_id)
 
         fan_out(calls.perceive_batch, "perceive", run_id, batches)
+        if settings.second_perceiver:
+            fan_out(calls.perceive_again_batch, "perceive again", run_id, batches)
+        if settings.perceiver.look_ahead:
+            fan_out(calls.look_ahead_batch, "look ahead", run_id, batches)
         checks.check_labels(run_id)
 
     analysis = statistics_flow(run_id, logs.buyer_share, has_enough)

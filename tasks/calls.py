@@ -7,6 +7,7 @@ from prefect import State
 from prefect.states import Completed
 
 from walkaway.probes.perceiving import perceive_probes
+from walkaway.probes.rereading import look_ahead, perceive_again
 from walkaway.probes.simulating import simulate_probes
 from walkaway.tasks.step import step, working
 
@@ -24,6 +25,20 @@ def perceive_batch(run_id: str, probe_ids: list[str], title: str, number: int) -
         return _state(
             perceive_probes(session, store, run_id, probe_ids, partial(session.progress.advance, title))
         )
+
+
+@step("perceive again", run_name="{title}, batch {number}")
+def perceive_again_batch(run_id: str, probe_ids: list[str], title: str, number: int) -> State[Any]:
+    with working() as (session, store):
+        return _state(
+            perceive_again(session, store, run_id, probe_ids, partial(session.progress.advance, title))
+        )
+
+
+@step("look ahead", run_name="{title}, batch {number}")
+def look_ahead_batch(run_id: str, probe_ids: list[str], title: str, number: int) -> State[Any]:
+    with working() as (session, store):
+        return _state(look_ahead(session, store, run_id, probe_ids, partial(session.progress.advance, title)))
 
 
 def _state(calls: int) -> State[Any]:

@@ -14,7 +14,8 @@ _SMALLEST_BATCH = 256
 def choose_probes(run_id: str) -> Sampled:
     with working() as (session, store):
         sampled = choosing.choose_probes(store, session.job, run_id)
-        require_known_languages(sampled, session.cast.perceiver.languages)
+        for section, perceiver in session.cast.perceivers.items():
+            require_known_languages(sampled.languages, perceiver.languages, section)
     announce(
         f"Chose {sampled.probes:,} probes from {sampled.buyers + sampled.non_buyers + sampled.short:,} conversations."
     )

@@ -1,4 +1,4 @@
-"""The simulators and the perceiver of a run, built from its settings."""
+"""The simulators and the perceivers of a run, built from its settings."""
 
 from dataclasses import dataclass
 
@@ -37,11 +37,15 @@ class Models:
 @dataclass(frozen=True)
 class Cast:
     simulators: dict[str, Simulator]
-    perceiver: Perceiver
+    perceivers: dict[str, Perceiver]  # by their section of the settings
+
+    @property
+    def perceiver(self) -> Perceiver:
+        return self.perceivers["perceiver"]
 
     @property
     def models(self) -> list[Model]:
-        return [*(simulator.model for simulator in self.simulators.values()), self.perceiver.model]
+        return [member.model for members in (self.simulators, self.perceivers) for member in members.values()]
 
 
 def build_cast(settings: Settings) -> Cast:
@@ -51,4 +55,5 @@ def build_cast(settings: Settings) -> Cast:
         name: build_simulator(simulator, models.named(simulator.model) if simulator.model else None)
         for name, simulator in settings.simulators.items()
     }
-    return Cast(simulators, models.perceiver(settings.perceiver))
+    sections = {"perceiver": settings.perceiver, "second_perceiver": settings.second_perceiver}
+    return Cast(simulators, {name: models.perceiver(found) for name, found in sections.items() if found})

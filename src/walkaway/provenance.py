@@ -31,9 +31,9 @@ def describe_run(job: Job, cast: Cast) -> dict[str, Any]:
             }
             for name, simulator in cast.simulators.items()
         },
-        "perceiver": {
-            **_describe(cast.perceiver.model, cast.perceiver.is_stand_in),
-            "prompts": cast.perceiver.prompts,
+        **{
+            section: {**_describe(perceiver.model, perceiver.is_stand_in), "prompts": perceiver.prompts}
+            for section, perceiver in cast.perceivers.items()
         },
         "versions": {"python": platform.python_version(), **{name: version(name) for name in packages}},
     }

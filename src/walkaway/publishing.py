@@ -3,11 +3,13 @@
 from dataclasses import replace
 
 from walkaway.analysis import Analysis
+from walkaway.instrument import measure_instrument
 from walkaway.logs.accounting import IngestResult
 from walkaway.models.usage import CallCounts
-from walkaway.probes.perceiving import MAIN
+from walkaway.probes.readings import MAIN
 from walkaway.probes.sampled import Sampled, what_is_missing
 from walkaway.report.examples import choose_examples, save_examples
+from walkaway.report.instrument import instrument_notes
 from walkaway.report.page import REPORT_FILE, write_report
 from walkaway.report.wording import describe_losses, describe_stand_ins
 from walkaway.results import AuditResult, as_json
@@ -47,7 +49,10 @@ def publish_audit(
         usage=usage,
         checks=session.checks,
         provenance=provenance,
+        instrument=measure_instrument(store, run_id, provenance, session.settings.sample.seed),
     )
+    if not result.too_little_data:
+        result = replace(result, notes=[*notes, *instrument_notes(result)])
     pairs = store.frame("results/pairs", run_id=run_id, reading=MAIN)
     save_examples(folder, choose_examples(pairs, session.settings.sample.seed))
     write_report(folder, result)

@@ -1,12 +1,13 @@
 """What an audit returns. As JSON it is printed by `--json` and stored with the run, so fields are only added."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from pydantic import TypeAdapter
 
 from walkaway.checks.suites import SuiteResult
+from walkaway.instrument import Instrument
 from walkaway.logs.accounting import IngestResult
 from walkaway.models.usage import CallCounts, Usage
 from walkaway.probes.sampled import Sampled
@@ -28,6 +29,7 @@ class AuditResult(IngestResult):
     usage: list[Usage]
     checks: list[SuiteResult]
     provenance: dict[str, Any]
+    instrument: Instrument = field(default_factory=Instrument)
 
 
 def as_json(result: Any) -> dict[str, Any]:

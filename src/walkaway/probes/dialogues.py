@@ -3,6 +3,7 @@
 import json
 import math
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -33,6 +34,14 @@ class Dialogue:
 def read_dialogues(store: Store, settings: Settings) -> list[Dialogue]:
     """The conversations in this cursor's `sampled` table."""
     return [_dialogue(row, settings.privacy.mask) for row in store.records("probes/dialogues")]
+
+
+def read_named_dialogues(
+    store: Store, settings: Settings, conversation_ids: Sequence[str]
+) -> dict[str, Dialogue]:
+    """Those of the conversations that the store holds. It replaces this cursor's `sampled` table."""
+    store.run("probes/named", conversation_ids=list(conversation_ids))
+    return {dialogue.conversation_id: dialogue for dialogue in read_dialogues(store, settings)}
 
 
 def _dialogue(row: dict[str, Any], is_masked: bool) -> Dialogue:

@@ -1,5 +1,6 @@
 """What the sample holds, and whether it can be audited."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from walkaway.errors import InputError
@@ -42,13 +43,15 @@ def require_outcomes(logs: IngestResult) -> None:
         )
 
 
-def require_known_languages(sampled: Sampled, known: frozenset[str] | None) -> None:
-    unknown = {code: n for code, n in sampled.languages.items() if known and code not in {*known, "und"}}
+def require_known_languages(
+    languages: Mapping[str, int], known: frozenset[str] | None, section: str = "perceiver"
+) -> None:
+    unknown = {code: n for code, n in languages.items() if known and code not in {*known, "und"}}
     if known and unknown:
         found = ", ".join(f"{count:,} in {language_name(code)}" for code, count in sorted(unknown.items()))
         raise InputError(
             f"The embedded perceiver knows only {', '.join(map(language_name, sorted(known)))}, but the sample has "
             f"conversations in other languages: {found}. No call was made. Use a language model as the perceiver: "
-            'add a [models.judge] entry, and set kind = "llm" and model = "judge" in [perceiver]. '
+            f'add a [models.judge] entry, and set kind = "llm" and model = "judge" in [{section}]. '
             "If the language was detected wrongly, state it with language in [[logs]]."
         )

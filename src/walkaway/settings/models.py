@@ -94,6 +94,8 @@ class PerceiverSettings(Section):
     """For `llm`: cap on a reply's length. A reply cut short is asked for again with a higher cap."""
     weights: Weights | None = None
     """For `embedded`: a hub name or folder of the sentence encoder, in place of the default."""
+    look_ahead: bool = False
+    """For `llm`: label real turns again with the later turns in view, to see what hindsight changes."""
 
     @model_validator(mode="after")
     def _fits_its_kind(self) -> Self:
@@ -103,4 +105,9 @@ class PerceiverSettings(Section):
             raise ValueError('kind = "llm" needs model, and takes no weights')
         if self.kind == "embedded" and self.model:
             raise ValueError('model needs kind = "llm"')
+        if self.kind == "embedded" and self.look_ahead:
+            raise ValueError(
+                'look_ahead needs kind = "llm": the embedded perceiver ignores later turns, '
+                "so the check could not fail"
+            )
         return self

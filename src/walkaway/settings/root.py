@@ -31,6 +31,7 @@ class Settings(Section):
     report: Report = Field(default_factory=Report)
     models: dict[str, ModelSettings] = {}
     perceiver: PerceiverSettings = Field(default_factory=PerceiverSettings)
+    second_perceiver: PerceiverSettings | None = None
     simulators: dict[str, SimulatorSettings] = {}
 
     @model_validator(mode="after")
@@ -46,6 +47,10 @@ class Settings(Section):
                 simulator.model = simulator.model or ("backbone" if "backbone" in self.models else EMBEDDED)
             self._require_model(simulator.model, f"simulators.{name}")
         self._require_model(self.perceiver.model, "perceiver")
+        if self.second_perceiver:
+            self._require_model(self.second_perceiver.model, "second_perceiver")
+            if self.second_perceiver.look_ahead:
+                raise ValueError("look_ahead checks the first perceiver; move it to [perceiver]")
         return self
 
     def _require_model(self, name: str | None, section: str) -> None:

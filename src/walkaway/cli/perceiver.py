@@ -1,0 +1,90 @@
+"""Commands that measure the perceiver against people's labels."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from walkaway.cli import options
+from walkaway.cli.terminal import console, plain, print_json, showing_progress, table
+from walkaway.defaults import DEFAULT_WORKSPACE
+
+app = typer.Typer(
+    help="Measure the perceiver against people's labels; export a sheet to label.",
+    no_args_is_help=True,
+    rich_markup_mode=None,
+)
+
+
+@app.command()
+def export(
+    run: options.Run = None,
+    out: Annotated[Path, typer.Option(metavar="FILE", help="The sheet; it must not exist.")] = Path(
+        "sheet.csv"
+    ),
+    rows: Annotated[
+        int, typer.Option(min=1, metavar="N", help="Turns to label, one per conversation.")
+    ] = 200,
+    config: Annotated[
+        str | None, typer.Option(metavar="FILE", help="Not read: a run carries its own settings.")
+    ] = None,
+    workspace: options.Workspace = DEFAULT_WORKSPACE,
+    is_json: options.Json = False,
+) -> None:
+    """Write a blind, shuffled sheet of a run's real and simulated turns."""
+    from walkaway.job import Job
+    from walkaway.labelling.export import export_sheet
+    from walkaway.session import open_session
+    from walkaway.store.published import find_result
+
+    job = Job.for_reading(workspace)
+    run_id = find_result(job.workspace, run)["run_id"]
+    sheet = out.expanduser().absolute()
+    with showing_progress() as progress, open_session(job, "perceiver export", progress) as session:
+        written = export_sheet(session.store, run_id, sheet, rows)
+    limit = " That is all there are, at one per conversation." if written < rows else ""
+    console(stderr=is_json).print(
+        plain(
+            f"Wrote {written:,} turns of run {run_id} to {sheet}.{limit}\n"
+            "Give each labeller a copy, to fill in the stage column; then run `walkaway perceiver score SHEET...`."
+        ),
+        soft_wrap=True,
+    )
+    if is_json:
+        print_json({"run_id": run_id, "sheet": str(sheet), "rows": written})
+
+
+@app.command()
+def score(
+    sheets: Annotated[
+        list[Path],
+        typer.Argument(help="Filled sheets, or tables of conversation_id, customer_turn and stage."),
+    ],
+    config: options.Config = None,
+    workspace: options.Workspace = DEFAULT_WORKSPACE,
+    is_json: options.Json = False,
+    retry_lost: options.RetryLost = False,
+) -> None:
+    """Score the configured perceiver against people's labels, in place of any scored for it before."""
+    from walkaway.job import prepare_job
+    from walkaway.labelling.sheets import read_labels
+
+    job = prepare_job(config=config, workspace=workspace, retry_lost=retry_lost)
+    labels = read_labels([sheet.expanduser() for sheet in sheets])
+
+    from walkaway.labelling.scoring import score_perceiver
+    from walkaway.report import instrument
+    from walkaway.results import as_json
+    from walkaway.session import open_session
+
+    with showing_progress() as progress, open_session(job, "perceiver score", progress) as session:
+        result = score_perceiver(session, labels)
+    out = console(stderr=is_json)
+    out.print(plain(f"Perceiver: {result.perceiver}", "bold"))
+    out.print(table(*instrument.people_table(result)))
+    out.print(plain(instrument.describe_labellers(result)))
+    for note in result.notes:
+        out.print(plain(f"Note: {note}", "yellow"), soft_wrap=True)
+    out.print(plain(f"Report: {result.report}"), soft_wrap=True)
+    if is_json:
+        print_json(as_json(result))

@@ -1,0 +1,62 @@
+"""Have turns that are already labelled read again, to check the perceiver."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from walkaway.models.dispatch import Batch
+from walkaway.probes.dialogues import read_named_dialogues
+from walkaway.probes.perceiving import Reader, Row, label_rows, texts_to_label
+from walkaway.probes.probe import Probe, read_probes
+from walkaway.probes.readings import LOOK_AHEAD, MAIN, SECOND
+from walkaway.session import Session
+from walkaway.store.database import Store
+
+
+def perceive_again(
+    session: Session, store: Store, run_id: str, probe_ids: Sequence[str], on_done: Callable[[], None]
+) -> int:
+    """Store the second perceiver's labels. Returns how many calls the cache could not answer."""
+    perceiver = session.cast.perceivers["second_perceiver"]
+    probes = read_probes(store, probe_ids)
+    texts = texts_to_label(store, run_id, probes)
+
+    async def perceive(probe_id: str, probe: Probe, batch: Batch) -> list[Row]:
+        reader = Reader(perceiver, batch, probe.conversation_id, session.job.retry_lost)
+        sides = texts[probe_id]
+        labels, dropped = await reader.label_alike(probe.situation.prefix, list(sides.values()))
+        on_done()
+        return label_rows(run_id, SECOND, probe_id, dict(zip(sides, labels, strict=True)), dropped)
+
+    results, asked = session.dispatcher.run_batch([partial(perceive, *item) for item in probes.items()])
+    store.insert("labels", [row for rows in results for row in rows])
+    return asked
+
+
+def look_ahead(
+    session: Session, store: Store, run_id: str, probe_ids: Sequence[str], on_done: Callable[[], None]
+) -> int:
+    """Store real turns' labels as read with the later kept turns, which live only in this function."""
+    probes = read_probes(store, probe_ids)
+    dialogues = read_named_dialogues(
+        store, session.settings, [probe.conversation_id for probe in probes.values()]
+    )
+    query = (
+        "select probe_id, dropped_turns from labels where run_id = ? and reading = ? and simulator is null"
+    )
+    dropped = dict(store.execute(query, run_id, MAIN).fetchall())
+
+    async def perceive(probe_id: str, probe: Probe, batch: Batch) -> list[Row]:
+        prefix = probe.situation.prefix
+        later = dialogues[probe.conversation_id].turns[len(prefix) + 1 :]
+        rows = []
+        # With nothing later the request would be the same one, and its shift of zero would dilute the test.
+        if later and probe.real_text is not None:
+            reader = Reader(session.cast.perceiver, batch, probe.conversation_id, session.job.retry_lost)
+            label = await reader.label_with_hindsight(prefix[dropped[probe_id] :], probe.real_text, later)
+            rows = label_rows(run_id, LOOK_AHEAD, probe_id, {None: label}, dropped[probe_id])
+        on_done()
+        return rows
+
+    results, asked = session.dispatcher.run_batch([partial(perceive, *item) for item in probes.items()])
+    store.insert("labels", [row for rows in results for row in rows])
+    return asked
