@@ -2,10 +2,12 @@
 
 from prefect import flow
 
+from walkaway.analysis import Analysis
 from walkaway.flows.fan_out import batch_runner, fan_out
 from walkaway.flows.ingest import ingest_flow
 from walkaway.flows.statistics import statistics_flow
-from walkaway.probes.sampled import require_outcomes, what_is_missing
+from walkaway.logs.accounting import IngestResult
+from walkaway.probes.sampled import Sampled, require_outcomes
 from walkaway.results import AuditResult
 from walkaway.session import current_session
 from walkaway.tasks import calls, checks, probes, results
@@ -13,17 +15,21 @@ from walkaway.tasks import calls, checks, probes, results
 
 @flow(name="audit", flow_run_name="audit {run_id}", task_runner=batch_runner(), persist_result=False)
 def audit_flow(run_id: str) -> AuditResult:
-    settings = current_session().settings
     logs = ingest_flow("named")
     require_outcomes(logs)
+    sampled, analysis = audit_steps(run_id, logs)
+    return results.write_report(run_id, logs, sampled, analysis)
 
+
+def audit_steps(run_id: str, logs: IngestResult) -> tuple[Sampled, Analysis]:
+    """From cut conversations to figures. With too little data, no model is called."""
+    settings = current_session().settings
     sampled = probes.choose_probes(run_id)
     checks.check_truncation(run_id)
     checks.check_probes(run_id)
     batches = probes.prepare_models(run_id)
 
-    has_enough = what_is_missing(sampled, logs) is None
-    if has_enough:
+    if sampled.is_enough:
         for name in settings.simulators:
             fan_out(calls.simulate_batch, f"simulate {name}", run_id, batches, name)
         checks.check_simulation(run_id)
@@ -35,5 +41,4 @@ def audit_flow(run_id: str) -> AuditResult:
             fan_out(calls.look_ahead_batch, "look ahead", run_id, batches)
         checks.check_labels(run_id)
 
-    analysis = statistics_flow(run_id, logs.buyer_share, has_enough)
-    return results.write_report(run_id, logs, sampled, analysis)
+    return sampled, statistics_flow(run_id, logs.buyer_share, sampled.is_enough)

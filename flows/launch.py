@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import cast
 
 from walkaway.cast import build_cast
 from walkaway.flows.server import prefect_server
@@ -9,6 +10,7 @@ from walkaway.job import Job
 from walkaway.logs.accounting import IngestResult
 from walkaway.logs.loading import input_files
 from walkaway.logs.truncation import verify_marker
+from walkaway.nights.delivery import webhook_address
 from walkaway.progress import Progress
 from walkaway.results import AuditResult
 from walkaway.session import Session, open_session
@@ -33,11 +35,23 @@ def launch_audit(job: Job, progress: Progress) -> AuditResult:
         return audit_flow(run_id)
 
 
+def launch_nightly(job: Job, progress: Progress) -> AuditResult:
+    build_cast(job.settings)
+    webhook_address(job.settings.alerts)
+    with (
+        launched(job, "nightly", progress) as session,
+        recorded_run(session.store, job.workspace, "nightly") as run_id,
+    ):
+        from walkaway.flows.nightly import nightly_flow
+
+        return cast(AuditResult, nightly_flow(run_id))
+
+
 @contextmanager
 def launched(job: Job, command: str, progress: Progress) -> Iterator[Session]:
     """Flows are imported inside this block, since Prefect reads its settings when it is imported."""
     # A mistyped path or pattern should not have to wait for a server.
-    list(input_files(job.settings))
+    list(input_files(job.settings, may_be_missing=job.is_nightly))
     verify_marker(job.settings.outcomes.marker)
     with open_session(job, command, progress) as session, prefect_server(job.workspace, progress):
         yield session

@@ -7,7 +7,9 @@ from walkaway.tasks.step import announce, step, working
 @step("load logs and payments")
 def load_inputs(scope: loading.Scope) -> None:
     with working() as (session, store):
-        files = loading.load_inputs(store, session.job, scope)
+        load = loading.load_inputs(store, session.job, scope)
+    session.notes += load.notes
+    files = len(load.read)
     announce(f"Read {files:,} new or changed {'file' if files == 1 else 'files'}.")
 
 
@@ -21,6 +23,7 @@ def truncate() -> None:
 def count_conversations() -> accounting.IngestResult:
     with working() as (session, store):
         result = accounting.account(store, session.job)
+    result.notes.extend(session.notes)
     counts = result.conversations
     announce(
         f"{counts.read:,} conversations: {counts.buyers:,} buyers, {counts.non_buyers:,} non-buyers, "

@@ -2,7 +2,8 @@
 
 from walkaway.analysis import Analysis, analyse
 from walkaway.logs.accounting import IngestResult
-from walkaway.probes.perceiving import MAIN
+from walkaway.nights.review import NightReview
+from walkaway.probes.readings import MAIN
 from walkaway.probes.sampled import Sampled
 from walkaway.publishing import publish_audit
 from walkaway.results import AuditResult
@@ -18,6 +19,8 @@ def measure_simulators(run_id: str, buyer_share: float | None) -> Analysis:
 
 
 @step("write the report")
-def write_report(run_id: str, logs: IngestResult, sampled: Sampled, analysis: Analysis) -> AuditResult:
+def write_report(
+    run_id: str, logs: IngestResult, sampled: Sampled, analysis: Analysis, nightly: NightReview | None = None
+) -> AuditResult:
     with working() as (session, store):
-        return publish_audit(session, store, run_id, logs, sampled, analysis)
+        return publish_audit(session, store, run_id, logs, sampled, analysis, nightly)

@@ -9,8 +9,7 @@ with candidates as (
         row_number() over (stratum order by md5($seed::varchar || ':' || conversation_id)) as rank,
         count(*) over stratum as stratum_size
     from statuses
-    where (status = 'eligible' or status = 'too_short' and $spot > 0 and answerable_turns > 0)
-        and (started_at is null or coalesce(last_kept_at >= $since and last_kept_at < $until, true))
+    where status = 'eligible' or status = 'too_short' and $spot > 0 and answerable_turns > 0
     window stratum as (partition by is_buyer, status)
 ),
 

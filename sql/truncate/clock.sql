@@ -8,4 +8,4 @@ with entries as (
     group by kind, if(kind = 'payments', mapping_hash, '')
 )
 
-select coalesce(min(written_at) filter (kind = 'payments'), min(written_at) filter (kind = 'logs')) from entries;
+select coalesce(min(written_at) filter (kind = 'payments'), min(written_at) filter (kind = 'logs'), $as_of) from entries;

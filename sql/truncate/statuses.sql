@@ -4,6 +4,7 @@ create or replace temp table statuses as
 select
     *,
     case
+        when coalesce(last_kept_at, started_at) <= $since then 'before_window'
         when exclusion is not null then exclusion
         -- Buyers wait as long as non-buyers, or recent days would hold buyers only.
         when coalesce(last_kept_at, started_at) + $window > $clock then 'pending'

@@ -53,7 +53,7 @@ def analyse(pairs: pd.DataFrame, settings: Settings, buyer_share: float | None) 
             verdict_reason=explain_verdict(judgement, bias),
             finding=describe_finding(bias),
             silence=measure_silence(frame, resampler),
-            tactics=by_tactic(frame, resampler),
+            tactics=by_tactic(frame, resampler, buyer_share),
             slices=by_slice(frame, resampler),
             style=compare_style(frame),
             cleaned_turns=int(frame["is_cleaned"].sum()),

@@ -9,7 +9,7 @@ from walkaway.defaults import DEFAULT_WORKSPACE
 from walkaway.flows.launch import launch_audit, launch_ingest
 from walkaway.job import Job, Paths, prepare_job
 from walkaway.logs.accounting import IngestResult
-from walkaway.probes.perceiving import MAIN
+from walkaway.probes.readings import MAIN
 from walkaway.progress import Progress
 from walkaway.results import AuditResult
 from walkaway.session import open_session

@@ -23,6 +23,7 @@ class Job:
     workspace: Path
     as_of: datetime
     retry_lost: bool = False
+    is_nightly: bool = False  # it audits a rolling window
 
     @classmethod
     def for_reading(cls, workspace: str | Path) -> "Job":
@@ -38,6 +39,7 @@ def prepare_job(
     workspace: str | Path = DEFAULT_WORKSPACE,
     as_of: str | datetime | None = None,
     retry_lost: bool = False,
+    is_nightly: bool = False,
 ) -> Job:
     settings = load_settings(config)
     settings.logs = _stand_in(logs, settings.logs, LogSource, "logs")
@@ -47,7 +49,7 @@ def prepare_job(
         time = parse_time(str(as_of)) if as_of else now()
     except ValueError as error:
         raise InputError(f"--as-of: {error}") from None
-    return Job(settings, Path(workspace).expanduser().resolve(), time, retry_lost)
+    return Job(settings, Path(workspace).expanduser().resolve(), time, retry_lost, is_nightly)
 
 
 def _stand_in(paths: Paths, entries: list[AnySource], kind: type[AnySource], name: str) -> list[AnySource]:
@@ -58,7 +60,7 @@ def _stand_in(paths: Paths, entries: list[AnySource], kind: type[AnySource], nam
     for path in [paths] if isinstance(paths, str | Path) else paths:
         full = str(Path(path).expanduser().resolve())
         fitting = [entry for entry in entries if entry.path and Path(full).match(entry.path)] or entries
-        mapped = [entry.model_copy(update={"path": full}) for entry in fitting] or [kind(path=full)]
+        mapped = [entry.for_path(full) for entry in fitting or [kind()]]
         if any(entry != mapped[0] for entry in mapped):
             raise InputError(
                 f"{path}: the settings hold several [[{name}]] mappings, and none is for this file alone. "

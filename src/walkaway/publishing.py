@@ -6,6 +6,7 @@ from walkaway.analysis import Analysis
 from walkaway.instrument import measure_instrument
 from walkaway.logs.accounting import IngestResult
 from walkaway.models.usage import CallCounts
+from walkaway.nights.review import NightReview
 from walkaway.probes.readings import MAIN
 from walkaway.probes.sampled import Sampled, what_is_missing
 from walkaway.report.examples import choose_examples, save_examples
@@ -26,6 +27,7 @@ def publish_audit(
     logs: IngestResult,
     sampled: Sampled,
     analysis: Analysis,
+    nightly: NightReview | None = None,
 ) -> AuditResult:
     folder = run_folder(session.job.workspace, run_id)
     provenance = read_provenance(store, run_id)
@@ -33,6 +35,7 @@ def publish_audit(
     notes = [
         *describe_stand_ins(provenance),
         *(note for name, result in analysis.simulators.items() for note in describe_losses(name, result)),
+        *(nightly.notes if nightly else ()),
         *logs.notes,
         *sampled.notes,
         *session.dispatcher.notes(),
@@ -40,6 +43,8 @@ def publish_audit(
     result = AuditResult(
         **vars(replace(logs, notes=notes)),
         run_id=run_id,
+        status="skipped" if nightly and not sampled.is_enough else "finished",
+        nightly=nightly,
         report=str(folder / REPORT_FILE),
         calls=CallCounts.of(usage),
         simulators=analysis.simulators,
@@ -56,5 +61,5 @@ def publish_audit(
     pairs = store.frame("results/pairs", run_id=run_id, reading=MAIN)
     save_examples(folder, choose_examples(pairs, session.settings.sample.seed))
     write_report(folder, result)
-    end_run(store, session.job.workspace, run_id, "finished", as_json(result))
+    end_run(store, session.job.workspace, run_id, result.status, as_json(result))
     return result

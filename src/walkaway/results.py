@@ -10,6 +10,7 @@ from walkaway.checks.suites import SuiteResult
 from walkaway.instrument import Instrument
 from walkaway.logs.accounting import IngestResult
 from walkaway.models.usage import CallCounts, Usage
+from walkaway.nights.review import NightReview
 from walkaway.probes.sampled import Sampled
 from walkaway.simulator_result import SimulatorResult
 from walkaway.stats.comparison import Comparison
@@ -20,6 +21,7 @@ Result = TypeVar("Result")
 @dataclass(frozen=True, kw_only=True)
 class AuditResult(IngestResult):
     run_id: str
+    status: str  # finished, or skipped for a night with too little data
     report: str
     calls: CallCounts
     simulators: dict[str, SimulatorResult]
@@ -30,6 +32,7 @@ class AuditResult(IngestResult):
     checks: list[SuiteResult]
     provenance: dict[str, Any]
     instrument: Instrument = field(default_factory=Instrument)
+    nightly: NightReview | None = None
 
 
 def as_json(result: Any) -> dict[str, Any]:

@@ -24,6 +24,7 @@ class Session:
         self.store = store
         self.dispatcher = dispatcher
         self.progress = progress
+        self.notes: list[str] = []  # from loading the input
         self.checks: list[SuiteResult] = []
 
     @cached_property

@@ -36,7 +36,9 @@ def reference():
     parts, seen = [INTRODUCTION], {}
     for name, field in Settings.model_fields.items():
         section = section_in(field.annotation)
-        heading = {list: f"[[{name}]]", dict: f"[{name}.NAME]"}.get(typing.get_origin(field.annotation), f"[{name}]")
+        heading = {list: f"[[{name}]]", dict: f"[{name}.NAME]"}.get(
+            typing.get_origin(field.annotation), f"[{name}]"
+        )
         body = "\n".join(["| Key | Default | Meaning |", "|---|---|---|", *rows(section)])
         if section in seen:
             body = f"The same keys as `{seen[section]}`."

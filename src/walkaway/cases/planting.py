@@ -6,7 +6,7 @@ from typing import Any
 from walkaway.analysis import prepared_frames
 from walkaway.cases.results import PlantedRun
 from walkaway.logs.accounting import IngestResult
-from walkaway.probes.perceiving import MAIN
+from walkaway.probes.readings import MAIN
 from walkaway.results import from_json
 from walkaway.session import Session
 from walkaway.settings.criteria import Criteria

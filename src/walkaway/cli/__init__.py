@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from walkaway.cli import audit, check, demo, ingest, runs
+from walkaway.cli import audit, check, demo, ingest, nightly, perceiver, runs
 from walkaway.cli.terminal import complain
 from walkaway.errors import InputError, WalkawayError
 
@@ -16,8 +16,9 @@ app = typer.Typer(
     pretty_exceptions_enable=False,  # they would print local variables, which hold customers' text
     rich_markup_mode=None,
 )
-for command in (demo.demo, audit.audit, ingest.ingest, runs.runs, runs.report, check.check):
+for command in (demo.demo, audit.audit, ingest.ingest, nightly.nightly, runs.runs, runs.report, check.check):
     app.command()(command)
+app.add_typer(perceiver.app, name="perceiver")
 
 
 def main() -> None:

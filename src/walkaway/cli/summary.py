@@ -17,7 +17,7 @@ def show_audit(result: AuditResult, is_json: bool) -> None:
     if title := result.provenance["settings"]["report"].get("title"):
         out.print(plain(f"\n{title}", "bold"))
     if result.too_little_data:
-        out.print(plain(result.too_little_data, "bold"))
+        out.print(plain(("Skipped. " if result.nightly else "") + result.too_little_data, "bold"))
     else:
         out.print(table(*tables.headline(result)))
         for name, simulator in result.simulators.items():
@@ -27,6 +27,8 @@ def show_audit(result: AuditResult, is_json: bool) -> None:
         for name, simulator in result.simulators.items():
             verdict = plain(f"{name}: {simulator.verdict}. ", f"bold {_COLOURS[simulator.verdict]}")
             out.print(verdict + plain(f"{simulator.verdict_reason}\n{simulator.finding}"), end="\n\n")
+    for alert in result.nightly.alerts if result.nightly else ():
+        out.print(plain(f"Alert: {alert.message}", "bold red"))
     _show_notes(out, result.notes)
     calls = result.calls
     out.print(plain(f"Calls: {calls.made:,} made, {calls.cached:,} from the cache, {calls.failed:,} failed."))

@@ -9,6 +9,7 @@ from walkaway.job import Job
 from walkaway.store.database import Store
 
 EXCLUSIONS = {
+    "before_window": "older than the rolling window",
     "bad_rows": "a row of it could not be read",
     "test_customer": "a listed test customer",
     "no_outcome": "nothing says whether the customer paid",
@@ -83,12 +84,28 @@ class IngestResult:
         return self.conversations.buyers / audited if audited else None
 
 
+def payments_complete_until(store: Store, job: Job) -> datetime:
+    stated = job.settings.outcomes.payments_complete_until
+    return min(job.as_of, stated or store.run("truncate/clock", as_of=job.as_of).fetchall()[0][0])
+
+
+def rolling_window(job: Job, clock: datetime) -> tuple[datetime, datetime]:
+    """It ends with the latest conversation that can be settled."""
+    end = clock - timedelta(days=job.settings.outcomes.window_days)
+    return end - timedelta(days=job.settings.nightly.days), end
+
+
 def set_clock(store: Store, job: Job) -> datetime:
     """Build the `statuses` table on this cursor, and return the time that it holds for."""
     outcomes = job.settings.outcomes
-    clock = min(job.as_of, outcomes.payments_complete_until or store.run("truncate/clock").fetchall()[0][0])
-    window = timedelta(days=outcomes.window_days)
-    store.run("truncate/statuses", clock=clock, window=window, min_customer_turns=outcomes.min_customer_turns)
+    clock = payments_complete_until(store, job)
+    store.run(
+        "truncate/statuses",
+        clock=clock,
+        since=rolling_window(job, clock)[0] if job.is_nightly else None,
+        window=timedelta(days=outcomes.window_days),
+        min_customer_turns=outcomes.min_customer_turns,
+    )
     return clock
 
 

@@ -1,7 +1,8 @@
 """Decide which files make up a command's input, and load those that are new or changed."""
 
 from collections.abc import Iterator
-from dataclasses import asdict
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
 from typing import Literal
 
 from walkaway.clock import now
@@ -16,76 +17,117 @@ from walkaway.logs.staging import load_file
 from walkaway.settings.root import Settings
 from walkaway.store.database import Store
 
-# "named": exactly the files given, as an audit wants. "add": those and all that were added before.
-Scope = Literal["named", "add"]
+# named:  exactly the files given, as an audit wants.
+# add:    those, and all that were added before. A changed file replaces its earlier version.
+# gather: the same, but a rewritten file adds to its earlier versions, since a nightly export may roll over.
+Scope = Literal["named", "add", "gather"]
 
 
-def input_files(settings: Settings) -> Iterator[tuple[str, int, AnySource, InputFile]]:
-    """Each file with its kind, its entry's place in the settings, and that entry."""
+@dataclass(frozen=True)
+class NamedFile:
+    kind: str
+    precedence: int
+    source: AnySource
+    file: InputFile
+
+
+@dataclass
+class Load:
+    named: list[int] = field(default_factory=list)
+    read: list[int] = field(default_factory=list)  # the part of `named` that was new or changed
+    outgrown: list[int] = field(default_factory=list)
+    example_customer_ids: dict[str, str] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+
+
+def input_files(settings: Settings, may_be_missing: bool = False) -> Iterator[NamedFile]:
     for kind in ("logs", "payments", "profiles"):
-        for precedence, source in enumerate(getattr(settings, kind)):
-            for file in find_files(source.path):
-                yield kind, precedence, source, file
+        for place, source in enumerate(getattr(settings, kind)):
+            for file in find_files(source.path, may_be_missing):
+                yield NamedFile(kind, 0 if source.is_from_caller else place, source, file)
 
 
-def load_inputs(store: Store, job: Job, scope: Scope) -> int:
-    """Store all of the input or none of it. Returns how many files had to be read."""
+def load_inputs(store: Store, job: Job, scope: Scope) -> Load:
+    """Store all of the input or none of it."""
     install_macros(store, job.workspace)
+    load = Load()
+    is_gathering = scope == "gather"
+    # Files may have been rotated away since an earlier night. The alert on stale input covers that.
+    may_be_missing = is_gathering and bool(store.value("select count(*) from sources where is_history"))
     with store.transaction():
-        known = store.value("select count(*) from sources")
-        example_ids: dict[str, str] = {}
-        named = [_load_if_changed(store, job, *found, example_ids) for found in input_files(job.settings)]
-        store.run(
-            "ingest/choose_sources", named=named, adds=scope == "add", names_logs=bool(job.settings.logs)
-        )
-        if not store.value("select count(*) from sources where is_active and kind = 'logs'"):
+        for named in input_files(job.settings, may_be_missing):
+            try:
+                _load_if_changed(store, job, named, load, is_gathering)
+            except InputError:
+                if not (is_gathering and named.kind == "logs" and named.file.looks_half_written()):
+                    raise
+                load.notes.append(f"{named.file.path} looks half-written, and is left for the next run.")
+            except OSError as error:
+                raise InputError(f"{named.file.path}: cannot be read: {error.strerror}") from None
+        chosen = {"named": load.named, "outgrown": load.outgrown, "names_logs": bool(job.settings.logs)}
+        store.run("ingest/choose_sources", scope=scope, **chosen)
+        for source_id in load.read if is_gathering else ():
+            store.run("ingest/compact", source_id=source_id)
+        if not load.notes and not store.value(
+            "select count(*) from sources where is_active and kind = 'logs'"
+        ):
             raise InputError(
                 "No logs to read. Name a file on the command line, or under [[logs]] in the settings."
             )
-        verify_joins(store, example_ids)
-        return int(store.value("select count(*) from sources") - known)
+        if store.value("select count(*) from sources where is_active <> is_derived"):
+            verify_joins(store, load.example_customer_ids)
+    if is_gathering and (
+        resting := store.value("select count(*) from sources where is_history and not is_active")
+    ):
+        load.notes.append(
+            f"{resting:,} earlier file versions were read under another mapping, and are left out."
+        )
+    return load
 
 
-def _load_if_changed(
-    store: Store,
-    job: Job,
-    kind: str,
-    precedence: int,
-    source: AnySource,
-    file: InputFile,
-    example_ids: dict[str, str],
-) -> int:
-    outcomes = job.settings.outcomes
-    mapping_hash = digest(
-        source.model_dump(exclude={"path"}, exclude_defaults=True), outcomes.paid_after_chat
+def _load_if_changed(store: Store, job: Job, named: NamedFile, load: Load, is_gathering: bool) -> None:
+    file, outcomes = named.file, job.settings.outcomes
+    mapping = named.source.model_dump(exclude={"path", "when_rewritten"}, exclude_defaults=True)
+    identity = {
+        "kind": named.kind,
+        "path": str(file.path),
+        "mapping_hash": digest(mapping, outcomes.paid_after_chat),
+    }
+    latest = "select max(source_id) from sources where kind = ? and path = ? and mapping_hash = ?"
+    row = store.execute(
+        f"select source_id, file_stamp, content_hash, precedence from sources where source_id = ({latest})",
+        *identity.values(),
+    ).fetchone()
+    source_id, stamp, content_hash, precedence = row or (None, None, None, None)
+    seen = {"precedence": named.precedence, "file_stamp": file.stamp, "written_at": file.written_at}
+
+    if stamp != file.stamp and content_hash != (new_hash := file.content_hash()):
+        source_id = int(store.fact("last_source_id") or 0) + 1
+        store.set_fact("last_source_id", str(source_id))
+        loaded = asdict(load_file(store, source_id, file.path, named.source, outcomes))
+        if example := loaded.pop("example_customer_id"):
+            load.example_customer_ids[named.kind] = example
+        flags = dict.fromkeys(("is_kept", "is_active", "is_derived", "is_checked"), False)
+        stored = {"source_id": source_id, "content_hash": new_hash, "loaded_at": now()}
+        store.insert("sources", [{**identity, **seen, **stored, **loaded, **flags}])
+        load.read.append(source_id)
+    elif (stamp, precedence) != (file.stamp, named.precedence):
+        store.run("ingest/touch_source", source_id=source_id, **seen)
+    assert source_id is not None
+    load.named.append(source_id)
+    if is_gathering and (source_id in load.read or named.source.when_rewritten == "replace"):
+        load.outgrown += _outgrown_by(store, named, identity)
+
+
+def _outgrown_by(store: Store, named: NamedFile, identity: dict[str, str]) -> list[int]:
+    """Stored versions that this file makes obsolete: above all its own half-written beginnings."""
+    query = (
+        "select source_id, path, file_stamp, content_hash from sources where kind = ? and mapping_hash = ?"
     )
-    same_file = "select max(source_id) from sources where kind = ? and path = ? and mapping_hash = ?"
-    identity = (kind, str(file.path), mapping_hash)
-    try:
-        source_id: int | None = store.value(f"{same_file} and file_stamp = ?", *identity, file.stamp)
-        if source_id is None:
-            content_hash = file.content_hash()
-            source_id = store.value(f"{same_file} and content_hash = ?", *identity, content_hash)
-        if source_id is None:
-            source_id = int(store.fact("last_source_id") or 0) + 1
-            store.set_fact("last_source_id", str(source_id))
-            loaded = asdict(load_file(store, source_id, file.path, source, outcomes))
-            if example := loaded.pop("example_customer_id"):
-                example_ids[kind] = example
-            row = dict(zip(("kind", "path", "mapping_hash"), identity, strict=True))
-            flags = dict.fromkeys(("is_kept", "is_active", "is_derived", "is_checked"), False)
-            stamps = {"file_stamp": file.stamp, "written_at": file.written_at, "loaded_at": now()}
-            entry = {"source_id": source_id, "precedence": precedence}
-            store.insert(
-                "sources", [{**row, **entry, "content_hash": content_hash, **stamps, **loaded, **flags}]
-            )
-    except OSError as error:
-        raise InputError(f"{file.path}: cannot be read: {error.strerror}") from None
-    store.run(
-        "ingest/touch_source",
-        source_id=source_id,
-        precedence=precedence,
-        file_stamp=file.stamp,
-        written_at=file.written_at,
-    )
-    return source_id
+    stored = store.execute(query, identity["kind"], identity["mapping_hash"]).fetchall()
+    if named.source.when_rewritten == "replace":
+        return [source_id for source_id, path, *_ in stored if path == identity["path"]]
+    # A file that is gone may have been renamed to this one when it was complete.
+    candidates = [row for row in stored if row[1] == identity["path"] or not Path(row[1]).exists()]
+    beginnings = named.file.hashes_of_beginnings({InputFile.size_in(stamp) for _, _, stamp, _ in candidates})
+    return [source_id for source_id, _, _, content_hash in candidates if content_hash in beginnings]

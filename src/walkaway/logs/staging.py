@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import duckdb
 import pyarrow as pa
 
 from walkaway.errors import InputError
@@ -147,15 +146,10 @@ def _feed(
             for batch in batches:
                 yield pa.record_batch(batch, schema=schema)
         except InputError as fault:
-            faults.append(fault)  # DuckDB would turn it into an error of its own
-            raise
+            faults.append(fault)  # raised through DuckDB, it would abort the transaction
 
-    try:
-        with store.viewing("input_rows", pa.RecordBatchReader.from_batches(schema, record_batches())):
-            store.run(sql, **parameters)
-    except duckdb.Error:
-        if not faults:
-            raise
+    with store.viewing("input_rows", pa.RecordBatchReader.from_batches(schema, record_batches())):
+        store.run(sql, **parameters)
     if faults:
         raise faults[0]
 

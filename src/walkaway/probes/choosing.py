@@ -3,7 +3,6 @@
 import json
 from collections import Counter
 from collections.abc import Sequence
-from datetime import datetime
 
 from walkaway.dialogue import Situation
 from walkaway.errors import InputError
@@ -14,19 +13,13 @@ from walkaway.probes.probe import Probe
 from walkaway.probes.sampled import Sampled
 from walkaway.store.database import Store
 
-Period = tuple[datetime, datetime]
 
-
-def choose_probes(store: Store, job: Job, run_id: str, period: Period | None = None) -> Sampled:
-    """With a period, only conversations whose last kept message falls in it are drawn."""
+def choose_probes(store: Store, job: Job, run_id: str) -> Sampled:
     settings = job.settings
     size = settings.sample.conversations
-    since, until = period or (None, None)
     draw = {"seed": settings.sample.seed, "spot": settings.probes.spot}
     set_clock(store, job)
-    store.run(
-        "probes/sample", per_outcome=2**62 if size == "all" else size // 2, since=since, until=until, **draw
-    )
+    store.run("probes/sample", per_outcome=2**62 if size == "all" else size // 2, **draw)
     dialogues = {dialogue.conversation_id: dialogue for dialogue in read_dialogues(store, settings)}
     notes = _profile_notes(list(dialogues.values()), settings.profile.fields)
 
@@ -51,7 +44,8 @@ def choose_probes(store: Store, job: Job, run_id: str, period: Period | None = N
         )
     groups = Counter(None if dialogue.is_short else dialogue.is_buyer for dialogue in dialogues.values())
     languages = Counter(dialogue.language for dialogue in dialogues.values())
-    return Sampled(groups[True], groups[False], groups[None], len(probes), dict(languages), notes)
+    fewest = settings.nightly.min_conversations if job.is_nightly else 1
+    return Sampled(groups[True], groups[False], groups[None], len(probes), dict(languages), notes, fewest)
 
 
 def _probe(dialogue: Dialogue, customer_turn: int, fields: Sequence[str]) -> Probe:

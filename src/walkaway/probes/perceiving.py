@@ -10,7 +10,7 @@ from walkaway.dialogue import Label, Turn, shortened
 from walkaway.models.dispatch import Batch
 from walkaway.perceivers.perceiver import TOO_LONG, Perceiver
 from walkaway.probes.probe import Probe, read_probes
-from walkaway.probes.readings import MAIN as MAIN
+from walkaway.probes.readings import MAIN
 from walkaway.session import Session
 from walkaway.store.database import Store
 

@@ -16,11 +16,16 @@ class Sampled:
     probes: int
     languages: dict[str, int]
     notes: list[str]
+    fewest_needed: int  # of each outcome
+
+    @property
+    def is_enough(self) -> bool:
+        return min(self.buyers, self.non_buyers) >= self.fewest_needed and self.probes > 0
 
 
 def what_is_missing(sampled: Sampled, logs: IngestResult) -> str | None:
     """None if there is something to compare. Too little data is a state of the logs, not a failure."""
-    if sampled.buyers and sampled.non_buyers and sampled.probes:
+    if sampled.is_enough:
         return None
     counts = logs.conversations
     rest = [f"{counts.pending:,} pending"] + [
@@ -29,7 +34,7 @@ def what_is_missing(sampled: Sampled, logs: IngestResult) -> str | None:
     ]
     return (
         f"There is too little data to audit: the sample has {sampled.buyers:,} buyers, {sampled.non_buyers:,} "
-        f"non-buyers and {sampled.probes:,} probes, and needs some of each. "
+        f"non-buyers and {sampled.probes:,} probes, and needs at least {sampled.fewest_needed} of each outcome. "
         f"Of the {counts.read:,} conversations read: {', '.join(rest)}."
     )
 

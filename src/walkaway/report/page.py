@@ -7,13 +7,16 @@ from pathlib import Path
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from walkaway.clock import show_time
-from walkaway.report import breakdowns, numbers, plots, tables, verdict_tables
+from walkaway.report import breakdowns, instrument, numbers, plots, tables, trend, verdict_tables
 from walkaway.report.examples import load_examples
 from walkaway.results import AuditResult
 from walkaway.store.workspace import write_whole
 
 REPORT_FILE = "report.html"
-_PARTS = {part.__name__.rpartition(".")[2]: part for part in (breakdowns, plots, tables, verdict_tables)}
+_PARTS = {
+    part.__name__.rpartition(".")[2]: part
+    for part in (breakdowns, instrument, plots, tables, trend, verdict_tables)
+}
 
 
 def render(template: str, **values: object) -> str:

@@ -14,6 +14,7 @@ from walkaway.settings.models import (
     PerceiverSettings,
     SimulatorSettings,
 )
+from walkaway.settings.nightly import Alerts, Nightly
 from walkaway.settings.section import Section
 from walkaway.settings.sources import LogSource, PaymentSource, ProfileSource
 
@@ -28,6 +29,8 @@ class Settings(Section):
     sample: Sample = Field(default_factory=Sample)
     probes: Probes = Field(default_factory=Probes)
     criteria: Criteria = Field(default_factory=Criteria)
+    nightly: Nightly = Field(default_factory=Nightly)
+    alerts: Alerts = Field(default_factory=Alerts)
     report: Report = Field(default_factory=Report)
     models: dict[str, ModelSettings] = {}
     perceiver: PerceiverSettings = Field(default_factory=PerceiverSettings)

@@ -1,6 +1,6 @@
 """Settings that say where the inputs are and how to read them."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal, Self
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from pydantic import AfterValidator, BeforeValidator, Field
@@ -90,6 +90,20 @@ class Source(Section):
     """Keep only rows in which each named column has this value, or one of these values."""
     timezone: Zone | None = None
     """Zone of the times that carry none."""
+    when_rewritten: Literal["add", "replace"] = "add"
+    """For `nightly`: whether a rewritten file adds to its earlier versions, or is always the whole export."""
+
+    _is_from_caller: bool = False
+
+    @property
+    def is_from_caller(self) -> bool:
+        return self._is_from_caller
+
+    def for_path(self, path: str) -> Self:
+        """This mapping, for a file that the caller named."""
+        copy = self.model_copy(update={"path": path})
+        copy._is_from_caller = True
+        return copy
 
 
 class LogSource(Source):

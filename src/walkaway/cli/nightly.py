@@ -1,0 +1,30 @@
+from walkaway.cli import options
+from walkaway.cli.gate import close_gate
+from walkaway.cli.terminal import showing_progress
+from walkaway.defaults import DEFAULT_WORKSPACE
+
+
+def nightly(
+    logs: options.Logs = None,
+    payments: options.Payments = None,
+    profiles: options.Profiles = None,
+    config: options.Config = None,
+    workspace: options.Workspace = DEFAULT_WORKSPACE,
+    as_of: options.AsOf = None,
+    is_json: options.Json = False,
+    gate: options.Gate = False,
+    retry_lost: options.RetryLost = False,
+) -> None:
+    """Take what is new, audit the rolling window, and compare it with earlier nights."""
+    from walkaway.job import prepare_job
+
+    job = prepare_job(logs, payments, profiles, config, workspace, as_of, retry_lost, is_nightly=True)
+
+    from walkaway.cli.summary import show_audit
+    from walkaway.flows.launch import launch_nightly
+
+    with showing_progress() as progress:
+        result = launch_nightly(job, progress)
+    show_audit(result, is_json)
+    if gate:
+        close_gate(found.verdict for found in result.simulators.values())
