@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from walkaway.logs.accounting import EXCLUSIONS, IngestResult
+from walkaway.models.usage import show_cost
 from walkaway.report.numbers import MISSING, interval, p_text, percent
 from walkaway.report.wording import describe_loss
 from walkaway.results import AuditResult
@@ -129,18 +130,25 @@ def reply_faults(result: AuditResult) -> Rows:
 
 
 def usage(result: AuditResult) -> Rows:
-    header = ["Model", "Calls made", "Tokens in", "Tokens out", "Calls from the cache", "Calls failed"]
-    counts = (
-        (
-            found.model,
-            (
-                found.made.calls,
-                found.made.prompt_tokens,
-                found.made.completion_tokens,
-                found.cached.calls,
-                found.failed,
-            ),
-        )
+    rows = [
+        [
+            f"{found.model}, {title}",
+            *(f"{count:,}" for count in (tally.calls, tally.prompt_tokens, tally.completion_tokens)),
+            MISSING if tally.cost is None else f"{show_cost(tally.cost)}{remark}",
+            failed,
+        ]
         for found in result.usage
-    )
-    return header, [[model, *(f"{number:,}" for number in numbers)] for model, numbers in counts]
+        for title, tally, remark, failed in (
+            ("calls made", found.made, "", f"{found.failed:,}"),
+            ("from the cache", found.cached, " saved", ""),
+        )
+    ]
+    return ["Model", "Calls", "Tokens in", "Tokens out", "Cost", "Calls failed"], rows
+
+
+def calls_line(result: AuditResult) -> str:
+    calls = result.calls
+    line = f"Calls: {calls.made:,} made, {calls.cached:,} from the cache, {calls.failed:,} failed."
+    if calls.cost is not None:
+        line += f" Cost: {show_cost(calls.cost)}; the cache saved {show_cost(calls.saved or 0)}."
+    return line
