@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from walkaway.cli import audit, check, demo, ingest, nightly, perceiver, runs
+from walkaway.cli import audit, check, demo, ingest, nightly, perceiver, runs, serve, swap
 from walkaway.cli.terminal import complain
 from walkaway.errors import InputError, WalkawayError
 
@@ -16,8 +16,18 @@ app = typer.Typer(
     pretty_exceptions_enable=False,  # they would print local variables, which hold customers' text
     rich_markup_mode=None,
 )
-for command in (demo.demo, audit.audit, ingest.ingest, nightly.nightly, runs.runs, runs.report, check.check):
+for command in (
+    demo.demo,
+    audit.audit,
+    ingest.ingest,
+    nightly.nightly,
+    swap.swap,
+    runs.runs,
+    runs.report,
+    check.check,
+):
     app.command()(command)
+app.command()(serve.serve)
 app.add_typer(perceiver.app, name="perceiver")
 
 
@@ -28,3 +38,6 @@ def main() -> None:
     except WalkawayError as error:
         complain(str(error), error.detail)
         sys.exit(2 if isinstance(error, InputError) else 1)
+    except OSError as error:
+        complain(f"A file could not be read or written: {error}")
+        sys.exit(1)

@@ -1,0 +1,40 @@
+import signal
+from contextlib import suppress
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from walkaway.cli import options
+from walkaway.cli.terminal import console, plain
+from walkaway.defaults import DEFAULT_WORKSPACE, PASSWORD_VARIABLE
+
+Host = Annotated[
+    str,
+    typer.Option(
+        "--host", metavar="ADDRESS", help=f"Any but loopback needs a password in {PASSWORD_VARIABLE}."
+    ),
+]
+Port = Annotated[int, typer.Option("--port", metavar="PORT", min=1, max=65535, help="Of the UI and the API.")]
+
+
+def serve(
+    config: options.Config = None,
+    workspace: options.Workspace = DEFAULT_WORKSPACE,
+    host: Host = "127.0.0.1",
+    port: Port = 4200,
+) -> None:
+    """Start the Prefect server, its UI, and the deployments nightly, swap and audit."""
+
+    def say(line: str) -> None:
+        console(stderr=True).print(plain(line), soft_wrap=True)
+
+    earlier = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        with suppress(KeyboardInterrupt):
+            from walkaway.flows import serving
+
+            serving.serve(config, Path(workspace).expanduser().resolve(), host, port, say)
+    finally:
+        signal.signal(signal.SIGTERM, earlier)
+    say("Stopped.")
