@@ -1,6 +1,10 @@
 -- Conversions that the staging files share. They live as long as the cursor.
 
-create or replace temp macro clean(text) as nullif(trim(text, e' \t\r\n' || chr(160) || chr(12288)), '');
+-- Trimming a set of characters is slow, and most values plainly have none of them at either end.
+create or replace temp macro clean(text) as case
+    when ascii(text) between 33 and 126 and ascii(right(text, 1)) between 33 and 126 then text
+    else nullif(trim(text, e' \t\r\n' || chr(160) || chr(12288)), '')
+end;
 
 -- E-mail addresses match whatever their letter case.
 create or replace temp macro customer_key_of(id) as left(
@@ -13,7 +17,7 @@ create or replace temp macro truth_of(text) as case
 end;
 
 create or replace temp macro is_zoned(text) as
-    ends_with(text, 'Z') or regexp_matches(text, ':\d\d(\.\d+)?[+-]\d\d(:?\d\d)?$|^\d{9,19}(\.\d+)?$');
+    if(ends_with(text, 'Z'), true, regexp_matches(text, ':\d\d(\.\d+)?[+-]\d\d(:?\d\d)?$|^\d{9,19}(\.\d+)?$'));
 
 -- Only spellings with one meaning: DuckDB's own cast would read 01/02/26 as the year 1.
 create or replace temp macro time_of(text) as case

@@ -4,10 +4,11 @@ create or replace temp table staged_messages as
 with converted as (
     select
         *,
+        lower(clean(role)) as plain_role,
         case
-            when list_contains($customer_roles, lower(clean(role))) then 'customer'
-            when list_contains($agent_roles, lower(clean(role))) then 'agent'
-            when list_contains($other_roles, lower(clean(role))) then 'other'
+            when list_contains($customer_roles, plain_role) then 'customer'
+            when list_contains($agent_roles, plain_role) then 'agent'
+            when list_contains($other_roles, plain_role) then 'other'
         end as side,
         time_of(timestamp) as sent_at
     from incoming_messages
@@ -19,7 +20,11 @@ select
     copy_number,
     conversation_id,
     try_cast(sort_key as double) as sort_key,
-    if(side <> 'other' and regexp_matches(content, '[^\s\pZ\x{200B}\x{FEFF}]'), side, null) as speaker,
+    case
+        when side = 'other' then null
+        when ascii(content) between 33 and 126 then side
+        when regexp_matches(content, '[^\s\pZ\x{200B}\x{FEFF}]') then side
+    end as speaker,
     sent_at,
     is_zoned(timestamp) as is_zoned,
     content,

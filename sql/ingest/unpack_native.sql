@@ -49,7 +49,7 @@ select
     null::varchar as sort_key,
     message.role,
     -- Content is text, null, or a list of parts of which only the text counts.
-    case left(message.content, 1)
+    case chr(ascii(message.content))
         when '[' then array_to_string(
             list_transform(
                 json_extract(message.content, '$[*]'),

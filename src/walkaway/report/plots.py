@@ -47,7 +47,7 @@ def share_plot(simulators: Mapping[str, SimulatorResult]) -> str:
                     )
                     axes.bar_label(bars, fmt="{:.0%}", fontsize=8)
                 axes.margins(y=0.15)
-                axes.legend(loc="upper right")
+                axes.legend(loc="best")
         return as_image(figure)
 
 
