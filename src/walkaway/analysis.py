@@ -19,12 +19,14 @@ from walkaway.stats.slices import by_slice
 from walkaway.stats.style import compare_style
 from walkaway.stats.tactics import by_tactic
 from walkaway.stats.verdict import judge
+from walkaway.swap.result import Swap
 
 
 @dataclass(frozen=True)
 class Analysis:
     simulators: dict[str, SimulatorResult]
     comparisons: list[Comparison]
+    swap: Swap | None = None
 
 
 def prepared_frames(

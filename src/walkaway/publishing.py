@@ -45,6 +45,8 @@ def publish_audit(
         run_id=run_id,
         status="skipped" if nightly and not sampled.is_enough else "finished",
         nightly=nightly,
+        swap=analysis.swap,
+        input_notes=logs.notes,
         report=str(folder / REPORT_FILE),
         calls=CallCounts.of(usage),
         simulators=analysis.simulators,

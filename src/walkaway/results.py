@@ -14,6 +14,7 @@ from walkaway.nights.review import NightReview
 from walkaway.probes.sampled import Sampled
 from walkaway.simulator_result import SimulatorResult
 from walkaway.stats.comparison import Comparison
+from walkaway.swap.result import Swap
 
 Result = TypeVar("Result")
 
@@ -33,6 +34,8 @@ class AuditResult(IngestResult):
     provenance: dict[str, Any]
     instrument: Instrument = field(default_factory=Instrument)
     nightly: NightReview | None = None
+    swap: Swap | None = None
+    input_notes: list[str] = field(default_factory=list)  # those of `notes` that are about the logs
 
 
 def as_json(result: Any) -> dict[str, Any]:

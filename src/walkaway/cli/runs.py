@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from walkaway.cli import options
-from walkaway.cli.gate import close_gate
+from walkaway.cli.gate import close_gate, gated_verdicts
 from walkaway.cli.terminal import console, plain, print_json, table
 from walkaway.defaults import DEFAULT_WORKSPACE
 from walkaway.store.published import find_result, published_runs, run_folder
@@ -13,8 +13,11 @@ def runs(workspace: options.Workspace = DEFAULT_WORKSPACE, is_json: options.Json
     """List the workspace's runs."""
     listed = []
     for run in published_runs(Path(workspace).expanduser()):
-        simulators = (run.pop("result") or {}).get("simulators", {})
-        listed.append({**run, "verdicts": {name: found["verdict"] for name, found in simulators.items()}})
+        result = run.pop("result") or {}
+        verdicts = {name: found["verdict"] for name, found in result.get("simulators", {}).items()}
+        if swap := result.get("swap"):
+            verdicts[f"swap to {swap['model']}"] = swap["verdict"]
+        listed.append({**run, "verdicts": verdicts})
     if is_json:
         print_json({"runs": listed})
     elif not listed:
@@ -45,4 +48,4 @@ def report(
     write_report(folder, result)
     show_audit(result, is_json)
     if gate:
-        close_gate(found.verdict for found in result.simulators.values())
+        close_gate(gated_verdicts(result))

@@ -6,10 +6,12 @@ from rich.console import Console
 
 from walkaway.cli.terminal import console, plain, print_json, table
 from walkaway.logs.accounting import IngestResult
-from walkaway.report import tables, verdict_tables
+from walkaway.report import swaps, tables, verdict_tables
 from walkaway.results import AuditResult, as_json
+from walkaway.swap.result import Swap
 
 _COLOURS = {"pass": "green", "fail": "red", "inconclusive": "yellow"}
+_COLOURS |= {"better": "green", "equivalent": "green", "worse": "red"}
 
 
 def show_audit(result: AuditResult, is_json: bool) -> None:
@@ -22,7 +24,7 @@ def show_audit(result: AuditResult, is_json: bool) -> None:
         out.print(table(*tables.headline(result)))
         for name, simulator in result.simulators.items():
             out.print(table(*verdict_tables.criteria(name, simulator), numeric=False))
-        if result.comparisons:
+        if result.comparisons and not result.swap:
             out.print(table(*verdict_tables.comparisons(result)))
         for name, simulator in result.simulators.items():
             verdict = plain(f"{name}: {simulator.verdict}. ", f"bold {_COLOURS[simulator.verdict]}")
@@ -30,9 +32,10 @@ def show_audit(result: AuditResult, is_json: bool) -> None:
     for alert in result.nightly.alerts if result.nightly else ():
         out.print(plain(f"Alert: {alert.message}", "bold red"))
     _show_notes(out, result.notes)
-    calls = result.calls
-    out.print(plain(f"Calls: {calls.made:,} made, {calls.cached:,} from the cache, {calls.failed:,} failed."))
+    out.print(plain(tables.calls_line(result)))
     out.print(plain(f"Report: {result.report}"), soft_wrap=True)
+    if result.swap:
+        _show_swap(out, result.swap)
     if is_json:
         print_json(as_json(result))
 
@@ -44,6 +47,14 @@ def show_ingest(result: IngestResult, is_json: bool) -> None:
     _show_notes(out, result.notes)
     if is_json:
         print_json(as_json(result))
+
+
+def _show_swap(out: Console, swap: Swap) -> None:
+    out.print(table(*swaps.changes(swap), numeric=False))
+    out.print(plain(swaps.basis(swap), "dim"), end="\n\n")
+    answer = plain(f"{swaps.question(swap)}: {swap.verdict}. ", f"bold {_COLOURS[swap.verdict]}")
+    out.print(answer + plain(swap.verdict_reason))
+    out.print(plain(swap.how_to_adopt), soft_wrap=not out.is_terminal)
 
 
 def _show_notes(out: Console, notes: Sequence[str]) -> None:

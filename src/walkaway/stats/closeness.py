@@ -1,0 +1,126 @@
+"""Is a candidate nearer to each criterion's ideal than the incumbent, on the probes that both answered?"""
+
+from dataclasses import dataclass
+from itertools import product
+from typing import Literal
+
+import pandas as pd
+
+from walkaway.settings.criteria import Criteria
+from walkaway.stats.bootstrap import Estimate, Resampler
+from walkaway.stats.comparison import paired_figures
+from walkaway.stats.criteria import LEVEL, Bounded, bounded_figures
+from walkaway.stats.marginal import has_spot_probes
+
+_MARGIN_OF_BOUND = 0.5
+_FAMILY_ERROR = 0.05
+_DUST = 1e-9
+
+Answer = Literal["better", "worse", "equivalent", "inconclusive"]
+
+
+@dataclass(frozen=True)
+class Change:
+    """On one criterion, the candidate's distance to the ideal minus the incumbent's: below zero is nearer."""
+
+    name: str
+    status: Answer | Literal["uninformative"]
+    margin: float
+    incumbent: float | None = None
+    candidate: float | None = None
+    change: Estimate | None = None  # with its 90% interval, which decides equivalence
+    corrected_change: Estimate | None = None  # widened for the number of criteria; decides better and worse
+    reason: str | None = None
+
+    @property
+    def is_harmless(self) -> bool:
+        """Whether a step back as large as the margin is ruled out."""
+        return self.change is not None and self.change.high is not None and self.change.high <= self.margin
+
+
+@dataclass(frozen=True, kw_only=True)
+class Closeness:
+    verdict: Answer
+    criteria: list[Change]
+    paired_probes: int
+    corrected_level: float
+
+
+def compare_closeness(
+    incumbent: pd.DataFrame,
+    candidate: pd.DataFrame,
+    criteria: Criteria,
+    buyer_share: float | None,
+    resampler: Resampler,
+    is_complete: bool = True,
+) -> Closeness:
+    """The frames are prepared pairs with a `predicted_depth`. Incomplete data can only show a candidate worse."""
+    one, other, probes = paired_figures(incumbent, candidate, buyer_share, resampler)
+    before, after = (bounded_figures(found, criteria, has_spot_probes(incumbent)) for found in (one, other))
+    level = 1 - _FAMILY_ERROR / sum(not bounded.untestable for bounded in before)
+    changes = [_assess(old, new, level, is_complete) for old, new in zip(before, after, strict=True)]
+    return Closeness(verdict=_overall(changes), criteria=changes, paired_probes=probes, corrected_level=level)
+
+
+def change_in_distance(old: Bounded, new: Bounded, level: float) -> Estimate | None:
+    """Resampling a distance fails near the ideal, where it has a kink.
+
+    The two figures' difference and sum have none, and the change is monotone in each. So its interval
+    runs between its values at the corners of theirs.
+    """
+
+    def distance(figure: float) -> float:
+        # With no lower bound, going below the ideal is no merit.
+        return max(figure - old.ideal, 0) if old.low is None else abs(figure - old.ideal)
+
+    def change(difference: float, total: float) -> float:
+        return distance((total + difference) / 2) - distance((total - difference) / 2)
+
+    difference, total = Estimate.of(new.draws - old.draws, level), Estimate.of(new.draws + old.draws, level)
+    if difference is None or total is None:
+        return None
+    observed = change(difference.estimate, total.estimate)
+    if difference.low is None or difference.high is None or total.low is None or total.high is None:
+        return Estimate(observed, None, None)
+    corners = [change(*ends) for ends in product((difference.low, difference.high), (total.low, total.high))]
+    return Estimate(observed, min(corners), max(corners))
+
+
+def _assess(old: Bounded, new: Bounded, level: float, is_complete: bool) -> Change:
+    reach = min(abs(bound - old.ideal) for bound in (old.low, old.high) if bound is not None)
+    margin = _MARGIN_OF_BOUND * reach
+    change, corrected = change_in_distance(old, new, LEVEL), change_in_distance(old, new, level)
+    status = _status(change, corrected, margin)
+    # As in the verdict, a bound too lax to catch a blind simulator can still show harm.
+    if old.untestable and not (old.name == "excess_delta" and status == "worse"):
+        return Change(old.name, "uninformative", margin, reason=old.untestable)
+    if change is None:
+        return Change(old.name, "inconclusive", margin, reason="too little data")
+    reason = None
+    if not is_complete and status in ("better", "equivalent"):
+        status, reason = "inconclusive", "too much is missing"
+    return Change(
+        old.name, status, margin, float(old.draws[0]), float(new.draws[0]), change, corrected, reason
+    )
+
+
+def _status(change: Estimate | None, corrected: Estimate | None, margin: float) -> Answer:
+    if change is None or change.low is None or change.high is None:
+        return "inconclusive"
+    if -margin <= change.low and change.high <= margin:
+        return "equivalent"
+    if corrected is not None and corrected.low is not None and corrected.low > _DUST:
+        return "worse"
+    if corrected is not None and corrected.high is not None and corrected.high < -_DUST:
+        return "better"
+    return "inconclusive"
+
+
+def _overall(changes: list[Change]) -> Answer:
+    tested = [change for change in changes if change.status != "uninformative"]
+    statuses = {change.status for change in tested}
+    if "worse" in statuses:
+        return "worse"
+    if "better" in statuses and all(change.is_harmless for change in tested):
+        return "better"
+    return "equivalent" if statuses == {"equivalent"} else "inconclusive"

@@ -1,0 +1,45 @@
+"""Have the perceiver label the candidate's turns, and nothing else."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from walkaway.dialogue import Label
+from walkaway.models.dispatch import Batch
+from walkaway.perceivers.perceiver import TOO_LONG
+from walkaway.probes.perceiving import Reader, Row, label_rows, texts_to_label
+from walkaway.probes.probe import Probe, read_probes
+from walkaway.probes.readings import MAIN
+from walkaway.session import Session
+from walkaway.store.database import Store
+
+
+def perceive_candidate(
+    session: Session,
+    store: Store,
+    run_id: str,
+    candidate: str,
+    probe_ids: Sequence[str],
+    on_done: Callable[[], None],
+) -> int:
+    """Returns how many calls the cache could not answer."""
+    probes = read_probes(store, probe_ids)
+    texts = texts_to_label(store, run_id, probes)
+    query = (
+        "select probe_id, dropped_turns from labels where run_id = ? and reading = ? and simulator is null"
+    )
+    dropped = dict(store.execute(query, run_id, MAIN).fetchall())
+
+    async def perceive(probe_id: str, probe: Probe, batch: Batch) -> list[Row]:
+        rows = []
+        if text := texts[probe_id].get(candidate):
+            reader = Reader(session.cast.perceiver, batch, probe.conversation_id, session.job.retry_lost)
+            (label,), further = await reader.label_alike(probe.situation.prefix[dropped[probe_id] :], [text])
+            # The real label is pinned, so a turn that needs a shorter prefix has nothing like it to stand beside.
+            kept = Label(lost_reason=TOO_LONG) if further else label
+            rows = label_rows(run_id, MAIN, probe_id, {candidate: kept}, dropped[probe_id])
+        on_done()
+        return rows
+
+    results, asked = session.dispatcher.run_batch([partial(perceive, *item) for item in probes.items()])
+    store.insert("labels", [row for rows in results for row in rows])
+    return asked
