@@ -19,9 +19,10 @@ from walkaway.store.runs import recorded_run
 
 def launch_ingest(job: Job, progress: Progress) -> IngestResult:
     with launched(job, "ingest", progress):
+        from walkaway.flows.crashes import ingest_run_name
         from walkaway.flows.ingest import ingest_flow
 
-        return ingest_flow("add")
+        return ingest_flow.with_options(flow_run_name=ingest_run_name(job.workspace))("add")
 
 
 def launch_audit(job: Job, progress: Progress) -> AuditResult:
@@ -53,5 +54,10 @@ def launched(job: Job, command: str, progress: Progress) -> Iterator[Session]:
     # A mistyped path or pattern should not have to wait for a server.
     list(input_files(job.settings, may_be_missing=job.is_nightly))
     verify_marker(job.settings.outcomes.marker)
-    with open_session(job, command, progress) as session, prefect_server(job.workspace, progress):
-        yield session
+    with open_session(job, command, progress) as session, prefect_server(job.workspace, progress) as client:
+        from walkaway.flows.crashes import end_dead_runs
+        from walkaway.flows.progress_bars import progress_bars
+
+        end_dead_runs(client, session)
+        with progress_bars(client, progress) as session.progress:
+            yield session

@@ -1,4 +1,4 @@
-"""The Prefect server that a run reports to: the one in PREFECT_API_URL, or else a temporary one."""
+"""The Prefect server that a run reports to: the one in PREFECT_API_URL, else `walkaway serve`'s, else its own."""
 
 import os
 import secrets
@@ -10,10 +10,16 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from http.client import HTTPConnection, HTTPException
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from walkaway.errors import RunError
+from walkaway.defaults import PASSWORD_VARIABLE
+from walkaway.errors import InputError, RunError
+from walkaway.flows.server_claim import claim_server
 from walkaway.offline import SILENCE
 from walkaway.progress import Progress
+
+if TYPE_CHECKING:
+    from prefect.client.orchestration import SyncPrefectClient
 
 _SECONDS_TO_START = 300  # Prefect's own 20 are too few for a first start on a busy machine
 _SECONDS_TO_STOP = 20
@@ -28,46 +34,69 @@ _SERVER_SETTINGS = {
     "PREFECT_SERVER_SERVICES_EVENT_PERSISTER_FLUSH_INTERVAL": "1",
     "PREFECT_SERVER_API_CORS_ALLOWED_ORIGINS": "null.invalid",
     "PREFECT_SERVER_DATABASE_TIMEOUT": "120",
+    "PREFECT_SERVER_UI_API_URL": "/api",
+    "PREFECT_SERVER_UI_SHOW_PROMOTIONAL_CONTENT": "false",
     "PREFECT_API_BLOCKS_REGISTER_ON_START": "false",
 }
 _SECONDS_TO_RECORD = 1.5
 
 
 @contextmanager
-def prefect_server(workspace: Path, progress: Progress) -> Iterator[None]:
+def prefect_server(workspace: Path, progress: Progress) -> Iterator["SyncPrefectClient"]:
     with ExitStack() as stack:
         if "prefect" not in sys.modules:
             # Prefect's own lines and tracebacks go to its server; the terminal gets ours.
-            stack.enter_context(_environment(PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL="CRITICAL"))
-        if os.environ.get("PREFECT_API_URL"):
-            stack.enter_context(_connected({}))
-        else:
-            progress.say("Starting a temporary Prefect server.")
-            home, port, password = workspace / "prefect", free_port(), f"walkaway:{secrets.token_urlsafe()}"
-            stack.enter_context(_environment(PREFECT_HOME=str(home)))
-            server = stack.enter_context(server_process(home, port, password))
-            import walkaway.flows.audit  # noqa: F401  (slow, so it is done while the server starts)
-
-            wait_until_ready(server, port, home)
-            stack.callback(time.sleep, _SECONDS_TO_RECORD)
-            address = f"http://127.0.0.1:{port}/api"
-            stack.enter_context(_connected({"PREFECT_API_URL": address, "PREFECT_API_AUTH_STRING": password}))
-        yield
+            stack.enter_context(environment(PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL="CRITICAL"))
+        settings = {}
+        if not os.environ.get("PREFECT_API_URL"):
+            home = workspace / "prefect"
+            stack.enter_context(environment(PREFECT_HOME=str(home)))
+            if address := stack.enter_context(claim_server(home, progress.say)):
+                progress.say(f"Reporting to the Prefect server at {address.removesuffix('/api')}.")
+                password = os.environ.get(PASSWORD_VARIABLE)
+            else:
+                progress.say("Starting a temporary Prefect server.")
+                password = f"walkaway:{secrets.token_urlsafe()}"
+                address = stack.enter_context(_temporary_server(home, password))
+            settings = {"PREFECT_API_URL": address} | (
+                {"PREFECT_API_AUTH_STRING": password} if password else {}
+            )
+        yield stack.enter_context(connected(settings))
 
 
 @contextmanager
-def server_process(home: Path, port: int, password: str | None) -> Iterator[subprocess.Popen[bytes]]:
+def _temporary_server(home: Path, password: str) -> Iterator[str]:
+    port = free_port()
+    with server_process(home, port, password) as server:
+        import walkaway.flows.audit  # noqa: F401  (slow, so it is done while the server starts)
+
+        wait_until_ready(server, port, home)
+        try:
+            yield f"http://127.0.0.1:{port}/api"
+        finally:
+            time.sleep(_SECONDS_TO_RECORD)
+
+
+@contextmanager
+def server_process(
+    home: Path, port: int, password: str | None, host: str = "127.0.0.1", has_ui: bool = False
+) -> Iterator[subprocess.Popen[bytes]]:
+    """Only a server with the UI runs the scheduler."""
     home.mkdir(mode=0o700, parents=True, exist_ok=True)
-    environment = {name: value for name, value in os.environ.items() if not name.startswith("PREFECT_")}
-    environment |= {**SILENCE, **_SERVER_SETTINGS, "PREFECT_HOME": str(home)}
+    variables = {name: value for name, value in os.environ.items() if not name.startswith("PREFECT_")}
+    variables |= {**SILENCE, **_SERVER_SETTINGS, "PREFECT_HOME": str(home)}
+    variables["PREFECT_SERVER_UI_STATIC_DIRECTORY"] = str(
+        home / "ui"
+    )  # by default it writes to site-packages
     if password:
-        environment["PREFECT_SERVER_API_AUTH_STRING"] = password
-    command = [sys.executable, "-P", "-m", "walkaway.flows.server_main", str(port)]
+        variables["PREFECT_SERVER_API_AUTH_STRING"] = password
+    arguments = [host, str(port), "ui" if has_ui else "api"]
+    command = [sys.executable, "-P", "-m", "walkaway.flows.server_main", *arguments]
     with (home / "server.log").open("wb") as log:
         # Its own session, so that Ctrl-C reaches the run first and the server can still record the end.
         server = subprocess.Popen(
             command,
-            env=environment,
+            env=variables,
             cwd=home,
             stdin=subprocess.PIPE,
             stdout=log,
@@ -84,10 +113,10 @@ def server_process(home: Path, port: int, password: str | None) -> Iterator[subp
             server.wait()
 
 
-def wait_until_ready(server: subprocess.Popen[bytes], port: int, home: Path) -> None:
+def wait_until_ready(server: subprocess.Popen[bytes], port: int, home: Path, host: str = "127.0.0.1") -> None:
     deadline = time.monotonic() + _SECONDS_TO_START
     while server.poll() is None and time.monotonic() < deadline:
-        connection = HTTPConnection("127.0.0.1", port, timeout=5)
+        connection = HTTPConnection(host, port, timeout=5)
         with suppress(OSError, HTTPException):
             connection.request("GET", "/api/health")
             if connection.getresponse().status == 200:
@@ -105,26 +134,43 @@ def free_port() -> int:
 
 
 @contextmanager
-def _connected(settings: dict[str, str]) -> Iterator[None]:
+def connected(settings: dict[str, str]) -> Iterator["SyncPrefectClient"]:
     from prefect.client.orchestration import get_client
     from prefect.events.worker import EventsWorker
     from prefect.logging.handlers import APILogWorker
     from prefect.settings import temporary_settings
 
-    with temporary_settings(settings):  # type: ignore[arg-type, unused-ignore]
-        with get_client(sync_client=True) as client:
-            if fault := client.api_healthcheck():
-                raise RunError(f"Cannot reach the Prefect server at {client.api_url}.", str(fault))
+    with (
+        temporary_settings(settings),  # type: ignore[arg-type, unused-ignore]
+        get_client(sync_client=True) as client,
+    ):
+        _greet(client, PASSWORD_VARIABLE if settings else "PREFECT_API_AUTH_STRING or PREFECT_API_KEY")
         try:
-            yield
+            yield client
         finally:
             # Task records and log lines are queued, and would be lost with the server.
             APILogWorker.drain_all(timeout=_SECONDS_TO_STOP)
             EventsWorker.drain_all(timeout=_SECONDS_TO_STOP)
 
 
+def _greet(client: "SyncPrefectClient", password_variable: str) -> None:
+    import httpx
+
+    try:
+        client.hello()
+    except (httpx.HTTPError, httpx.InvalidURL) as fault:
+        if (
+            isinstance(fault, httpx.HTTPStatusError)
+            and fault.response.status_code == httpx.codes.UNAUTHORIZED
+        ):
+            raise InputError(
+                f"The Prefect server at {client.api_url} needs its password in {password_variable}."
+            ) from None
+        raise RunError(f"Cannot reach the Prefect server at {client.api_url}.", str(fault)) from None
+
+
 @contextmanager
-def _environment(**values: str) -> Iterator[None]:
+def environment(**values: str) -> Iterator[None]:
     earlier = {name: os.environ.get(name) for name in values}
     os.environ.update(values)
     try:

@@ -1,16 +1,32 @@
 """The Prefect server's process. It ends when its standard input closes, so it never outlives a killed run."""
 
+import os
 import sys
 import threading
 
 import uvicorn
+from filelock import FileLock
 from prefect.server.api.server import create_app
+from starlette.middleware.trustedhost import TrustedHostMiddleware
+
+# Whatever a page or an artifact refers to, the browser asks no other host for it.
+_OWN_HOST_ONLY = ("Content-Security-Policy", "default-src 'self' 'unsafe-inline' 'unsafe-eval' data: blob:")
 
 
-def main(port: int) -> None:
-    app = create_app(ephemeral=True, final=True)
+def main(host: str, port: int, has_ui: bool) -> None:
+    app = create_app(ephemeral=not has_ui, final=True)
+    if not os.environ.get("PREFECT_SERVER_API_AUTH_STRING"):
+        # Otherwise a web page could reach the API by pointing a name of its own at loopback.
+        app.add_middleware(TrustedHostMiddleware, allowed_hosts=["localhost", host, f"[{host}]"])
     server = uvicorn.Server(
-        uvicorn.Config(app, host="127.0.0.1", port=port, log_level="error", timeout_graceful_shutdown=3)
+        uvicorn.Config(
+            app,
+            host=host,
+            port=port,
+            headers=[_OWN_HOST_ONLY],
+            log_level="error",
+            timeout_graceful_shutdown=3,
+        )
     )
 
     def stop_with_parent() -> None:
@@ -18,8 +34,10 @@ def main(port: int) -> None:
         server.should_exit = True
 
     threading.Thread(target=stop_with_parent, daemon=True).start()
-    server.run()
+    # The server of a command that was killed may still be closing the database.
+    with FileLock("database.lock"):
+        server.run()
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]))
+    main(sys.argv[1], int(sys.argv[2]), sys.argv[3] == "ui")

@@ -7,6 +7,7 @@ from walkaway.probes.readings import MAIN
 from walkaway.probes.sampled import Sampled
 from walkaway.publishing import publish_audit
 from walkaway.results import AuditResult
+from walkaway.tasks.artifacts import attach_audit
 from walkaway.tasks.step import step, working
 
 
@@ -23,4 +24,6 @@ def write_report(
     run_id: str, logs: IngestResult, sampled: Sampled, analysis: Analysis, nightly: NightReview | None = None
 ) -> AuditResult:
     with working() as (session, store):
-        return publish_audit(session, store, run_id, logs, sampled, analysis, nightly)
+        result = publish_audit(session, store, run_id, logs, sampled, analysis, nightly)
+    attach_audit(result)
+    return result

@@ -29,12 +29,16 @@ def serve(
     def say(line: str) -> None:
         console(stderr=True).print(plain(line), soft_wrap=True)
 
-    earlier = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    earlier = {
+        number: signal.signal(number, signal.default_int_handler)
+        for number in (signal.SIGINT, signal.SIGTERM)
+    }
     try:
         with suppress(KeyboardInterrupt):
             from walkaway.flows import serving
 
             serving.serve(config, Path(workspace).expanduser().resolve(), host, port, say)
     finally:
-        signal.signal(signal.SIGTERM, earlier)
+        for number, handler in earlier.items():
+            signal.signal(number, handler)
     say("Stopped.")

@@ -54,6 +54,12 @@ def mark_crashed_runs(store: Store, workspace: Path) -> None:
         end_run(store, workspace, run_id, "crashed")
 
 
+def crashed_runs(store: Store) -> list[str]:
+    """The ids of the latest ones."""
+    query = "select run_id from runs where status = 'crashed' order by started_at desc limit 100"
+    return [run_id for (run_id,) in store.execute(query).fetchall()]
+
+
 def _publish(store: Store, workspace: Path, run_id: str) -> None:
     (run,) = as_records(store.execute("select * exclude (provenance) from runs where run_id = ?", run_id))
     run["result"] = json.loads(run["result"] or "null")

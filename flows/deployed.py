@@ -1,0 +1,122 @@
+"""The flows that deployments start. Their docstrings are the text of the forms in the Prefect UI.
+
+Each opens the workspace, then takes the steps of its command's flow within its own run. The settings and
+the workspace come from the environment, so that a form cannot name a settings file with code to call.
+"""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from typing import Any
+
+from prefect import State, flow
+from prefect.context import FlowRunContext
+from prefect.logging import get_run_logger
+
+from walkaway.cast import build_cast
+from walkaway.defaults import CONFIG_VARIABLE, DEFAULT_WORKSPACE, WORKSPACE_VARIABLE
+from walkaway.errors import RunError, WalkawayError
+from walkaway.flows.audit import audit_flow
+from walkaway.flows.fan_out import batch_runner
+from walkaway.flows.launch import launched
+from walkaway.flows.nightly import nightly_flow
+from walkaway.flows.swap import swap_flow
+from walkaway.job import Job, prepare_job
+from walkaway.nights.delivery import webhook_address
+from walkaway.progress import Progress
+from walkaway.results import AuditResult
+from walkaway.store.runs import recorded_run
+from walkaway.swap.preparing import prepare_swap
+
+
+@flow(task_runner=batch_runner(), persist_result=False)
+def nightly(as_of: datetime | None = None, retry_lost: bool = False) -> State[AuditResult]:
+    """Take what is new, audit the rolling window, and compare it with earlier nights.
+
+    Args:
+        as_of: Judge what is pending as of this time. By default, now.
+        retry_lost: Ask again for replies that were cached but could not be used.
+    """
+    with _safe_errors("nightly"):
+        job = _job(as_of=as_of, retry_lost=retry_lost, is_nightly=True)
+        webhook_address(job.settings.alerts)
+        with _run(job, "nightly") as run_id:
+            return nightly_flow.fn(run_id)
+
+
+@flow(task_runner=batch_runner(), persist_result=False)
+def swap(model: str, simulator: str | None = None, retry_lost: bool = False) -> AuditResult:
+    """Audit another model as the backbone, beside the current one.
+
+    Args:
+        model: The candidate, one of the models in the settings.
+        simulator: The simulator whose backbone it replaces, if the settings hold several.
+        retry_lost: Ask again for replies that were cached but could not be used.
+    """
+    with _safe_errors("swap"):
+        job = prepare_swap(_job(retry_lost=retry_lost), model, simulator)
+        with _run(job, "swap", f"swap to {model}") as run_id:
+            return swap_flow.fn(run_id, model, simulator)
+
+
+@flow(task_runner=batch_runner(), persist_result=False)
+def audit(
+    logs: str = "",
+    payments: str = "",
+    profiles: str = "",
+    as_of: datetime | None = None,
+    retry_lost: bool = False,
+) -> AuditResult:
+    """Audit the simulators on all the logs.
+
+    Args:
+        logs: A file, folder or glob on the machine that does the run. By default, the logs in the settings.
+        payments: A file of payments, in place of those in the settings.
+        profiles: A file of profiles, in place of those in the settings.
+        as_of: Judge what is pending as of this time. By default, now.
+        retry_lost: Ask again for replies that were cached but could not be used.
+    """
+    with _safe_errors("audit"):
+        job = _job(logs=logs, payments=payments, profiles=profiles, as_of=as_of, retry_lost=retry_lost)
+        with _run(job, "audit") as run_id:
+            return audit_flow.fn(run_id)
+
+
+class _UntilStarted(Progress):
+    """Says in the UI for whom the run is waiting. The steps log their own lines."""
+
+    has_started = False
+
+    def say(self, line: str) -> None:
+        if not self.has_started:
+            get_run_logger().info(line)
+
+
+def _job(**choices: Any) -> Job:
+    workspace = os.environ.get(WORKSPACE_VARIABLE) or DEFAULT_WORKSPACE
+    return prepare_job(config=os.environ.get(CONFIG_VARIABLE) or None, workspace=workspace, **choices)
+
+
+@contextmanager
+def _run(job: Job, kind: str, title: str | None = None) -> Iterator[str]:
+    os.umask(0o077)  # a worker's own mask would leave customers' text readable
+    build_cast(job.settings)
+    progress = _UntilStarted()
+    with launched(job, kind, progress) as session, recorded_run(session.store, job.workspace, kind) as run_id:
+        progress.has_started = True
+        if (context := FlowRunContext.get()) and context.flow_run:
+            context.client.set_flow_run_name(context.flow_run.id, f"{title or kind} {run_id}")
+        yield run_id
+
+
+@contextmanager
+def _safe_errors(command: str) -> Iterator[None]:
+    """Prefect stores an error with its causes, and a worker logs it. Either may quote a customer."""
+    advice = f"`walkaway {command}` in a terminal shows more."
+    try:
+        yield
+    except WalkawayError as error:
+        raise RunError(f"{error} {advice}" if error.detail else str(error)) from None
+    except Exception as error:
+        raise RunError(f"The run failed with {type(error).__name__}. {advice}") from None

@@ -1,0 +1,58 @@
+"""A workspace has one Prefect database, so one server at a time: `walkaway serve`'s, or a run's own."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from walkaway.store.workspace import write_whole
+
+_ADDRESS_FILE = "server.address"
+
+
+@contextmanager
+def claim_server(home: Path, say: Callable[[str], None]) -> Iterator[str | None]:
+    """Yields the API address of a running `walkaway serve`, or None once the caller may start a server."""
+    home.mkdir(mode=0o700, parents=True, exist_ok=True)
+    lock = FileLock(home / "server.lock", thread_local=False)
+    is_waiting = False
+    while not _acquire(lock):
+        if address := _served_address(home):
+            yield address
+            return
+        if not is_waiting:
+            say("Waiting for another command, which has started this workspace's Prefect server.")
+        is_waiting = True
+        time.sleep(0.2)
+    try:
+        (home / _ADDRESS_FILE).unlink(missing_ok=True)  # a killed server leaves it behind
+        yield None
+    finally:
+        lock.release()
+
+
+@contextmanager
+def offering(home: Path, address: str) -> Iterator[None]:
+    """Tell other commands to report to this server."""
+    write_whole(home / _ADDRESS_FILE, address)
+    try:
+        yield
+    finally:
+        (home / _ADDRESS_FILE).unlink(missing_ok=True)
+
+
+def _acquire(lock: FileLock) -> bool:
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        return False
+    return True
+
+
+def _served_address(home: Path) -> str | None:
+    try:
+        return (home / _ADDRESS_FILE).read_text(encoding="utf-8")
+    except FileNotFoundError:
+        return None
