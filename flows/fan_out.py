@@ -18,6 +18,12 @@ def batch_runner() -> Any:
 
 def fan_out(task: Task[..., Any], title: str, run_id: str, batches: list[list[str]], *more: Any) -> None:
     session = current_session()
+    if session.settings.dask and not session.dispatcher.cluster:
+        from walkaway.flows.cluster import DaskCluster  # it needs an extra
+
+        cluster = DaskCluster(session.settings.dask, session.progress)
+        session.closing.callback(cluster.close)
+        session.dispatcher.send_through(cluster)
     session.progress.begin(title, sum(map(len, batches)))
     try:
         futures = [

@@ -14,6 +14,7 @@ from prefect.logging import get_run_logger
 from walkaway.errors import RunError, WalkawayError
 from walkaway.session import Session, current_session
 from walkaway.store.database import Store
+from walkaway.store.disk import full_disk
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -30,14 +31,14 @@ def step(
             try:
                 return function(*args, **kwargs)
             except WalkawayError as error:
-                failure = error.with_traceback(None)
+                failure = full_disk(error) or error.with_traceback(None)
             except (OSError, duckdb.IOException) as error:
-                failure = RunError(
-                    f"The step '{name}' could not read or write a file. Is the disk full?", str(error)
+                failure = full_disk(error) or RunError(
+                    f"The step '{name}' could not read or write a file.", str(error)
                 )
             except Exception as error:
                 # A library's message may quote the cell or the reply that it choked on.
-                failure = RunError(
+                failure = full_disk(error) or RunError(
                     f"The step '{name}' failed with {type(error).__name__}.", traceback.format_exc()
                 )
             failure.__cause__ = failure.__context__ = None

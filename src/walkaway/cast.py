@@ -1,7 +1,9 @@
 """The simulators and the perceivers of a run, built from its settings."""
 
 from dataclasses import dataclass
+from importlib.util import find_spec
 
+from walkaway.errors import InputError
 from walkaway.models.calls import Model
 from walkaway.models.choose import open_model
 from walkaway.models.endpoint import Endpoint
@@ -17,15 +19,23 @@ from walkaway.simulators.simulator import Simulator
 class Models:
     """One instance per `[models.NAME]` entry, so that its users share its limits."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, needs_keys: bool = True) -> None:
         self._settings = settings
+        # Another machine's workers have their own.
+        self._needs_keys = needs_keys and not (settings.dask and settings.dask.address)
         self._opened: dict[str, Model] = {}
 
     def named(self, name: str) -> Model:
         if name not in self._opened:
             model = self._opened[name] = open_model(self._settings.models[name])
             if isinstance(model, Endpoint):
-                model.check_key()
+                if self._settings.budget.max_cost is not None and model.prices is None:
+                    raise InputError(
+                        f"[budget] max_cost needs input_price and output_price in [models.{name}]. "
+                        "Give 0 for a model that is free."
+                    )
+                if self._needs_keys:
+                    model.check_key()
         return self._opened[name]
 
     def perceiver(self, settings: PerceiverSettings) -> Perceiver:
@@ -48,9 +58,18 @@ class Cast:
         return [member.model for members in (self.simulators, self.perceivers) for member in members.values()]
 
 
-def build_cast(settings: Settings) -> Cast:
-    """Fails on a missing key, template or callable. Nothing is downloaded or called."""
-    models = Models(settings)
+def build_cast(settings: Settings, needs_keys: bool = True) -> Cast:
+    """Fails on a missing key, price, template, callable or extra. Nothing is downloaded or called."""
+    if settings.dask and not find_spec("prefect_dask"):
+        raise InputError('[dask] needs an extra. Install it with: pip install "walkaway[dask]"')
+    if settings.budget.max_cost is not None and settings.budget.max_calls is None:
+        for name, simulator in settings.simulators.items():
+            if simulator.callable:
+                raise InputError(
+                    f"[budget] max_cost cannot see what the callable in [simulators.{name}] spends. "
+                    "Set max_calls too, which counts its calls."
+                )
+    models = Models(settings, needs_keys)
     simulators = {
         name: build_simulator(simulator, models.named(simulator.model) if simulator.model else None)
         for name, simulator in settings.simulators.items()

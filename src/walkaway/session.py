@@ -11,7 +11,8 @@ from walkaway.job import Job
 from walkaway.models.dispatch import Dispatcher, open_dispatcher
 from walkaway.progress import Progress
 from walkaway.store.database import Store, open_store
-from walkaway.store.runs import mark_crashed_runs
+from walkaway.store.disk import explaining_full_disk
+from walkaway.store.recovery import recover
 from walkaway.store.workspace import STORE_FILE, hold_workspace
 
 _session: ContextVar["Session"] = ContextVar("walkaway_session")
@@ -26,6 +27,7 @@ class Session:
         self.progress = progress
         self.notes: list[str] = []  # from loading the input
         self.checks: list[SuiteResult] = []
+        self.closing = ExitStack()  # for what a step opens and later steps use
 
     @cached_property
     def cast(self) -> Cast:
@@ -38,10 +40,19 @@ def current_session() -> Session:
 
 @contextmanager
 def open_session(job: Job, command: str, progress: Progress) -> Iterator[Session]:
-    with ExitStack() as stack:
+    with explaining_full_disk(), ExitStack() as stack:
         stack.enter_context(hold_workspace(job.workspace, command, progress.say))
         store = stack.enter_context(open_store(job.workspace / STORE_FILE))
-        mark_crashed_runs(store, job.workspace)
-        session = Session(job, store, stack.enter_context(open_dispatcher(store)), progress)
+        recover(store, job.workspace)
+        dispatcher = stack.enter_context(open_dispatcher(store, job.settings.budget))
+        session = Session(job, store, dispatcher, progress)
+        stack.enter_context(session.closing)
         stack.callback(_session.reset, _session.set(session))
-        yield session
+        try:
+            yield session
+        except KeyboardInterrupt:
+            if dispatcher.usages:
+                progress.say(
+                    "Interrupted. The answers so far are kept: run the same command again to resume."
+                )
+            raise

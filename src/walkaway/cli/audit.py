@@ -14,11 +14,17 @@ def audit(
     is_json: options.Json = False,
     gate: options.Gate = False,
     retry_lost: options.RetryLost = False,
+    is_dry_run: options.DryRun = False,
 ) -> None:
     """Logs and payments in, a report out."""
     from walkaway.job import prepare_job
 
     job = prepare_job(logs, payments, profiles, config, workspace, as_of, retry_lost)
+    if is_dry_run:
+        from walkaway.cli.plan import show_dry_run
+
+        show_dry_run(job, is_json)
+        return
 
     from walkaway.cli.summary import show_audit
     from walkaway.flows.launch import launch_audit

@@ -14,11 +14,17 @@ def nightly(
     is_json: options.Json = False,
     gate: options.Gate = False,
     retry_lost: options.RetryLost = False,
+    is_dry_run: options.DryRun = False,
 ) -> None:
     """Take what is new, audit the rolling window, and compare it with earlier nights."""
     from walkaway.job import prepare_job
 
     job = prepare_job(logs, payments, profiles, config, workspace, as_of, retry_lost, is_nightly=True)
+    if is_dry_run:
+        from walkaway.cli.plan import show_dry_run
+
+        show_dry_run(job, is_json)
+        return
 
     from walkaway.cli.summary import show_audit
     from walkaway.flows.launch import launch_nightly

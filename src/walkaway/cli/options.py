@@ -37,3 +37,6 @@ Run = Annotated[
 Gate = Annotated[
     bool, typer.Option("--gate", help="Exit 3 if a simulator fails, else 4 if one is inconclusive.")
 ]
+DryRun = Annotated[
+    bool, typer.Option("--dry-run", help="Estimate calls, tokens, cost and precision. No model is called.")
+]

@@ -26,11 +26,18 @@ def swap(
     is_json: options.Json = False,
     gate: Gate = False,
     retry_lost: options.RetryLost = False,
+    is_dry_run: options.DryRun = False,
 ) -> None:
     """Try another backbone on the current probes, beside the one in use."""
     from walkaway.job import prepare_job
 
     job = prepare_job(config=config, workspace=workspace, as_of=as_of, retry_lost=retry_lost)
+    if is_dry_run:
+        from walkaway.cli.plan import show_dry_run
+        from walkaway.swap.preparing import prepare_swap
+
+        show_dry_run(prepare_swap(job, model, simulator), is_json, is_swap=True)
+        return
 
     from walkaway.cli.summary import show_audit
     from walkaway.flows.launch_swap import launch_swap

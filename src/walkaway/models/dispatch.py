@@ -9,9 +9,15 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from walkaway.errors import RunError
+from walkaway.models.budget import Budget
 from walkaway.models.cache import call_key, last_returned_model, read_replies, write_replies
 from walkaway.models.calls import Ask, CallFailed, Model, Reply, Request
+from walkaway.models.endpoint import Endpoint
+from walkaway.models.function import FunctionModel
+from walkaway.models.pricing import NO_USAGE, lacks_usage
+from walkaway.models.remote import Cluster
 from walkaway.models.usage import Usage
+from walkaway.settings.limits import BudgetSettings
 from walkaway.store.database import Store
 
 SECONDS_BETWEEN_WRITES = 1.0  # the most that a killed run has to pay for again
@@ -36,8 +42,12 @@ class Batch:
 
 
 class Dispatcher:
-    def __init__(self, store: Store, loop: asyncio.AbstractEventLoop, database: ThreadPoolExecutor) -> None:
+    def __init__(
+        self, store: Store, loop: asyncio.AbstractEventLoop, database: ThreadPoolExecutor, budget: Budget
+    ) -> None:
         self.usages: dict[str, Usage] = {}
+        self.cluster: Cluster | None = None
+        self._budget = budget
         self._store = store
         self._loop = loop
         self._database = database
@@ -49,6 +59,7 @@ class Dispatcher:
         self._unwritten: dict[str, tuple[str, Reply]] = {}
         self._unlinked: set[tuple[str, str]] = set()
         self._running: set[asyncio.Task[Any]] = set()
+        self._writer: asyncio.Task[None] | None = None
         self._failure: BaseException | None = None
 
     def register(self, model: Model) -> None:
@@ -56,11 +67,26 @@ class Dispatcher:
         identity = model.identity
         if model not in self._models:
             self._models.append(model)
+            # The other kinds run here, for nothing.
+            if isinstance(model, Endpoint | FunctionModel):
+                model.budget = self._budget
+            if isinstance(model, Endpoint):
+                model.cluster = self.cluster
         if identity not in self.usages:
-            self.usages[identity] = Usage(model.description, identity)
+            usage = Usage(model.description, identity, is_endpoint=isinstance(model, Endpoint))
+            if isinstance(model, Endpoint) and model.prices:
+                usage.made.cost = usage.cached.cost = 0.0
+            self.usages[identity] = usage
             self._earlier_names[identity] = self._database.submit(
                 last_returned_model, self._store, identity
             ).result()
+
+    def send_through(self, cluster: Cluster) -> None:
+        """Endpoints that have made no call yet will make theirs from the cluster."""
+        self.cluster = cluster
+        for model in self._models:
+            if isinstance(model, Endpoint):
+                model.cluster = cluster
 
     def run_batch(self, jobs: Sequence[Callable[[Batch], Awaitable[Result]]]) -> tuple[list[Result], int]:
         """Blocks until all jobs are done. Returns their results, and how many calls were not cached."""
@@ -70,13 +96,13 @@ class Dispatcher:
             self._raise_if_stopped()
             try:
                 results = await asyncio.gather(*(self._start(job(batch)) for job in jobs))
+                await self._write()
             except asyncio.CancelledError:
                 self._raise_if_stopped()
                 raise
             except Exception as error:
                 self._stop(error)
                 raise
-            await self._write()
             return results
 
         return self._wait_for(run_all()), batch.asked
@@ -101,6 +127,8 @@ class Dispatcher:
     async def ask(
         self, batch: Batch, model: Model, request: Request, conversation_ids: Sequence[str], is_fresh: bool
     ) -> Reply:
+        # A job that failed leaves its other questions running, and they must start no call after a stop.
+        self._raise_if_stopped()
         key = call_key(model.identity, request)
         self._unlinked.update((key, conversation_id) for conversation_id in conversation_ids)
         slot = f"fresh {key}" if is_fresh else key
@@ -109,30 +137,37 @@ class Dispatcher:
             self._answers[slot] = self._start(self._answer(batch, model, request, key, is_fresh))
         reply, was_stored = await self._answers[slot]
         if was_stored or not is_first:
-            self.usages[model.identity].add(reply, is_cached=True)
+            self._count(model, request, reply, is_cached=True)
         return reply
 
     async def _answer(
         self, batch: Batch, model: Model, request: Request, key: str, is_fresh: bool
     ) -> tuple[Reply, bool]:
-        if not is_fresh and (stored := await self._look_up(key)):
+        if not is_fresh and (stored := await self.look_up(key)):
             return stored, True
         batch.asked += 1
-        usage = self.usages[model.identity]
         try:
             reply = await model.complete(request)
         except CallFailed:
-            usage.failed += 1
+            self.usages[model.identity].failed += 1
             raise
-        usage.add(reply, is_cached=False)
         self._unwritten[key] = (model.identity, reply)
+        self._count(model, request, reply, is_cached=False)
         return reply, False
 
-    def _look_up(self, key: str) -> asyncio.Future[Reply | None]:
-        """Keys wanted at about the same time share one query."""
+    def _count(self, model: Model, request: Request, reply: Reply, is_cached: bool) -> None:
+        usage = self.usages[model.identity]
+        prices = model.prices if isinstance(model, Endpoint) else None
+        usage.add(reply, is_cached, prices.of_reply(request, reply) if prices else None)
+        if prices and lacks_usage(reply) and NO_USAGE not in usage.notes:
+            usage.notes.append(NO_USAGE)
+
+    def look_up(self, key: str) -> asyncio.Future[Reply | None]:
+        """The stored reply, for a job to await. Keys wanted at about the same time share one query."""
         if not self._wanted:
             self._start(self._read_wanted())
-        self._wanted[key] = self._loop.create_future()
+        if key not in self._wanted:
+            self._wanted[key] = self._loop.create_future()
         return self._wanted[key]
 
     async def _read_wanted(self) -> None:
@@ -150,17 +185,24 @@ class Dispatcher:
     async def _write(self) -> None:
         replies, links = self._unwritten, self._unlinked
         self._unwritten, self._unlinked = {}, set()
-        if replies or links:
+        if not (replies or links):
+            return
+        try:
             # Shielded: answers that were paid for are written even if the run is being stopped.
             await asyncio.shield(
                 self._loop.run_in_executor(self._database, write_replies, self._store, replies, links)
             )
+        except BaseException:
+            # Closing tries once more. Writing an answer twice does no harm.
+            self._unwritten = replies | self._unwritten
+            self._unlinked |= links
+            raise
 
     async def _write_regularly(self) -> None:
         try:
             while True:
-                await asyncio.sleep(SECONDS_BETWEEN_WRITES)
-                await self._write()
+                # Timed from the start of a write, so that a slow one does not put off the next.
+                await asyncio.gather(asyncio.sleep(SECONDS_BETWEEN_WRITES), self._write())
         except Exception as error:
             self._stop(error)
 
@@ -188,11 +230,14 @@ class Dispatcher:
         return asyncio.run_coroutine_threadsafe(work, self._loop).result()
 
     async def _open(self) -> None:
-        self._start(self._write_regularly())
+        # It outlives a stop, since a run can take long to wind down and be killed meanwhile.
+        self._writer = asyncio.create_task(self._write_regularly())
 
     async def _close(self) -> None:
         self._stop(RunError("The run was stopped."))
-        await asyncio.gather(*self._running, return_exceptions=True)
+        assert self._writer
+        self._writer.cancel()
+        await asyncio.gather(self._writer, *self._running, return_exceptions=True)
         try:
             await self._write()
         finally:
@@ -202,11 +247,11 @@ class Dispatcher:
 
 
 @contextmanager
-def open_dispatcher(store: Store) -> Iterator[Dispatcher]:
+def open_dispatcher(store: Store, caps: BudgetSettings | None = None) -> Iterator[Dispatcher]:
     loop = asyncio.new_event_loop()
     thread = threading.Thread(target=loop.run_forever, name="walkaway-calls", daemon=True)
     with store.cursor() as cursor, ThreadPoolExecutor(1, "walkaway-cache") as database:
-        dispatcher = Dispatcher(cursor, loop, database)
+        dispatcher = Dispatcher(cursor, loop, database, Budget(caps))
         thread.start()
         try:
             dispatcher._wait_for(dispatcher._open())

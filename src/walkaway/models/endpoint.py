@@ -2,20 +2,25 @@
 
 import asyncio
 import json
-import os
 import random
 import time
+from functools import partial
+from typing import Any
 from urllib.parse import urlsplit
 
 from tenacity import AsyncRetrying, RetryCallState, retry_if_exception, stop_after_attempt
 
-from walkaway.errors import InputError
+from walkaway.errors import RunError
+from walkaway.models.budget import Budget
 from walkaway.models.calls import CallFailed, Reply, Request
 from walkaway.models.dialect import Adaptation, remedy, word
 from walkaway.models.faults import Fault
 from walkaway.models.health import SUSPECT_LOSSES, Health
+from walkaway.models.meter import Meter
+from walkaway.models.pricing import Prices
+from walkaway.models.remote import Cluster, Parcel, RemoteTransport
 from walkaway.models.throttle import Throttle
-from walkaway.models.transport import Transport
+from walkaway.models.transport import Transport, read_key
 from walkaway.settings.models import ModelSettings
 
 # In seconds.
@@ -24,6 +29,7 @@ LONGEST_BACKOFF = 30.0
 LEAST_PATIENCE = 30.0
 TRIVIAL_TIMEOUT = 15.0
 
+_MOST_DEAD_WORKERS = 4  # for one request
 _TRIVIAL = Request(messages=({"role": "user", "content": "Say OK."},), max_tokens=16)
 
 
@@ -33,21 +39,28 @@ class Endpoint:
     def __init__(self, settings: ModelSettings, *, key: str | None = None) -> None:
         """`key` stands in for `api_key_env`, for a server that this process started."""
         self.identity = json.dumps([settings.base_url, settings.model, settings.revision])
+        self.name = str(settings.model)
         self.description = f"{settings.model} at {urlsplit(settings.base_url or '').netloc}"
         if settings.revision:
             self.description += f" (revision {settings.revision})"
         self.concurrency = settings.concurrency
+        self.prices = None
+        if settings.input_price is not None and settings.output_price is not None:
+            self.prices = Prices(settings.input_price, settings.output_price)
+        # A run's dispatcher sets these two before the first call.
+        self.budget = Budget()
+        self.cluster: Cluster | None = None
         self._settings = settings
         self._key = key
         self._connection: _Connection | None = None
 
     def check_key(self) -> None:
         """Raise InputError now, rather than at the first call, if the key's variable is unusable."""
-        self._read_key()
+        read_key(self._settings, self.description)
 
     async def complete(self, request: Request) -> Reply:
         if self._connection is None:
-            self._connection = _Connection(self._settings, self._read_key(), self.description)
+            self._connection = self._connect()
         return await self._connection.complete(request)
 
     async def close(self) -> None:
@@ -55,27 +68,26 @@ class Endpoint:
         if connection:
             await connection.close()
 
-    def _read_key(self) -> str | None:
-        variable = self._settings.api_key_env
-        if variable is None:
-            return self._key
-        key = os.environ.get(variable, "").strip()
-        # Names are in capitals by custom. Anything else may be a key, pasted there by mistake.
-        shown = variable if variable.isupper() else "that api_key_env names"
-        if not key:
-            raise InputError(f"Set the environment variable {shown} to the key for {self.description}.")
-        if not (key.isascii() and key.isprintable()):
-            raise InputError(f"The environment variable {shown} holds characters that no key has.")
-        return key
+    def _connect(self) -> "_Connection":
+        settings, name = self._settings, self.description
+        transport: Transport | RemoteTransport
+        if self.cluster:
+            transport = RemoteTransport(self.cluster, partial(Parcel, settings, name))
+        else:
+            transport = Transport(str(settings.base_url), read_key(settings, name) or self._key)
+        return _Connection(settings, transport, Meter(settings, self.prices, self.budget, name), name)
 
 
 class _Connection:
     """An endpoint in use: all that belongs to one event loop, and what has been learnt of the server."""
 
-    def __init__(self, settings: ModelSettings, key: str | None, name: str) -> None:
+    def __init__(
+        self, settings: ModelSettings, transport: Transport | RemoteTransport, meter: Meter, name: str
+    ) -> None:
         self._settings = settings
         self._name = name
-        self._transport = Transport(str(settings.base_url), key)
+        self._transport = transport
+        self._meter = meter
         self._throttle = Throttle(settings.concurrency)
         # Calls that are backing off hold no slot. Without this bound, every queued call would try a
         # failing endpoint before the first had its second try.
@@ -129,7 +141,7 @@ class _Connection:
         while True:
             body, notes = word(request, str(self._settings.model), adaptations)
             try:
-                reply = await self._transport.post(body, notes, seconds)
+                reply = await self._send(request, body, notes, seconds)
             except Fault as fault:
                 if fault.kind == "refused" or fault.kind == "too_long":
                     return Reply(status=fault.kind, notes=notes)
@@ -140,6 +152,18 @@ class _Connection:
                 # Only what led to an answer is kept, so one bad request cannot change all the others.
                 self._adaptations |= adaptations
                 return reply
+
+    async def _send(self, request: Request, body: dict[str, Any], notes: list[str], seconds: float) -> Reply:
+        """A worker's death is not the endpoint's fault, so it uses up no retry. The meter still counts it."""
+        is_capped = "max_tokens" in body or "max_completion_tokens" in body
+        post = partial(self._transport.post, body, notes, seconds)
+        for _ in range(_MOST_DEAD_WORKERS):
+            try:
+                return await self._meter.send(request, is_capped, post)
+            except Fault as fault:
+                if fault.kind != "interrupted":
+                    raise
+        raise RunError(f"{_MOST_DEAD_WORKERS} Dask workers in a row died while calling {self._name}.")
 
 
 def _may_pass(error: BaseException) -> bool:

@@ -15,6 +15,7 @@ FaultKind = Literal[
     "rejected",  # this request is unacceptable as it stands
     "rate_limited",
     "passing",
+    "interrupted",  # the worker that was sending it died
 ]
 
 LONGEST_RETRY_AFTER = 600
@@ -60,6 +61,10 @@ class Fault(Exception):
         self.said = said
         self.param = param
         self.retry_after = retry_after
+        self.may_be_billed = True  # the model may have worked on it
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Fault, (self.kind, self.cause), vars(self)
 
 
 def read_fault(status: int, text: str, headers: Mapping[str, str], sent: Iterable[str]) -> Fault:
@@ -71,11 +76,14 @@ def read_fault(status: int, text: str, headers: Mapping[str, str], sent: Iterabl
         if len(message) > 20:
             said = said.replace(message, "...")
     label = f"HTTP {status}"
+    may_be_billed = status < 300 or status in (502, 504)
     if 200 <= status < 300:
         status = _status_within(error)
     wait = _retry_after(headers)
     kind, cause = _meaning(status, said.lower(), wait)
-    return Fault(kind, f"{cause} ({label})", said, param=str(error.get("param") or ""), retry_after=wait)
+    fault = Fault(kind, f"{cause} ({label})", said, param=str(error.get("param") or ""), retry_after=wait)
+    fault.may_be_billed = may_be_billed
+    return fault
 
 
 def _meaning(status: int, said: str, wait: float) -> tuple[FaultKind, str]:

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from walkaway.errors import InputError, RunError
+from walkaway.models.budget import Budget
 from walkaway.models.calls import Reply, Request
 
 # The `finish_reason` of a callable that returned None. It is stored with cached replies.
@@ -27,8 +28,21 @@ class FunctionModel:
         self.description = f"{name}, version {version}"
         self._name = name
         self._function = _import_callable(name)
+        self._slots = asyncio.Semaphore(self.concurrency)
+        self.budget = Budget()  # a run's dispatcher sets its own, since a callable may call a paid model
 
     async def complete(self, request: Request) -> Reply:
+        async with self._slots:
+            await self.budget.reserve()
+            try:
+                return await self._reply(request)
+            finally:
+                self.budget.settle()
+
+    async def close(self) -> None:
+        """Whatever the callable opened is its own to close."""
+
+    async def _reply(self, request: Request) -> Reply:
         # Copies, since chat code often appends to its arguments and the request is a cache key.
         messages = [dict(message) for message in request.messages]
         profile = copy.deepcopy(dict(request.profile or {}))
@@ -47,9 +61,6 @@ class FunctionModel:
                 "It must return the customer's next turn as a str, or None to leave."
             )
         return Reply(content=turn, finish_reason="stop")
-
-    async def close(self) -> None:
-        """Whatever the callable opened is its own to close."""
 
     def _call(self, messages: list[dict[str, str]], profile: dict[str, Any]) -> Any:
         # Caught inside the thread: a StopIteration cannot cross into a future, and would hang the run.

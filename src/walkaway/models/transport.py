@@ -3,6 +3,7 @@
 import asyncio
 import ipaddress
 import json
+import os
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -10,9 +11,11 @@ import aiohttp
 import httpx2
 import openai
 
+from walkaway.errors import InputError
 from walkaway.models.calls import Reply
 from walkaway.models.completions import read_completion
 from walkaway.models.faults import Fault, read_fault
+from walkaway.settings.models import ModelSettings
 
 _CONNECT_SECONDS = 10
 _LONGEST_DETAIL = 1000
@@ -80,6 +83,20 @@ class Transport:
 
     def _scrubbed(self, said: str) -> str:
         return (said.replace(self._key, "[key]") if self._key else said)[:_LONGEST_DETAIL]
+
+
+def read_key(settings: ModelSettings, name: str) -> str | None:
+    variable = settings.api_key_env
+    if variable is None:
+        return None
+    key = os.environ.get(variable, "").strip()
+    # Names are in capitals by custom. Anything else may be a key, pasted there by mistake.
+    shown = variable if variable.isupper() else "that api_key_env names"
+    if not key:
+        raise InputError(f"Set the environment variable {shown} to the key for {name}.")
+    if not (key.isascii() and key.isprintable()):
+        raise InputError(f"The environment variable {shown} holds characters that no key has.")
+    return key
 
 
 def _is_local(base_url: str) -> bool:

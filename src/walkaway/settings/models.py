@@ -26,6 +26,14 @@ class ModelSettings(Section):
     """Seconds that one try may take, to the last byte."""
     retries: int = Field(6, ge=0)
     """Further tries after a passing fault."""
+    requests_per_minute: float | None = Field(None, gt=0)
+    """Most requests a minute, retries included. They are spaced evenly."""
+    tokens_per_minute: float | None = Field(None, gt=0)
+    """Most tokens a minute. A request counts as its estimated prompt plus its `max_tokens`."""
+    input_price: float | None = Field(None, ge=0)
+    """Price of a million prompt tokens, in any one currency."""
+    output_price: float | None = Field(None, ge=0)
+    """Price of a million tokens written by the model."""
     weights: Weights | None = None
     """In place of an endpoint, a model to run in this process: a hub name, a folder or a `.gguf` file."""
 
@@ -47,6 +55,10 @@ class ModelSettings(Section):
             raise ValueError("give either weights, or base_url and model")
         if not self.weights and not (self.base_url and self.model):
             raise ValueError("needs base_url and model, or weights")
+        if (self.input_price is None) != (self.output_price is None):
+            raise ValueError("give both input_price and output_price, or neither")
+        if self.weights and (self.input_price or self.requests_per_minute or self.tokens_per_minute):
+            raise ValueError("prices and rate limits are for endpoints; a model with weights runs here")
         return self
 
 

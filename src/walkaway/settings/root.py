@@ -6,6 +6,7 @@ from typing import Self
 from pydantic import Field, model_validator
 
 from walkaway.settings.criteria import Criteria
+from walkaway.settings.limits import BudgetSettings, DaskSettings
 from walkaway.settings.method import Outcomes, Privacy, Probes, Profile, Report, Sample
 from walkaway.settings.models import (
     DEFAULT_WEIGHTS,
@@ -36,6 +37,8 @@ class Settings(Section):
     perceiver: PerceiverSettings = Field(default_factory=PerceiverSettings)
     second_perceiver: PerceiverSettings | None = None
     simulators: dict[str, SimulatorSettings] = {}
+    budget: BudgetSettings = Field(default_factory=BudgetSettings)
+    dask: DaskSettings | None = None
 
     @model_validator(mode="after")
     def _name_every_model(self) -> Self:

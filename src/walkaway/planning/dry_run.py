@@ -1,0 +1,134 @@
+"""What a run would ask and cost. It loads the logs, but calls no model, needs no Prefect and records no run."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from walkaway.cast import build_cast
+from walkaway.checks.steps import check_ingest, check_truncation
+from walkaway.errors import InputError
+from walkaway.job import Job
+from walkaway.logs.accounting import IngestResult, account
+from walkaway.logs.loading import load_inputs
+from walkaway.logs.truncation import truncate, verify_marker
+from walkaway.models.dialect import word
+from walkaway.models.endpoint import Endpoint
+from walkaway.models.function import FunctionModel
+from walkaway.models.usage import total_cost
+from walkaway.planning.plan import Plan, PlannedCalls, PlannedKind
+from walkaway.planning.rehearsal import Kind, Rehearsal
+from walkaway.planning.widths import expected_widths
+from walkaway.probes.choosing import choose_probes
+from walkaway.probes.probe import probe_ids_of
+from walkaway.probes.sampled import Sampled, require_known_languages, require_outcomes, what_is_missing
+from walkaway.progress import Progress
+from walkaway.session import Session, open_session
+from walkaway.settings.limits import BudgetSettings
+from walkaway.store.database import Store
+from walkaway.store.published import published_runs
+from walkaway.swap.baseline import take_baseline
+
+_DRAFT = "dry-run"  # stands for a run's id while the probes are chosen
+
+
+def dry_run(job: Job, progress: Progress, is_swap: bool = False) -> Plan:
+    """For a swap, `job` comes from `prepare_swap`."""
+    cast = build_cast(job.settings, needs_keys=False)
+    verify_marker(job.settings.outcomes.marker)
+    with open_session(job, "--dry-run", progress) as session:
+        session.cast, store = cast, session.store
+        if is_swap and (baseline := take_baseline(session, store)):
+            rehearsal = Rehearsal(session, only=list(cast.simulators)[-1])
+            rehearsal.go_through(probe_ids_of(store, baseline.run_id))
+            return _plan(job, baseline.logs, baseline.sampled, rehearsal.kinds)
+
+        logs = _ingest(session)
+        require_outcomes(logs)
+        _discard_draft(store)  # a dry run that was killed leaves one
+        try:
+            sampled = choose_probes(store, job, _DRAFT)
+            for section, perceiver in cast.perceivers.items():
+                require_known_languages(sampled.languages, perceiver.languages, section)
+            rehearsal = Rehearsal(session)
+            rehearsal.go_through(probe_ids_of(store, _DRAFT) if sampled.is_enough else [])
+        finally:
+            _discard_draft(store)
+        return _plan(job, logs, sampled, rehearsal.kinds)
+
+
+def _ingest(session: Session) -> IngestResult:
+    store, job = session.store, session.job
+    load = load_inputs(store, job, "gather" if job.is_nightly else "named")
+    check_ingest(store)
+    truncate(store, job)
+    check_truncation(store, job.settings)
+    logs = account(store, job)
+    return replace(logs, notes=[*logs.notes, *load.notes])
+
+
+def _discard_draft(store: Store) -> None:
+    with store.transaction():
+        store.run("probes/discard", run_id=_DRAFT)
+
+
+def _plan(job: Job, logs: IngestResult, sampled: Sampled, kinds: dict[str, Kind]) -> Plan:
+    ordered = sorted(kinds.items(), key=lambda item: (not item[0].startswith("simulate"), item[0]))
+    billed = [kind for kind in kinds.values() if isinstance(kind.model, Endpoint)]
+    cost = total_cost(_cost(kind, kind.completion_tokens) for kind in billed)
+    widths = None
+    if sampled.is_enough:
+        results = [run["result"] for run in published_runs(job.workspace) if run["result"]]
+        widths = expected_widths(sampled.non_buyers, sampled.buyers, logs.buyer_share or 0, results)
+    notes = [*logs.notes, *sampled.notes, *_warnings(job, list(kinds.values()), cost)]
+    return Plan(
+        **vars(replace(logs, notes=notes)),
+        sample=sampled,
+        too_little_data=what_is_missing(sampled, logs),
+        calls=PlannedCalls(sum(k.needed for k in kinds.values()), sum(k.cached for k in kinds.values())),
+        kinds=[
+            PlannedKind(
+                name,
+                kind.model.description,
+                kind.needed,
+                kind.cached,
+                kind.prompt_tokens,
+                kind.completion_tokens,
+                _cost(kind, kind.completion_tokens),
+                _rendered(kind),
+            )
+            for name, kind in ordered
+        ],
+        estimated_cost=cost,
+        estimated_cost_at_max_tokens=total_cost(_cost(kind, kind.most_completion_tokens) for kind in billed),
+        expected_intervals=widths,
+    )
+
+
+def _cost(kind: Kind, completion_tokens: int) -> float | None:
+    prices = kind.model.prices if isinstance(kind.model, Endpoint) else None
+    return prices.of(kind.prompt_tokens, completion_tokens) if prices else None
+
+
+def _rendered(kind: Kind) -> dict[str, Any]:
+    model = kind.model
+    body, _ = word(kind.example, model.name if isinstance(model, Endpoint) else model.description, set())
+    return body if kind.example.profile is None else {**body, "profile": kind.example.profile}
+
+
+def _warnings(job: Job, kinds: Sequence[Kind], cost: float | None) -> list[str]:
+    """What would stop the real run."""
+    notes = [
+        f"The run would probably stop at [budget] {cap}, and need further runs to finish."
+        for cap in _caps_passed(job.settings.budget, kinds, cost)
+    ]
+    try:
+        build_cast(job.settings)
+    except InputError as error:
+        notes.append(f"Before the real run: {error}")
+    return notes
+
+
+def _caps_passed(caps: BudgetSettings, kinds: Sequence[Kind], cost: float | None) -> list[str]:
+    calls = sum(kind.needed for kind in kinds if isinstance(kind.model, Endpoint | FunctionModel))
+    needs = (("max_calls", caps.max_calls, calls), ("max_cost", caps.max_cost, cost or 0))
+    return [f"{name} = {cap}" for name, cap, need in needs if cap is not None and need > cap]

@@ -1,0 +1,148 @@
+"""Put a run's questions to the cache alone, with the simulators' and perceivers' own code."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from walkaway.dialogue import Turn
+from walkaway.digest import seed_from
+from walkaway.logs.masking import mask
+from walkaway.models.cache import call_key
+from walkaway.models.calls import Ask, CallFailed, Model, Reply, Request
+from walkaway.models.dispatch import Batch
+from walkaway.models.pricing import likely_prompt_tokens, likely_tokens
+from walkaway.perceivers.perceiver import Perceiver
+from walkaway.probes.dialogues import read_named_dialogues
+from walkaway.probes.perceiving import Reader
+from walkaway.probes.probe import Probe, read_probes
+from walkaway.session import Session
+
+_LABEL_TOKENS = 20
+_TACTIC_TOKENS = 8
+_PROBES_AT_ONCE = 2000
+
+
+@dataclass
+class Kind:
+    """The requests of one kind."""
+
+    model: Model
+    example: Request
+    needed: int = 0
+    cached: int = 0
+    prompt_tokens: int = 0
+    completion_tokens: int = 0
+    most_completion_tokens: int = 0
+
+
+class Rehearsal:
+    """`only` names one simulator whose turns are all that will be labelled, as in a swap."""
+
+    def __init__(self, session: Session, only: str | None = None) -> None:
+        self.kinds: dict[str, Kind] = {}
+        self._session = session
+        self._only = only
+        self._missed: set[str] = set()
+        self._has_cache = bool(session.store.value("select count(*) from calls"))
+        self._identities = {
+            # With nothing cached, there is no need to download weights only to learn their hash.
+            model: model.identity if self._has_cache else model.description
+            for model in session.cast.models
+        }
+
+    def go_through(self, probe_ids: Sequence[str]) -> None:
+        session = self._session
+        for start in range(0, len(probe_ids), _PROBES_AT_ONCE):
+            probes = list(read_probes(session.store, probe_ids[start : start + _PROBES_AT_ONCE]).values())
+            later = self._later_turns(probes)
+            session.dispatcher.run_batch(
+                [partial(self._probe, *both) for both in zip(probes, later, strict=True)]
+            )
+
+    async def ask(self, asking: "_Asking", model: Model, is_fresh: bool, request: Request) -> Reply:
+        kind = self.kinds.setdefault(asking.kind, Kind(model, request))
+        key = call_key(self._identities[model], request)
+        may_be_stored = self._has_cache and not (is_fresh or asking.is_unwritten)
+        if may_be_stored and (reply := await self._session.dispatcher.look_up(key)):
+            kind.cached += 1
+            return reply
+        asking.has_missed = True
+        if asking.is_unwritten or key not in self._missed:
+            kind.needed += 1
+            kind.prompt_tokens += likely_prompt_tokens(request)
+            kind.completion_tokens += min(asking.reply_tokens, request.max_tokens or asking.reply_tokens)
+            kind.most_completion_tokens += request.max_tokens or asking.reply_tokens
+        if not asking.is_unwritten:
+            self._missed.add(key)
+        raise CallFailed
+
+    def _later_turns(self, probes: Sequence[Probe]) -> list[Sequence[Turn]]:
+        session = self._session
+        if not session.settings.perceiver.look_ahead:
+            return [()] * len(probes)
+        ids = [probe.conversation_id for probe in probes]
+        dialogues = read_named_dialogues(session.store, session.settings, ids)
+        return [dialogues[probe.conversation_id].turns[len(probe.situation.prefix) + 1 :] for probe in probes]
+
+    async def _probe(self, probe: Probe, later: Sequence[Turn], _: Batch) -> None:
+        cast, prefix, real = self._session.cast, probe.situation.prefix, probe.real_text
+        names = [self._only] if self._only else list(cast.simulators)
+        turns = await asyncio.gather(*(self._simulate(name, probe) for name in names))
+        texts = [turn for turn in (*turns, None if self._only else real) if isinstance(turn, str)]
+        unwritten = sum(isinstance(turn, _Unwritten) for turn in turns)
+
+        for section, perceiver in cast.perceivers.items() if real is not None else ():
+            kind = "label" if section == "perceiver" else "label again"
+            await self._reader(kind, perceiver).label_alike(prefix, texts)
+            # A turn that is yet to be simulated is taken to be as long as the real one.
+            await self._reader(kind, perceiver, is_unwritten=True).label_alike(
+                prefix, [str(real)] * unwritten
+            )
+        if not self._only:
+            await self._reader("label", cast.perceiver).label_alike(prefix[:-2], [prefix[-2].text])
+            await self._reader("tactic", cast.perceiver).tactic(prefix)
+        if later and real is not None:
+            await self._reader("look ahead", cast.perceiver).label_with_hindsight(prefix, real, later)
+
+    async def _simulate(self, name: str, probe: Probe) -> "str | _Unwritten | None":
+        session = self._session
+        simulator = session.cast.simulators[name]
+        seed = seed_from(session.settings.sample.seed, probe.conversation_id, probe.customer_turn)
+        length = likely_tokens(probe.real_text or probe.situation.prefix[-2].text)
+        asking = _Asking(session.dispatcher, rehearsal=self, kind=f"simulate {name}", reply_tokens=length)
+        turn = await simulator.reply(probe.situation, seed, asking.asker(simulator.model, []))
+        if turn.status == "lost" and session.job.retry_lost and not asking.has_missed:
+            await simulator.reply(probe.situation, seed, asking.asker(simulator.model, [], is_fresh=True))
+        if asking.has_missed:
+            return _Unwritten()
+        return mask(turn.text) if turn.text and session.settings.privacy.mask else turn.text
+
+    def _reader(self, kind: str, perceiver: Perceiver, is_unwritten: bool = False) -> Reader:
+        length = _TACTIC_TOKENS if kind == "tactic" else _LABEL_TOKENS
+        asking = _Asking(
+            self._session.dispatcher,
+            rehearsal=self,
+            kind=kind,
+            reply_tokens=length,
+            is_unwritten=is_unwritten,
+        )
+        return Reader(perceiver, asking, "", self._session.job.retry_lost and not is_unwritten)
+
+
+class _Unwritten:
+    """A simulated turn that the cache does not hold."""
+
+
+@dataclass(kw_only=True)
+class _Asking(Batch):
+    """A batch whose questions go to the rehearsal, and never to a model."""
+
+    rehearsal: Rehearsal
+    kind: str
+    reply_tokens: int
+    is_unwritten: bool = False
+    has_missed: bool = False
+
+    def asker(self, model: Model, conversation_ids: Sequence[str], is_fresh: bool = False) -> Ask:
+        return partial(self.rehearsal.ask, self, model, is_fresh)

@@ -1,0 +1,19 @@
+"""Put right what a dead run left behind. Call it with the workspace's lock held."""
+
+import json
+from contextlib import suppress
+from pathlib import Path
+
+from walkaway.store.database import Store
+from walkaway.store.published import run_folder
+from walkaway.store.runs import end_run, mark_crashed_runs
+
+
+def recover(store: Store, workspace: Path) -> None:
+    mark_crashed_runs(store, workspace)
+    # A run can also die, or fill the disk, between recording its end and publishing it.
+    latest = "select run_id, status, result from runs order by started_at desc limit 1"
+    for run_id, status, result in store.execute(latest).fetchall():
+        with suppress(FileNotFoundError):
+            if json.loads((run_folder(workspace, run_id) / "run.json").read_bytes())["status"] == "running":
+                end_run(store, workspace, run_id, status, json.loads(result or "null"))
