@@ -13,4 +13,6 @@ def ingest_flow(scope: Scope) -> IngestResult:
     checks.check_ingest()
     logs.truncate()
     checks.check_truncation()
+    if scope == "add":  # an audit or a night publishes once, at its end
+        logs.publish_snapshot()
     return logs.count_conversations()

@@ -1,6 +1,7 @@
 """Tasks that load and cut the logs."""
 
 from walkaway.logs import accounting, loading, truncation
+from walkaway.snapshot.publishing import refresh_snapshot
 from walkaway.tasks.step import announce, step, working
 
 
@@ -30,3 +31,9 @@ def count_conversations() -> accounting.IngestResult:
         f"{counts.pending:,} pending, {counts.excluded:,} excluded."
     )
     return result
+
+
+@step("publish the snapshot")
+def publish_snapshot() -> None:
+    with working() as (session, store):
+        refresh_snapshot(store, session.job, session.progress)

@@ -10,12 +10,15 @@ from walkaway.errors import InputError, RunError
 from walkaway.offline import silence_libraries
 
 if TYPE_CHECKING:
-    from walkaway.api import audit, ingest, pairs
+    from walkaway.api import audit, ingest, open_snapshot, pairs, swap_backbone
     from walkaway.stats.bias import measure
 
-__all__ = ["InputError", "RunError", "audit", "ingest", "measure", "pairs"]
+__all__ = ["InputError", "RunError", "audit", "ingest", "measure", "open_snapshot", "pairs", "swap_backbone"]
 
-_HOMES = {"audit": "api", "ingest": "api", "pairs": "api", "measure": "stats.bias"}
+_HOMES = {
+    **dict.fromkeys(("audit", "ingest", "open_snapshot", "pairs", "swap_backbone"), "api"),
+    "measure": "stats.bias",
+}
 
 silence_libraries()
 

@@ -3,16 +3,19 @@
 from datetime import datetime
 from pathlib import Path
 
+import duckdb
 import pandas as pd
 
 from walkaway.defaults import DEFAULT_WORKSPACE
 from walkaway.flows.launch import launch_audit, launch_ingest
+from walkaway.flows.launch_swap import launch_swap
 from walkaway.job import Job, Paths, prepare_job
 from walkaway.logs.accounting import IngestResult
 from walkaway.probes.readings import MAIN
 from walkaway.progress import Progress
 from walkaway.results import AuditResult
 from walkaway.session import open_session
+from walkaway.snapshot.views import open_views
 from walkaway.store.published import find_result
 
 _PAIR_COLUMNS = (
@@ -46,6 +49,24 @@ def ingest(
 ) -> IngestResult:
     """Do what `walkaway ingest` does: load, cut and check, with no model call."""
     return launch_ingest(prepare_job(logs, payments, profiles, config, workspace, as_of), Progress())
+
+
+def swap_backbone(
+    model: str,
+    *,
+    simulator: str | None = None,
+    config: str | Path | None = None,
+    workspace: str | Path = DEFAULT_WORKSPACE,
+    as_of: str | datetime | None = None,
+) -> AuditResult:
+    """Do what `walkaway swap` does. The answer is in the result's `swap`."""
+    job = prepare_job(config=config, workspace=workspace, as_of=as_of)
+    return launch_swap(job, model, simulator, Progress())
+
+
+def open_snapshot(workspace: str | Path = DEFAULT_WORKSPACE) -> duckdb.DuckDBPyConnection:
+    """An in-memory DuckDB with the snapshot's views. It neither waits for a run nor holds one up."""
+    return open_views(Job.for_reading(workspace).workspace)
 
 
 def pairs(run: str | None = None, *, workspace: str | Path = DEFAULT_WORKSPACE) -> pd.DataFrame:

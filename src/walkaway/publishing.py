@@ -15,6 +15,7 @@ from walkaway.report.page import REPORT_FILE, write_report
 from walkaway.report.wording import describe_losses, describe_stand_ins
 from walkaway.results import AuditResult, as_json
 from walkaway.session import Session
+from walkaway.snapshot.publishing import refresh_snapshot
 from walkaway.store.database import Store
 from walkaway.store.published import run_folder
 from walkaway.store.runs import end_run, read_provenance
@@ -64,4 +65,5 @@ def publish_audit(
     save_examples(folder, choose_examples(pairs, session.settings.sample.seed))
     write_report(folder, result)
     end_run(store, session.job.workspace, run_id, result.status, as_json(result))
+    refresh_snapshot(store, session.job, session.progress)
     return result

@@ -1,14 +1,21 @@
 """Swaps through the command line, on the probes of one shared audit."""
 
 import json
+import re
+import shutil
+from datetime import timedelta
 from pathlib import Path
 from types import SimpleNamespace
 
 import duckdb
 import pytest
 
+import walkaway
 from tests.builders import chat, command, is_judge, judge, models_at, write_logs
 from tests.loopback import Loopback, completion
+from walkaway.job import Job
+from walkaway.snapshot.publishing import publish_snapshot
+from walkaway.store.database import open_store
 
 pytestmark = pytest.mark.usefixtures("prefect_url")
 
@@ -34,7 +41,12 @@ def settle(server, more=""):
 
 def write_chats(count):
     """Every real turn reads as engaging, one stage below the incumbent's."""
-    write_logs("logs.jsonl", [chat(f"c{n}", 3, paid=n < count // 2) for n in range(count)])
+    private = {"profile": {"city": "Zanzibar"}, "attributes": {"team": "Zanzibar"}}
+    chats = [
+        chat(f"c{n}", 3, paid=n < count // 2, customer_id=f"u{n}@example.com", **private)
+        for n in range(count)
+    ]
+    write_logs("logs.jsonl", chats)
 
 
 @pytest.fixture(scope="module")
@@ -80,6 +92,8 @@ def test_a_worse_candidate_closes_the_gate_and_only_its_own_turns_are_paid_for(a
     assert 'set model = "keen" in [simulators.persona]. That starts a new series' in ran.err.splitlines()[-1]
     page = Path(result["report"]).read_text()
     assert page.index("keen in place of backbone") < page.index("<strong>persona:")
+    query = "select distinct verdict from swaps where run_id = ?"
+    assert walkaway.open_snapshot().execute(query, [result["run_id"]]).fetchall() == [("worse",)]
     assert command("runs", "--json").json["runs"][-1]["verdicts"]["swap to keen"] == "worse"
 
 
@@ -130,6 +144,35 @@ def test_a_swap_that_cannot_be_made_says_why(server, more, arguments, said):
     ran = command("swap", *arguments)
     assert (ran.status, server.requests) == (2, [])
     assert said in ran.err
+
+
+def test_the_snapshot_holds_the_figures_and_nothing_that_a_customer_said(audited, server):
+    views, run = walkaway.open_snapshot(), [audited.result["run_id"]]
+    found = views.execute("select verdict, marginal_bias from results where run_id = ?", run).fetchall()
+    assert found == [("fail", audited.result["simulators"]["persona"]["marginal_bias"])]
+    assert walkaway.measure(views.execute("from pairs where run_id = ?", run).df()).bias_buyers.estimate == 1
+    made = views.execute("select sum(calls_made) from usage where run_id = ?", run).fetchone()
+    assert made == (audited.result["calls"]["made"],)
+    cells = [
+        duckdb.read_parquet(str(path)).fetchall() for path in Path(".walkaway/snapshot").rglob("*.parquet")
+    ]
+    assert "c71" in str(cells)
+    assert not re.search("Zanzibar|example.com|my answer|we offer|Still", str(cells))
+
+
+def test_a_conversation_taken_out_of_the_samples_leaves_every_file_of_pairs(audited):
+    job = Job.for_reading(shutil.copytree(audited.folder / ".walkaway", "copy"))
+    with open_store(job.workspace / "walkaway.duckdb") as store:
+        store.execute("delete from run_conversations where conversation_id = 'c7'")
+        publish_snapshot(store, job, grace=timedelta(0))
+    kept = duckdb.sql("select distinct conversation_id from 'copy/snapshot/parts/pairs/*.parquet'").fetchall()
+    assert (len(kept), ("c7",) in kept) == (71, False)
+
+
+def test_an_ingest_publishes_its_conversations():
+    write_chats(4)
+    assert command("ingest", "logs.jsonl").status == 0
+    assert walkaway.open_snapshot().execute("select count(*) from conversations").fetchone() == (4,)
 
 
 def test_with_no_finished_run_both_are_audited_on_fresh_probes(audited):

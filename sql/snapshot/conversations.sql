@@ -1,0 +1,16 @@
+-- One row: a conversation. Its status depends on the clock, and is left to the view so that old days stay as written.
+
+select
+    coalesce(started_at::date::varchar, 'undated') as part,
+    conversation_id,
+    customer_key,
+    started_at,
+    last_kept_at,
+    is_buyer,
+    cut_at,
+    exclusion,
+    messages_read,
+    messages_cut,
+    customer_turns
+from conversations
+where part in (select unnest($parts::varchar[]));

@@ -1,0 +1,39 @@
+-- One row: a run, a probe and a simulator, with the labels of both sides and no text.
+
+with turns as (from simulated_turns where run_id in (select unnest($parts::varchar[]))),
+
+main as (from labels where run_id in (select unnest($parts::varchar[])) and reading = 'main'),
+
+real as (select * exclude (simulator) from main where simulator is null)
+
+select
+    run_id as part,
+    run_id,
+    simulator,
+    conversation_id,
+    customer_key,
+    is_buyer,
+    run_conversations.language,
+    customer_turn,
+    positions,
+    spot_weight * weight as spot_weight,
+    real_text is null as is_exit,
+    turns.status = 'left' as has_left,
+    case
+        when turns.status = 'lost' then 'simulator: ' || turns.lost_reason
+        when turns.status = 'answered' then 'perceiver: ' || coalesce(real.lost_reason, simulated.lost_reason)
+    end as lost_reason,
+    tactic,
+    real.stage as real_stage,
+    simulated.stage as simulated_stage,
+    real.emotion as real_emotion,
+    simulated.emotion as simulated_emotion,
+    real.blocker as real_blocker,
+    simulated.blocker as simulated_blocker
+from turns
+join run_probes using (run_id, probe_id)
+join probes using (probe_id)
+join run_conversations using (run_id, conversation_id)
+left join probe_contexts using (run_id, probe_id)
+left join real using (run_id, probe_id)
+left join main as simulated using (run_id, probe_id, simulator);

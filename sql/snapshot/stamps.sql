@@ -1,0 +1,20 @@
+-- One row: a part of a snapshot table, with a stamp that changes whenever its rows do.
+
+with results as (select run_id, hash(finished_at) as stamp from runs where status in ('finished', 'skipped')),
+
+-- A finished run's labels never change, but erasure takes conversations out of its sample.
+samples as (
+    select run_id, sum(hash(conversation_id, customer_key)) as stamp
+    from run_conversations
+    semi join results using (run_id)
+    group by all
+)
+
+select 'conversations' as name, coalesce(started_at::date::varchar, 'undated') as part, sum(hash(conversations)) as stamp
+from conversations
+group by all
+union all select 'pairs', run_id, stamp from samples
+union all select unnest(['results', 'criteria', 'swaps', 'usage']), run_id, stamp from results
+union all select 'runs', 'all', sum(hash(run_id, status, finished_at)) from runs
+union all select 'nights', 'all', sum(hash(nights)) from nights
+union all select 'alerts', 'all', sum(hash(alerts)) from alerts;
