@@ -104,7 +104,11 @@ def draw_probes(random: np.random.Generator, customers: int, spot: int = 2) -> p
 
     frame = pd.concat(turns, ignore_index=True)
     usual = np.bincount(frame["real"])[:LEAVE]
-    frame = frame.assign(**_simulate(random, np.vstack(forecasts), usual / usual.sum()))
+    chances = (np.vstack(forecasts), usual / usual.sum())
+    frame = frame.assign(**_simulate(random, *chances))
+    # A second draw of each simulator, on a stream of its own: a candidate of exactly the same quality.
+    twins = _simulate(random.spawn(1)[0], *chances)
+    frame = frame.assign(**{f"{name} again": stages for name, stages in twins.items()})
     frame["customer"] = customer[frame["conversation"]]
     frame["is_buyer"] = _IS_BUYER[kind[frame["conversation"]]]
     return _place_probes(random, frame, spot)
