@@ -5,6 +5,7 @@ the workspace come from the environment, so that a form cannot name a settings f
 """
 
 import os
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
@@ -108,6 +109,7 @@ def _run(job: Job, kind: str, title: str | None = None) -> Iterator[str]:
         if (context := FlowRunContext.get()) and context.flow_run:
             context.client.set_flow_run_name(context.flow_run.id, f"{title or kind} {run_id}")
         yield run_id
+    print(f"{kind} {run_id} has ended.", file=sys.stderr)
 
 
 @contextmanager
@@ -117,6 +119,10 @@ def _safe_errors(command: str) -> Iterator[None]:
     try:
         yield
     except WalkawayError as error:
-        raise RunError(f"{error} {advice}" if error.detail else str(error)) from None
+        message = f"{error} {advice}" if error.detail else str(error)
     except Exception as error:
-        raise RunError(f"The run failed with {type(error).__name__}. {advice}") from None
+        message = f"The run failed with {type(error).__name__}. {advice}"
+    else:
+        return
+    print(f"{command} failed: {message}", file=sys.stderr)
+    raise RunError(message) from None

@@ -35,7 +35,7 @@ def serve(config: str | None, workspace: Path, host: str, port: int, say: Callab
     own = {WORKSPACE_VARIABLE: str(workspace), CONFIG_VARIABLE: config or "", "PREFECT_HOME": str(home)}
     with ExitStack() as stack:
         # Runs inherit these, and Prefect reads them when it is imported.
-        stack.enter_context(environment(**prefect, **own, PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL="ERROR"))
+        stack.enter_context(environment(**prefect, **own, PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL="CRITICAL"))
         create_workspace(workspace)
         from walkaway.flows.deployments import nightly_schedule, run_deployments
 

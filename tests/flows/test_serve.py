@@ -6,6 +6,7 @@ import subprocess
 import sys
 import threading
 import time
+import traceback
 from contextlib import closing
 from pathlib import Path
 
@@ -14,6 +15,7 @@ import pytest
 
 from tests.builders import at, chat, command, is_judge, judge, models_at, write_logs
 from tests.loopback import Loopback
+from walkaway.errors import RunError
 from walkaway.flows.server import free_port
 from walkaway.flows.server_claim import claim_server, offering
 from walkaway.job import prepare_job
@@ -127,6 +129,7 @@ def test_serve_deploys_runs_a_night_and_stops(served, model, monkeypatch):
     assert process.wait(120) == 0
     assert processes_of(Path(".walkaway").resolve()) == []
     log = Path("serve.log").read_text()
+    assert f"{run['name']} has ended." in log
     assert "Traceback" not in log
     with closing(sqlite3.connect(".walkaway/prefect/prefect.db")) as database:
         steps = {
@@ -201,6 +204,20 @@ def test_the_next_run_ends_a_killed_one_in_prefect(prefect_url):
 
         paths = [f"/task_runs/{task}", *(f"/flow_runs/{run}" for run in (dead, subflow, elsewhere))]
         assert [api.get(path).json()["state_name"] for path in paths] == [*["Crashed"] * 3, "Running"]
+
+
+def test_a_deployed_run_gives_prefect_no_error_that_may_quote_a_customer(monkeypatch, capsys):
+    from walkaway.flows import deployed
+
+    def choke(**_):
+        raise ValueError(" ".join(["a", "customer's", "words"]))
+
+    monkeypatch.setattr(deployed, "prepare_job", choke)
+    with pytest.raises(RunError, match="failed with ValueError") as raised:
+        deployed.audit.fn()
+    assert (
+        "customer's words" not in "".join(traceback.format_exception(raised.value)) + capsys.readouterr().err
+    )
 
 
 def test_a_name_cannot_break_a_table_or_load_an_image():

@@ -22,6 +22,14 @@ def table(rows: tables.Rows) -> str:
     return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
 
 
+def short_verdict(result: AuditResult) -> str:
+    if result.too_little_data:
+        return "Too little data"
+    if result.swap:
+        return escape(f"{result.swap.model}: {result.swap.verdict}")
+    return escape("; ".join(f"{name}: {found.verdict}" for name, found in result.simulators.items()))
+
+
 def verdict(result: AuditResult) -> str:
     alerts = result.nightly.alerts if result.nightly else []
     parts = [f"**Alert:** {escape(alert.message)}" for alert in alerts]
@@ -48,7 +56,7 @@ def verdict(result: AuditResult) -> str:
 def figures(result: AuditResult) -> str:
     shown = [tables.accounting(result)]
     if not result.too_little_data:
-        paired = [verdict_tables.comparisons(result)] if result.comparisons else []
+        paired = [verdict_tables.comparisons(result)] if result.comparisons and not result.swap else []
         shown = [tables.headline(result), *paired, *shown, tables.usage(result)]
     return "\n\n".join(map(table, shown))
 
