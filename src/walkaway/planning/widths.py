@@ -26,7 +26,7 @@ def expected_widths(
         spreads = [
             spread
             for found in result["simulators"].values()
-            if (spread := _spreads(found, result["buyer_share"]))
+            if (spread := _spreads(found, result["conversations"]))
         ]
         if spreads:
             widths = {name: error * max(spread[name] for spread in spreads) for name, error in errors.items()}
@@ -44,9 +44,10 @@ def _unit_errors(non_buyers: int, buyers: int, buyer_share: float) -> dict[str, 
     }
 
 
-def _spreads(found: Mapping[str, Any], buyer_share: float) -> dict[str, float] | None:
+def _spreads(found: Mapping[str, Any], counts: Mapping[str, int]) -> dict[str, float] | None:
     if min(found["non_buyers"], found["buyers"]) < _FEWEST_TO_LEARN_FROM:
         return None
+    buyer_share = counts["buyers"] / (counts["buyers"] + counts["non_buyers"])
     errors = _unit_errors(found["non_buyers"], found["buyers"], buyer_share)
     if not all(found[name] and found[name]["low"] is not None for name in errors):
         return None
