@@ -11,7 +11,7 @@ from typing import Any
 from uuid import uuid4
 
 from distributed import Event, KilledWorker, LocalCluster
-from prefect_dask import PrefectDaskClient
+from prefect_dask.client import PrefectDaskClient
 
 from walkaway.errors import RunError, WalkawayError
 from walkaway.models.remote import Outcomes, Parcel
