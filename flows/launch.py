@@ -8,7 +8,7 @@ from walkaway.cast import build_cast
 from walkaway.flows.server import prefect_server
 from walkaway.job import Job
 from walkaway.logs.accounting import IngestResult
-from walkaway.logs.loading import input_files
+from walkaway.logs.inputs import require_files
 from walkaway.logs.truncation import verify_marker
 from walkaway.nights.delivery import webhook_address
 from walkaway.progress import Progress
@@ -52,7 +52,8 @@ def launch_nightly(job: Job, progress: Progress) -> AuditResult:
 def launched(job: Job, command: str, progress: Progress) -> Iterator[Session]:
     """Flows are imported inside this block, since Prefect reads its settings when it is imported."""
     # A mistyped path or pattern should not have to wait for a server.
-    list(input_files(job.settings, may_be_missing=job.is_nightly))
+    if not job.is_nightly:
+        require_files(job.settings)
     verify_marker(job.settings.outcomes.marker)
     with open_session(job, command, progress) as session, prefect_server(job.workspace, progress) as client:
         from walkaway.flows.crashes import end_dead_runs

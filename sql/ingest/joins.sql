@@ -32,6 +32,11 @@ select
         where conversation_id in (select conversation_id from known)
             or (conversation_id is null and customer_key in (select customer_key from known))
     ) as matched_payments,
+    (
+        select min(conversation_id) from paid
+        where conversation_id not in (select conversation_id from known)
+            and lower(ltrim(conversation_id, '0')) in (select lower(ltrim(conversation_id, '0')) from known)
+    ) as nearly_matched_id,
     (select count(*) from profiles) as profiles,
     (
         select count(*) from profiles

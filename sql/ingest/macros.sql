@@ -6,9 +6,21 @@ create or replace temp macro clean(text) as case
     else nullif(trim(text, e' \t\r\n' || chr(160) || chr(12288)), '')
 end;
 
--- E-mail addresses match whatever their letter case.
+-- Spreadsheets turn the id 123 into 123.0, and keep leading zeros by writing ="007".
+create or replace temp macro id_of(text) as case
+    when ends_with(text, '.0') or starts_with(text, '=') then nullif(regexp_replace(text, '^(\d+)\.0$|^="(.*)"$', '\1\2'), '')
+    else clean(text)
+end;
+
+create or replace temp macro is_rounded(id) as if(contains(id, '+'), regexp_full_match(id, '\d([.,]\d+)?[eE]\+\d+'), false);
+
+-- E-mail addresses match whatever their letter case, and numbers whatever their leading zeros.
 create or replace temp macro customer_key_of(id) as left(
-    sha256(getvariable('customer_secret') || if(contains(id, '@'), lower(clean(id)), clean(id))), 32
+    sha256(
+        getvariable('customer_secret')
+        || if(contains(id, '@'), lower(clean(id)), regexp_replace(id_of(id), '^0+(\d+)$', '\1'))
+    ),
+    32
 );
 
 create or replace temp macro truth_of(text) as case
@@ -19,11 +31,13 @@ end;
 create or replace temp macro is_zoned(text) as
     if(ends_with(text, 'Z'), true, regexp_matches(text, ':\d\d(\.\d+)?[+-]\d\d(:?\d\d)?$|^\d{9,19}(\.\d+)?$'));
 
+create or replace temp macro lacks_seconds(text) as text like '____-__-_____:__%' and text not like '____-__-_____:__:%';
+
 -- Only spellings with one meaning: DuckDB's own cast would read 01/02/26 as the year 1.
 create or replace temp macro time_of(text) as case
     when regexp_full_match(text, '[12]\d{3}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(\.\d+)?Z') then try_cast(text as timestamp)
-    when regexp_full_match(text, '[12]\d{3}-\d\d-\d\d[T ]\d\d:\d\d(:\d\d(\.\d+)?([+-]\d\d(:?\d\d)?)?)?')
-        then make_timestamp(epoch_us(try_cast(text as timestamptz)))
+    when regexp_full_match(text, '[12]\d{3}-\d\d-\d\d[T ]\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d(:?\d\d)?)?')
+        then make_timestamp(epoch_us(try_cast(if(lacks_seconds(text), text[:16] || ':00' || text[17:], text) as timestamptz)))
     when regexp_full_match(text, '\d{9,10}(\.\d+)?') then make_timestamp(round(text::double * 1e6)::bigint)
     when regexp_full_match(text, '\d{12,13}(\.0+)?') and text::double < 4e12 and text::double > 4e11
         then make_timestamp(text::double::bigint * 1000)

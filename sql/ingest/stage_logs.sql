@@ -1,5 +1,7 @@
 -- Input: the two incoming_ tables. Converts their values, and lists in bad_rows those that cannot be.
 
+update incoming_conversations set paid_at = iso from spellings where written = paid_at;
+
 create or replace temp table staged_messages as
 with converted as (
     select
@@ -10,11 +12,15 @@ with converted as (
             when list_contains($agent_roles, plain_role) then 'agent'
             when list_contains($other_roles, plain_role) then 'other'
         end as side,
-        time_of(timestamp) as sent_at
+        coalesce(iso, timestamp) as time_text,
+        -- A message timed to the minute may have come at its very end, after a payment in that minute.
+        time_of(time_text) + if(lacks_seconds(time_text), interval '59.999999 seconds', interval 0 seconds) as sent_at
     from incoming_messages
+    left join spellings on written = timestamp
 )
 
 select
+    row_id,
     line,
     message_number,
     copy_number,
@@ -26,10 +32,12 @@ select
         when regexp_matches(content, '[^\s\pZ\x{200B}\x{FEFF}]') then side
     end as speaker,
     sent_at,
-    is_zoned(timestamp) as is_zoned,
+    is_zoned(time_text) as is_zoned,
     content,
     case
         when conversation_id is null then {'reason': 'no conversation id', 'value': null}
+        when strlen(content) > $longest and length(content) > $longest
+            then {'reason': 'a message past the length limit', 'value': null}
         when side is null then {'reason': 'unknown role', 'value': coalesce(role, '')}
         when timestamp is not null and sent_at is null then {'reason': 'unreadable time', 'value': timestamp}
         when sort_key is not null and try_cast(sort_key as double) is null
@@ -39,22 +47,24 @@ from converted;
 
 create or replace temp table bad_rows as
 with problems as (
-    select line, conversation_id, problem.reason, problem.value, 2 as rank
+    select row_id, line, conversation_id, problem.reason, problem.value, 2 as rank
     from staged_messages
     where problem is not null
 
     union all
     -- A message without a time among timed ones could fall on either side of the cut.
-    select line, conversation_id, 'no time, though other messages have one', null, 3
+    select row_id, line, conversation_id, 'no time, though other messages have one', null, 3
     from staged_messages
     where speaker is not null and sent_at is null and (select count(sent_at) > 0 from staged_messages)
 
     union all
     select
+        row_id,
         line,
         conversation_id,
         coalesce(problem, case
             when conversation_id is null then 'no conversation id'
+            when is_rounded(conversation_id) or is_rounded(customer_id) then 'a spreadsheet has rounded this id'
             when paid is not null and truth_of(paid) is null then '"paid" is neither true nor false'
             when paid_at is not null and $reads_payment_times and time_of(paid_at) is null then 'unreadable payment time'
             when paid_at is not null and not truth_of(paid) then '"paid" is false, but there is a payment time'
@@ -65,6 +75,11 @@ with problems as (
     where reason is not null
 )
 
-select line, min(conversation_id) as conversation_id, arg_min(reason, rank) as reason, arg_min_null(value, rank) as value
+select row_id, line, min(conversation_id) as conversation_id, arg_min(reason, rank) as reason, arg_min_null(value, rank) as value
 from problems
-group by line;
+group by row_id, line;
+
+create or replace temp view odd_times as
+select line, problem.value as written from staged_messages where problem.reason = 'unreadable time'
+union all
+select line, value from bad_rows where reason = 'unreadable payment time';

@@ -1,33 +1,39 @@
--- Input: input_rows, one payment attempt a row. Converts the values, and lists in bad_rows those that cannot be.
+-- Input: incoming_payments. Converts the values, and lists in bad_rows those that cannot be.
 
 create or replace temp table staged_payments as
-with cleaned as (
-    select
-        line,
-        clean(conversation_id) as conversation_id,
-        clean(customer_id) as customer_id,
-        clean(paid_at) as written_time,
-        clean(amount) as amount,
-        regexp_replace(lower(clean(status)), '[ -]', '_', 'g') as written_status
-    from input_rows
-)
-
 select
-    *,
-    if($reads_payment_times, time_of(written_time), null) as paid_at,
+    incoming_payments.*,
+    coalesce(iso, written_time) as time_text,
+    if($reads_payment_times, time_of(time_text), null) as paid_at,
     -- Only an amount's sign matters, so no decimal separator has to be guessed.
     case
         when list_contains($unpaid_statuses, written_status) then 'unpaid'
-        when regexp_matches(amount, '\d') and regexp_matches(amount, '^[^1-9]*([eE][+-]?\d+)?$|^\D*[-−(]') then 'unpaid'
+        when regexp_matches(amount, '\d')
+            and regexp_matches(amount, '^[^1-9]*([eE][+-]?\d+)?$|^\D*[-−–▲△(]|\d[^\d.,]*-$') then 'unpaid'
         when list_contains($refunded_statuses, written_status) then 'refunded'
         when list_contains($paid_statuses, written_status) or not $has_status then 'paid'
     end as status
-from cleaned;
+from incoming_payments
+left join spellings on written = written_time;
+
+create or replace temp table odd_payment_times as
+select line, written_time as written from staged_payments
+where $reads_payment_times and paid_at is null and written_time is not null;
+
+create or replace temp view odd_times as from odd_payment_times;
 
 create or replace temp table bad_rows as
-select line, unnest(problem)
+with days_only as (
+    -- A date that a tool has widened to midnight would put every payment before its chat.
+    select count(distinct paid_at) >= 5 and bool_and(regexp_matches(time_text, '[T ]00:00(:00(\.0+)?)?(Z|[+-].*)?$')) as is_days_only
+    from staged_payments
+    where paid_at is not null
+)
+
+select row_id, line, unnest(problem)
 from (
     select
+        row_id,
         line,
         case
             when status is null then {'reason': 'unknown status', 'value': coalesce(written_status, '')}
@@ -35,11 +41,14 @@ from (
             when not regexp_matches(amount, '\d') then {'reason': 'unreadable amount', 'value': amount}
             when $has_amount and not $has_status and amount is null and paid_at is null
                 then {'reason': 'no amount', 'value': null}
-            when conversation_id is null and customer_id is null
+            -- A shop's guests have no id. They count among the payments that match nothing.
+            when conversation_id is null and customer_id is null and $shop is null
                 then {'reason': 'neither a conversation id nor a customer id', 'value': null}
-            when $reads_payment_times and paid_at is null
+            when is_rounded(conversation_id) or is_rounded(customer_id)
+                then {'reason': 'a spreadsheet has rounded this id', 'value': null}
+            when $reads_payment_times and (paid_at is null or is_days_only)
                 then {'reason': 'unreadable payment time', 'value': coalesce(written_time, '')}
         end as problem
-    from staged_payments
+    from staged_payments, days_only
 )
 where problem is not null;

@@ -1,12 +1,12 @@
 -- Input: staged_messages, incoming_conversations and bad_rows. Returns what the source's row records.
 
 insert into rejected_rows
-select $source_id, line, bad_rows.conversation_id, reason, greatest(count(message_number), 1)
+select $source_id, bad_rows.line, bad_rows.conversation_id, reason, greatest(count(message_number), 1)
 from bad_rows
-left join staged_messages using (line)
-group by line, bad_rows.conversation_id, reason;
+left join staged_messages using (row_id)
+group by row_id, bad_rows.line, bad_rows.conversation_id, reason;
 
-delete from staged_messages where line in (select line from bad_rows);
+delete from staged_messages where row_id in (select row_id from bad_rows);
 
 -- In a table, a row that repeats another's time or order, speaker and text is an export's duplicate.
 create or replace temp table repeats as
@@ -56,7 +56,7 @@ select
     coalesce(message_count, 0)
 from incoming_conversations
 left join counts using (conversation_id, copy_number)
-where conversation_id is not null and copy_number not in (select line from bad_rows);
+where conversation_id is not null and copy_number not in (select row_id from bad_rows);
 
 with zones as (
     select is_zoned from staged_messages

@@ -7,8 +7,8 @@ from staged_payments;
 select
     0 as repeats,
     false as is_timed,
-    coalesce(bool_or(is_zoned(written_time)), false) as has_zoned_times,
-    coalesce(bool_or(not is_zoned(written_time)), false) as has_bare_times,
+    coalesce(bool_or(is_zoned(time_text)), false) as has_zoned_times,
+    coalesce(bool_or(not is_zoned(time_text)), false) as has_bare_times,
     (select min(customer_id) from staged_payments) as example_customer_id
 from staged_payments
 where paid_at is not null;

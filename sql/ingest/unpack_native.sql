@@ -1,9 +1,15 @@
--- Input: input_rows (line, text), one JSON conversation a row. Output: the two incoming_ tables, still as text.
+-- Input: input_rows (row_id, line, text), one JSON conversation a row. Output: the two incoming_ tables, still as text.
+
+-- Shortening text in JavaScript can leave the first half of an emoji, which DuckDB's parser refuses.
+create or replace temp macro without_half_emoji(text) as if(
+    contains(text, '\ud'), regexp_replace(text, '\\ud[89ab]..("|[^\\]|\\[^u])', '\\ufffd\1', 'g'), text
+);
 
 create or replace temp table parsed as
 select
+    row_id,
     line,
-    try(from_json(text, '{
+    try(from_json(without_half_emoji(text), '{
         "id": "VARCHAR", "customer_id": "VARCHAR", "profile": "JSON", "attributes": "JSON",
         "language": "VARCHAR", "paid": "VARCHAR", "paid_at": "VARCHAR",
         "messages": [{"role": "VARCHAR", "content": "JSON", "timestamp": "VARCHAR"}]
@@ -14,10 +20,11 @@ from input_rows;
 
 create or replace temp table incoming_conversations as
 select
+    row_id,
     line,
-    line as copy_number,
-    clean(coalesce(record.id, salvaged_id)) as conversation_id,
-    clean(record.customer_id) as customer_id,
+    row_id as copy_number,
+    id_of(coalesce(record.id, salvaged_id)) as conversation_id,
+    id_of(record.customer_id) as customer_id,
     record.profile,
     record.attributes,
     clean(record.language) as language,
@@ -34,17 +41,19 @@ from parsed;
 create or replace temp view incoming_messages as
 with messages as (
     select
+        row_id,
         line,
-        clean(record.id) as conversation_id,
+        id_of(record.id) as conversation_id,
         unnest(record.messages) as message,
         generate_subscripts(record.messages, 1) as place
     from parsed
 )
 
 select
+    row_id,
     line,
-    line * 1000000 + place as message_number,
-    line as copy_number,
+    (row_id << 24) + place as message_number,
+    row_id as copy_number,
     conversation_id,
     null::varchar as sort_key,
     message.role,

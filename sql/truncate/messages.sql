@@ -13,6 +13,7 @@ overlapping as (
         *,
         bool_and(sent_at is not null or sort_key is not null or speaker is null) over (partition by conversation_id)
             as is_mergeable,
+        min(sent_at) over (partition by conversation_id) as first_sent_at,
         row_number() over (
             partition by conversation_id, source_id, copy_number, sent_at, speaker, md5_number(content)
             order by message_number
@@ -37,7 +38,8 @@ merged as (
     select overlapping.*, copy_rank
     from overlapping
     join ranked_copies using (conversation_id, source_id, copy_number)
-    where is_mergeable or copy_rank = 1
+    -- History that a trace only repeats (see reading/langfuse.py) gives way to the earlier traces themselves.
+    where (is_mergeable or copy_rank = 1) and not coalesce(sort_key <= -1e9 and sent_at > first_sent_at, false)
     qualify 1 = row_number() over (
         partition by conversation_id, sent_at, sort_key, speaker, md5_number(content),
             if(sort_key is null, occurrence, 1)

@@ -11,6 +11,7 @@ from walkaway.defaults import DEFAULT_WORKSPACE
 from walkaway.errors import InputError
 from walkaway.settings.loading import load_settings
 from walkaway.settings.root import Settings
+from walkaway.settings.section import checked_address
 from walkaway.settings.sources import LogSource, PaymentSource, ProfileSource, Source
 
 Paths = str | Path | Sequence[str | Path] | None
@@ -55,10 +56,15 @@ def prepare_job(
 def _stand_in(paths: Paths, entries: list[AnySource], kind: type[AnySource], name: str) -> list[AnySource]:
     """Files named by the caller replace the settings' paths, and keep their mapping."""
     if not paths:
-        return [entry for entry in entries if entry.path]
+        return [entry for entry in entries if entry.path or entry.query]
     chosen = []
     for path in [paths] if isinstance(paths, str | Path) else paths:
-        full = str(Path(path).expanduser().resolve())
+        try:
+            full = (
+                checked_address(str(path)) if "://" in str(path) else str(Path(path).expanduser().resolve())
+            )
+        except ValueError as error:
+            raise InputError(f"In the {name} named: {error}") from None
         fitting = [entry for entry in entries if entry.path and Path(full).match(entry.path)] or entries
         mapped = [entry.for_path(full) for entry in fitting or [kind()]]
         if any(entry != mapped[0] for entry in mapped):

@@ -16,6 +16,13 @@ def verify_joins(store: Store, example_customer_ids: Mapping[str, str]) -> None:
             "the end of its chat, set paid_after_chat = true in [outcomes]."
         )
 
+    if found["nearly_matched_id"]:
+        raise InputError(
+            "A payment names a conversation that the logs have only in another letter case or with other leading "
+            "zeros. A spreadsheet has probably changed the ids in one file; export it again, with its ids as text.",
+            f"The payment names {found['nearly_matched_id']!r}.",
+        )
+
     def ids(kind: str, conversation_id: str | None) -> str:
         named = {"conversation": conversation_id, "customer": example_customer_ids.get(kind)}
         return f"An id in the {kind}: " + (
@@ -26,7 +33,7 @@ def verify_joins(store: Store, example_customer_ids: Mapping[str, str]) -> None:
         if found[kind] and not found[f"matched_{kind}"]:
             raise InputError(
                 f"None of the {found[kind]:,} {kind} matches a conversation. They join by conversation_id, "
-                f"else by customer_id; check those columns in [[{kind}]] and [[logs]]. Nothing was stored.",
+                f"else by customer_id; check those columns in [[{kind}]] and [[logs]], or give an id_map. Nothing was stored.",
                 f"{ids(kind, conversation_id)}\n{ids('logs', found['example_conversation_id'])}",
             )
 

@@ -1,34 +1,24 @@
 """Decide which files make up a command's input, and load those that are new or changed."""
 
-from collections.abc import Iterator
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
 from walkaway.clock import now
-from walkaway.digest import digest
 from walkaway.errors import InputError
 from walkaway.job import Job
-from walkaway.logs.columns import AnySource
 from walkaway.logs.customer_keys import install_macros
-from walkaway.logs.files import InputFile, find_files
+from walkaway.logs.inputs import NamedFile, named_files, scratch_folder
 from walkaway.logs.joins import verify_joins
 from walkaway.logs.staging import load_file
-from walkaway.settings.root import Settings
+from walkaway.reading.document import Document
+from walkaway.reading.files import InputFile, local_file
 from walkaway.store.database import Store
 
 # named:  exactly the files given, as an audit wants.
 # add:    those, and all that were added before. A changed file replaces its earlier version.
 # gather: the same, but a rewritten file adds to its earlier versions, since a nightly export may roll over.
 Scope = Literal["named", "add", "gather"]
-
-
-@dataclass(frozen=True)
-class NamedFile:
-    kind: str
-    precedence: int
-    source: AnySource
-    file: InputFile
 
 
 @dataclass
@@ -40,40 +30,28 @@ class Load:
     notes: list[str] = field(default_factory=list)
 
 
-def input_files(settings: Settings, may_be_missing: bool = False) -> Iterator[NamedFile]:
-    for kind in ("logs", "payments", "profiles"):
-        for place, source in enumerate(getattr(settings, kind)):
-            for file in find_files(source.path, may_be_missing):
-                yield NamedFile(kind, 0 if source.is_from_caller else place, source, file)
-
-
 def load_inputs(store: Store, job: Job, scope: Scope) -> Load:
     """Store all of the input or none of it."""
     install_macros(store, job.workspace)
     load = Load()
     is_gathering = scope == "gather"
-    # Files may have been rotated away since an earlier night. The alert on stale input covers that.
-    may_be_missing = is_gathering and bool(store.value("select count(*) from sources where is_history"))
-    with store.transaction():
-        for named in input_files(job.settings, may_be_missing):
+    with scratch_folder(job.workspace) as scratch, store.transaction():
+        for named in named_files(store, job.settings, scratch, is_gathering):
             try:
                 _load_if_changed(store, job, named, load, is_gathering)
             except InputError:
-                if not (is_gathering and named.kind == "logs" and named.file.looks_half_written()):
+                if not (is_gathering and named.source.kind == "logs" and named.file.looks_half_written()):
                     raise
-                load.notes.append(f"{named.file.path} looks half-written, and is left for the next run.")
+                load.notes.append(f"{named.file.name} looks half-written, and is left for the next run.")
             except OSError as error:
-                raise InputError(f"{named.file.path}: cannot be read: {error.strerror}") from None
+                raise InputError(
+                    f"{error.filename or named.file.name}: cannot be read: {error.strerror}"
+                ) from None
         chosen = {"named": load.named, "outgrown": load.outgrown, "names_logs": bool(job.settings.logs)}
         store.run("ingest/choose_sources", scope=scope, **chosen)
         for source_id in load.read if is_gathering else ():
             store.run("ingest/compact", source_id=source_id)
-        if not load.notes and not store.value(
-            "select count(*) from sources where is_active and kind = 'logs'"
-        ):
-            raise InputError(
-                "No logs to read. Name a file on the command line, or under [[logs]] in the settings."
-            )
+        _require_logs(store, may_be_empty=is_gathering and bool(load.notes or load.named))
         if store.value("select count(*) from sources where is_active <> is_derived"):
             verify_joins(store, load.example_customer_ids)
     if is_gathering and (
@@ -85,13 +63,27 @@ def load_inputs(store: Store, job: Job, scope: Scope) -> Load:
     return load
 
 
+def _require_logs(store: Store, may_be_empty: bool) -> None:
+    query = "select min(path), sum(rows_read) from sources where is_active and kind = 'logs'"
+    ((path, rows),) = store.execute(query).fetchall()
+    if path is None and not may_be_empty:
+        raise InputError(
+            "No logs to read. Name a file on the command line, or under [[logs]] in the settings."
+        )
+    if not rows and not may_be_empty:
+        raise InputError(f"{path}: the file holds no messages")
+
+
 def _load_if_changed(store: Store, job: Job, named: NamedFile, load: Load, is_gathering: bool) -> None:
     file, outcomes = named.file, job.settings.outcomes
-    mapping = named.source.model_dump(exclude={"path", "when_rewritten"}, exclude_defaults=True)
+    # Which customer a payment belongs to also depends on the id map.
+    id_map = getattr(named.source, "id_map", None)
+    salt = f":{local_file(Path(id_map)).content_hash()}" if id_map else ""
+    file = replace(file, stamp=file.stamp + salt) if salt else file
     identity = {
-        "kind": named.kind,
-        "path": str(file.path),
-        "mapping_hash": digest(mapping, outcomes.paid_after_chat),
+        "kind": named.source.kind,
+        "path": file.name,
+        "mapping_hash": named.source.mapping_hash(outcomes.paid_after_chat),
     }
     latest = "select max(source_id) from sources where kind = ? and path = ? and mapping_hash = ?"
     row = store.execute(
@@ -101,12 +93,20 @@ def _load_if_changed(store: Store, job: Job, named: NamedFile, load: Load, is_ga
     source_id, stamp, content_hash, precedence = row or (None, None, None, None)
     seen = {"precedence": named.precedence, "file_stamp": file.stamp, "written_at": file.written_at}
 
-    if stamp != file.stamp and content_hash != (new_hash := file.content_hash()):
+    if stamp != file.stamp and content_hash != (new_hash := file.content_hash() + salt):
         source_id = int(store.fact("last_source_id") or 0) + 1
         store.set_fact("last_source_id", str(source_id))
-        loaded = asdict(load_file(store, source_id, file.path, named.source, outcomes))
+        loaded = asdict(
+            load_file(
+                store,
+                source_id,
+                Document(file.name, file.local, named.source.encoding),
+                named.source,
+                outcomes,
+            )
+        )
         if example := loaded.pop("example_customer_id"):
-            load.example_customer_ids[named.kind] = example
+            load.example_customer_ids[named.source.kind] = example
         flags = dict.fromkeys(("is_kept", "is_active", "is_derived", "is_checked"), False)
         stored = {"source_id": source_id, "content_hash": new_hash, "loaded_at": now()}
         store.insert("sources", [{**identity, **seen, **stored, **loaded, **flags}])

@@ -11,9 +11,9 @@ _ROLES = {
     "other": "system developer tool function function_call observation note",
 }
 _STATUSES = {
-    "paid": "paid succeeded success successful completed complete captured settled partially_paid",
+    "paid": "paid succeeded success successful completed complete captured settled partially_paid true yes 1",
     "refunded": "refunded partially_refunded",
-    "unpaid": "failed failure pending unpaid declined canceled cancelled voided expired authorized processing "
+    "unpaid": "false no 0 failed failure pending unpaid declined canceled cancelled voided expired authorized processing "
     "incomplete uncaptured blocked requires_payment_method requires_action requires_confirmation requires_capture",
 }
 

@@ -3,6 +3,7 @@
 import difflib
 from pathlib import Path
 from typing import Annotated, Any
+from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationInfo, model_validator
 
@@ -32,6 +33,20 @@ def _beside_settings(path: str, info: ValidationInfo) -> str:
     return str(settings_folder(info) / Path(path).expanduser())
 
 
+def checked_address(address: str) -> str:
+    """An address is stored and shown, so it may hold no secret."""
+    parts = urlsplit(address)
+    if parts.password or "=" in parts.query:
+        raise ValueError(
+            "an address may hold no password or token; give those to fsspec through the environment"
+        )
+    return address
+
+
+def _path_or_address(path: str, info: ValidationInfo) -> str:
+    return checked_address(path) if "://" in path else _beside_settings(path, info)
+
+
 def _folder_or_hub_name(weights: str, info: ValidationInfo) -> str:
     local = _beside_settings(weights, info)
     return local if Path(local).exists() or weights.startswith((".", "/", "~")) else weights
@@ -39,4 +54,5 @@ def _folder_or_hub_name(weights: str, info: ValidationInfo) -> str:
 
 # Relative paths start at the settings file, so that a scheduled run finds them from any folder.
 LocalPath = Annotated[str, AfterValidator(_beside_settings)]
+InputPath = Annotated[str, AfterValidator(_path_or_address)]
 Weights = Annotated[str, AfterValidator(_folder_or_hub_name)]

@@ -1,0 +1,5 @@
+-- The tables that staging a file starts with.
+
+create or replace temp table spellings (written varchar, iso varchar);
+create or replace temp table id_map (payment_customer_id varchar, customer_id varchar);
+create or replace temp view odd_times as select 0 as line, '' as written where false;

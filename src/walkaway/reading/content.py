@@ -1,0 +1,88 @@
+"""The two shapes that every format is read into. Each row keeps the line that it came from."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import chain, islice
+from typing import Any
+
+import pyarrow as pa
+
+_BATCH_ROWS = 4096
+_BATCH_CHARACTERS = 2**24
+ROWS_BEFORE_HEADER = 30
+
+Batches = Iterator[list[pa.Array]]
+Record = tuple[int, list[str]]  # a line's number and its cells
+IsKnown = Callable[[str], bool]  # whether a cell is the name of a column that is wanted
+
+
+@dataclass
+class Table:
+    """Each batch holds the line numbers, then one text column per header name."""
+
+    form: str
+    header: list[str]
+    batches: Batches
+    header_line: int = 1
+    malformed: list[Record] = field(default_factory=list)  # filled while the batches are read
+    is_converted: bool = False  # its columns and roles are the standard ones, whatever the settings map
+
+
+@dataclass
+class NativeLines:
+    """Each batch holds the line numbers and one JSON conversation for each."""
+
+    form: str
+    batches: Batches
+
+
+def in_batches(rows: Iterable[Sequence[Any]]) -> Batches:
+    remaining = iter(rows)
+    # The first batch is small, and shows how many rows fit.
+    size = 8
+    while batch := list(islice(remaining, size)):
+        lines, *columns = zip(*batch, strict=True)
+        arrays = [pa.array(column, pa.string()) for column in columns]
+        size = max(
+            1,
+            min(_BATCH_ROWS, 4 * size, _BATCH_CHARACTERS * len(batch) // (1 + sum(a.nbytes for a in arrays))),
+        )
+        yield [pa.array(lines, pa.int64()), *arrays]
+
+
+def header_score(cells: Sequence[str], is_known: IsKnown) -> int:
+    return sum(is_known(cell) for cell in cells if len(cell) < 200)
+
+
+def find_header(opening: Sequence[Record], is_known: IsKnown) -> int:
+    """Its place among the first rows. A title may stand above it."""
+    scores = [header_score(cells, is_known) for _, cells in opening]
+    if max(scores) >= 2:
+        return scores.index(max(scores))
+    filled = [sum(map(bool, cells)) for _, cells in opening]
+    return next((place for place, count in enumerate(filled) if count > max(filled) / 2), 0)
+
+
+def table_of(form: str, records: Iterator[Record], is_known: IsKnown, pads_rows: bool = False) -> Table:
+    opening = list(islice(records, ROWS_BEFORE_HEADER))
+    if not opening:
+        return Table(form, [], iter(()))
+    place = find_header(opening, is_known)
+    header_line, header = opening[place]
+    while len(header) > 1 and not header[-1].strip():
+        header = header[:-1]
+    width = len(header)
+    malformed: list[Record] = []
+
+    def rows() -> Iterator[tuple[Any, ...]]:
+        for line, cells in chain(opening[place + 1 :], records):
+            if len(cells) != width:
+                if "".join(cells[width:]).strip() or (len(cells) < width and not pads_rows):
+                    malformed.append((line, [cell[:200] for cell in cells[:1]]))
+                    continue
+                cells = (cells + [""] * width)[:width]
+            # Files that were joined end to end repeat their header.
+            if cells[-1] != header[-1] or cells[1:] != header[1:]:
+                yield line, *cells
+
+    return Table(form, [name.strip() for name in header], in_batches(rows()), header_line, malformed)

@@ -1,0 +1,97 @@
+"""Times as people and spreadsheets spell them, respelled in ISO 8601. What could mean two things is not guessed."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from datetime import datetime, timedelta
+
+from dateutil import parser
+
+_CLOCK = (
+    r"(?P<early>午前|午後|上午|下午)? ?(?P<hour>\d{1,2})[:.時时](?P<minute>\d\d?)分?"
+    r"(?:[:.]?(?P<second>\d\d?)(?:[.,](?P<fraction>\d+))?秒?)? ?(?P<half>[ap]\.?m\.?)? ?"
+    r"(?P<zone>z|utc|gmt|jst|cet|cest|(?:utc|gmt)?[+-]\d\d?(?::?\d\d)?)?(?: utc)?"
+)
+_NUMERIC = re.compile(
+    rf"(?P<a>\d{{1,4}}) ?[-/.年] ?(?P<b>\d\d?) ?[-/.月] ?(?P<c>\d{{1,4}})[日.]?[ t,_]*(?<!\d){_CLOCK}"
+)
+_COMPACT = re.compile(r"(\d{4})(\d\d)(\d\d)[t ]?(\d\d)(\d\d)(\d\d)(z|[+-]\d{4})?")
+_WORDED = re.compile(rf"(?P<date>.*[a-z]{{3}}.*?)(?:,| at)? {_CLOCK}")
+_SERIAL = re.compile(r"[2-7]\d{4}[.,]\d*[1-9]\d*")
+_ZONES = {"z": "Z", "utc": "Z", "gmt": "Z", "jst": "+09:00", "cet": "+01:00", "cest": "+02:00"}
+_EXCEL_EPOCH = datetime(1899, 12, 30)
+
+
+class AmbiguousDate(Exception):
+    def __init__(self, written: str) -> None:
+        self.written = written
+
+
+def respell(written: Iterable[str], date_order: str | None) -> dict[str, str]:
+    """Give all of a file's odd times at once: one that can only be read one way settles the others."""
+    texts = {
+        text: " ".join(unicodedata.normalize("NFKC", text).lower().lstrip("'").split()) for text in written
+    }
+    numeric = {text: found for text, tidy in texts.items() if (found := _NUMERIC.fullmatch(tidy))}
+    order = date_order or _order_of({text: found for text, found in numeric.items() if len(found["a"]) < 4})
+    respelled = {}
+    for text, tidy in texts.items():
+        try:
+            iso = _from_numbers(numeric[text], order) if text in numeric else _from_other(tidy)
+        except (ValueError, OverflowError):
+            continue
+        if iso:
+            respelled[text] = iso
+    return respelled
+
+
+def _order_of(dates: dict[str, re.Match[str]]) -> str:
+    for text, found in dates.items():
+        if len(found["c"]) < 4:
+            raise AmbiguousDate(text)  # 26/03/01 has a reading in every order
+    is_day_first = any(int(found["a"]) > 12 for found in dates.values())
+    is_month_first = any(int(found["b"]) > 12 for found in dates.values())
+    if is_day_first == is_month_first:
+        for text, found in sorted(dates.items()):
+            if int(found["a"]) != int(found["b"]):
+                raise AmbiguousDate(text)
+    return "dmy" if is_day_first else "mdy"
+
+
+def _from_numbers(found: re.Match[str], order: str) -> str:
+    parts = dict(
+        zip("ymd" if len(found["a"]) == 4 else order, map(int, found.group("a", "b", "c")), strict=True)
+    )
+    return _with_clock(datetime(parts["y"] + 2000 * (parts["y"] < 100), parts["m"], parts["d"]), found)
+
+
+def _from_other(text: str) -> str | None:
+    if found := _COMPACT.fullmatch(text):
+        return "{}-{}-{}T{}:{}:{}{}".format(*found.groups("")).upper()
+    if _SERIAL.fullmatch(text):
+        return (_EXCEL_EPOCH + timedelta(seconds=round(float(text.replace(",", ".")) * 86400))).isoformat()
+    if re.fullmatch(r"1\d{15}|1\d{18}", text):
+        return f"{text[:10]}.{text[10:16]}"
+    if (found := _WORDED.fullmatch(text)) and re.search(r"\d{4}|^\d\d?-[a-z]{3}-\d\d$", found["date"]):
+        # dateutil fills what is missing from its default, so two defaults that agree show that nothing is.
+        days = {
+            parser.parse(found["date"], default=datetime(year, year % 9, year % 9), dayfirst=True)
+            for year in (2000, 2001)
+        }
+        return _with_clock(days.pop(), found) if len(days) == 1 else None
+    return None
+
+
+def _with_clock(day: datetime, found: re.Match[str]) -> str:
+    hour = int(found["hour"])
+    if half := found["half"] or found["early"]:
+        if hour > 12:
+            raise ValueError("no such hour on a twelve-hour clock")
+        hour = hour % 12 + 12 * (half[0] == "p" or half in ("午後", "下午"))
+    text = f"{day.replace(hour=hour, minute=int(found['minute'])):%Y-%m-%dT%H:%M}"
+    if found["second"]:
+        text += f":{int(found['second']):02}" + (f".{found['fraction']}" if found["fraction"] else "")
+    zone = found["zone"] or ""
+    if offset := re.search(r"([+-])(\d\d?):?(\d\d)?$", zone):
+        return f"{text}{offset[1]}{int(offset[2]):02}:{offset[3] or '00'}"
+    return text + _ZONES.get(zone, "")
