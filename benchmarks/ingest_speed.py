@@ -125,7 +125,7 @@ def main() -> None:
             rounds.append((alone(bare_load, folder, form), *alone(our_load, folder)))
         bare, small, peak, messages = map(statistics.median, zip(*rounds, strict=True))
         print(
-            f"{messages:,} messages as {form}: {small:.2f} s, bare {bare:.2f} s, ratio {small / bare:.1f}, {peak:.2f} GB",
+            f"{messages:,} as {form}: {small:.2f} s, bare {bare:.2f} s, ratio {small / bare:.1f}, {peak:.2f} GB",
             flush=True,
         )
         if arguments.no_large:

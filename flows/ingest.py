@@ -11,6 +11,7 @@ from walkaway.tasks import checks, logs
 def ingest_flow(scope: Scope) -> IngestResult:
     logs.load_inputs(scope)
     checks.check_ingest()
+    logs.erase_what_is_due()
     logs.truncate()
     checks.check_truncation()
     if scope == "add":  # an audit or a night publishes once, at its end

@@ -1,5 +1,6 @@
 """Tasks that load and cut the logs."""
 
+from walkaway.erasure import erasing
 from walkaway.logs import accounting, loading, truncation
 from walkaway.snapshot.publishing import refresh_snapshot
 from walkaway.tasks.step import announce, step, working
@@ -12,6 +13,14 @@ def load_inputs(scope: loading.Scope) -> None:
     session.notes += load.notes
     files = len(load.read)
     announce(f"Read {files:,} new or changed {'file' if files == 1 else 'files'}.")
+
+
+@step("erase what is due")
+def erase_what_is_due() -> None:
+    with working() as (session, store):
+        aged = erasing.erase_what_is_due(store, session.job)
+    if aged:
+        announce(f"Erased {aged:,} conversations that were past the retention period.")
 
 
 @step("cut at the first payment")

@@ -14,6 +14,7 @@ from unittest import mock
 from walkaway.checks.steps import check_ingest, check_truncation
 from walkaway.cli import main
 from walkaway.dialogue import STAGES
+from walkaway.erasure.erasing import erase_what_is_due
 from walkaway.job import prepare_job
 from walkaway.logs.accounting import account
 from walkaway.logs.loading import load_inputs
@@ -81,6 +82,7 @@ def loaded(logs=None, payments=None, settings=None, scope="named", workspace="wo
     with open_session(job, "test", Progress()) as session:
         load_inputs(session.store, job, scope)
         check_ingest(session.store)
+        erase_what_is_due(session.store, job)
         truncate(session.store, job)
         check_truncation(session.store, job.settings)
         yield session

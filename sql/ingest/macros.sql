@@ -42,3 +42,8 @@ create or replace temp macro time_of(text) as case
     when regexp_full_match(text, '\d{12,13}(\.0+)?') and text::double < 4e12 and text::double > 4e11
         then make_timestamp(text::double::bigint * 1000)
 end;
+
+create or replace temp macro conversation_key_of(id) as left(sha256(getvariable('customer_secret') || ' conversation ' || id), 32);
+
+create or replace temp macro is_forgotten(conversation_id, customer_id) as
+    coalesce(conversation_key_of(conversation_id) in (from forgotten) or customer_key_of(customer_id) in (from forgotten), false);

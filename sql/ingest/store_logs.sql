@@ -1,8 +1,36 @@
 -- Input: staged_messages, incoming_conversations and bad_rows. Returns what the source's row records.
 
+-- Forgotten customers' rows never reach the file.
+create or replace temp table barred as
+select conversation_id from incoming_conversations
+where (select count(*) > 0 from forgotten) and is_forgotten(conversation_id, customer_id);
+
+create or replace temp table barred_rows as
+select row_id from staged_messages semi join barred using (conversation_id)
+union
+select row_id from incoming_conversations semi join barred using (conversation_id)
+union
+select row_id from bad_rows semi join barred using (conversation_id);
+
+delete from bad_rows where row_id in (from barred_rows);
+delete from staged_messages where row_id in (from barred_rows);
+delete from incoming_conversations where row_id in (from barred_rows);
+
 insert into rejected_rows
-select $source_id, bad_rows.line, bad_rows.conversation_id, reason, greatest(count(message_number), 1)
+select
+    $source_id,
+    bad_rows.line,
+    bad_rows.conversation_id,
+    reason,
+    greatest(count(message_number), 1),
+    min(customer_key)
 from bad_rows
+left join (
+    select conversation_id, min(customer_key_of(customer_id)) as customer_key
+    from incoming_conversations
+    semi join bad_rows using (conversation_id)
+    group by all
+) using (conversation_id)
 left join staged_messages using (row_id)
 group by row_id, bad_rows.line, bad_rows.conversation_id, reason;
 
@@ -65,7 +93,7 @@ with zones as (
 )
 
 select
-    (select count(*) from repeats) as repeats,
+    (select count(*) from repeats) + (select count(*) from barred_rows) as repeats,
     (select count(sent_at) > 0 from staged_messages) as is_timed,
     coalesce(bool_or(is_zoned), false) as has_zoned_times,
     coalesce(bool_or(not is_zoned), false) as has_bare_times,

@@ -1,7 +1,8 @@
 -- Input: staged_profiles. Returns what the source's row records.
 
+-- A forgotten customer's row keeps only its ids, by which erasure then finds their conversation.
 insert into raw_profiles
-select $source_id, line, conversation_id, customer_key_of(customer_id), profile
+select $source_id, line, conversation_id, customer_key_of(customer_id), if(is_forgotten(conversation_id, customer_id), null, profile)
 from staged_profiles;
 
 select

@@ -1,7 +1,7 @@
 """What one command was asked to work on."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 from typing import TypeVar
@@ -42,15 +42,27 @@ def prepare_job(
     retry_lost: bool = False,
     is_nightly: bool = False,
 ) -> Job:
-    settings = load_settings(config)
-    settings.logs = _stand_in(logs, settings.logs, LogSource, "logs")
-    settings.payments = _stand_in(payments, settings.payments, PaymentSource, "payments")
-    settings.profiles = _stand_in(profiles, settings.profiles, ProfileSource, "profiles")
     try:
         time = parse_time(str(as_of)) if as_of else now()
     except ValueError as error:
         raise InputError(f"--as-of: {error}") from None
-    return Job(settings, Path(workspace).expanduser().resolve(), time, retry_lost, is_nightly)
+    job = job_for(load_settings(config), logs, payments, profiles, workspace)
+    retention, needed = (
+        job.settings.privacy.retention_days,
+        job.settings.nightly.days + job.settings.outcomes.window_days,
+    )
+    if is_nightly and retention is not None and retention < needed:
+        raise InputError(
+            f"privacy.retention_days would erase part of the nightly window, which needs {needed:g} days."
+        )
+    return replace(job, as_of=time, retry_lost=retry_lost, is_nightly=is_nightly)
+
+
+def job_for(settings: Settings, logs: Paths, payments: Paths, profiles: Paths, workspace: str | Path) -> Job:
+    settings.logs = _stand_in(logs, settings.logs, LogSource, "logs")
+    settings.payments = _stand_in(payments, settings.payments, PaymentSource, "payments")
+    settings.profiles = _stand_in(profiles, settings.profiles, ProfileSource, "profiles")
+    return Job(settings, Path(workspace).expanduser().resolve(), now())
 
 
 def _stand_in(paths: Paths, entries: list[AnySource], kind: type[AnySource], name: str) -> list[AnySource]:

@@ -61,8 +61,9 @@ def publish_audit(
     )
     if not result.too_little_data:
         result = replace(result, notes=[*notes, *instrument_notes(result)])
-    pairs = store.frame("results/pairs", run_id=run_id, reading=MAIN)
-    save_examples(folder, choose_examples(pairs, session.settings.sample.seed))
+    if session.settings.report.conversation_text:
+        pairs = store.frame("results/pairs", run_id=run_id, reading=MAIN)
+        save_examples(folder, choose_examples(pairs, session.settings.sample.seed))
     write_report(folder, result)
     end_run(store, session.job.workspace, run_id, result.status, as_json(result))
     refresh_snapshot(store, session.job, session.progress)

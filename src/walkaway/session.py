@@ -10,9 +10,10 @@ from walkaway.checks.suites import SuiteResult
 from walkaway.job import Job
 from walkaway.models.dispatch import Dispatcher, open_dispatcher
 from walkaway.progress import Progress
-from walkaway.store.database import Store, open_store
+from walkaway.store.database import Store
 from walkaway.store.disk import explaining_full_disk
 from walkaway.store.recovery import recover
+from walkaway.store.scrubbing import open_scrubbed_store
 from walkaway.store.workspace import STORE_FILE, hold_workspace
 
 _session: ContextVar["Session"] = ContextVar("walkaway_session")
@@ -42,7 +43,7 @@ def current_session() -> Session:
 def open_session(job: Job, command: str, progress: Progress) -> Iterator[Session]:
     with explaining_full_disk(), ExitStack() as stack:
         stack.enter_context(hold_workspace(job.workspace, command, progress.say))
-        store = stack.enter_context(open_store(job.workspace / STORE_FILE))
+        store = stack.enter_context(open_scrubbed_store(job.workspace / STORE_FILE))
         recover(store, job.workspace)
         dispatcher = stack.enter_context(open_dispatcher(store, job.settings.budget))
         session = Session(job, store, dispatcher, progress)

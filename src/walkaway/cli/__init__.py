@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from walkaway.cli import audit, check, demo, ingest, nightly, perceiver, runs, serve, swap
+from walkaway.cli import audit, check, demo, forget, ingest, init, nightly, perceiver, runs, serve, swap
 from walkaway.cli.terminal import complain
 from walkaway.errors import InputError, WalkawayError
 
@@ -18,6 +18,7 @@ app = typer.Typer(
 )
 for command in (
     demo.demo,
+    init.init,
     audit.audit,
     ingest.ingest,
     nightly.nightly,
@@ -25,9 +26,10 @@ for command in (
     runs.runs,
     runs.report,
     check.check,
+    serve.serve,
+    forget.forget,
 ):
     app.command()(command)
-app.command()(serve.serve)
 app.add_typer(perceiver.app, name="perceiver")
 
 

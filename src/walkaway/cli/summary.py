@@ -41,12 +41,15 @@ def show_audit(result: AuditResult, is_json: bool) -> None:
 
 
 def show_ingest(result: IngestResult, is_json: bool) -> None:
-    out = console(stderr=is_json)
+    show_counts(console(stderr=is_json), result)
+    if is_json:
+        print_json(as_json(result))
+
+
+def show_counts(out: Console, result: IngestResult) -> None:
     out.print(table(*tables.accounting(result)))
     out.print(plain(tables.message_line(result)))
     _show_notes(out, result.notes)
-    if is_json:
-        print_json(as_json(result))
 
 
 def _show_swap(out: Console, swap: Swap) -> None:

@@ -76,7 +76,7 @@ def _as_json(columns: Sequence[pa.Array], fields: Mapping[str, int]) -> pa.Array
     return pa.array((json.dumps(found) if found else None for found in objects), pa.string())
 
 
-def map_table(table: Table, source: AnySource, document: Document) -> MappedTable:
+def map_table(table: Table, source: AnySource, document: Document, insists: bool = True) -> MappedTable:
     header = table.header
     if table.is_converted:
         standard = {
@@ -113,7 +113,7 @@ def map_table(table: Table, source: AnySource, document: Document) -> MappedTabl
         standard["ordered_at"] = (
             next(iter(likely("paid_at")[1:]), None) if _shop_of(header) == "Shopify" else None
         )
-        if standard["status"] is None and "status" not in stated:
+        if insists and standard["status"] is None and "status" not in stated:
             _refuse_unread_status(table, document)
     else:
         packed["profile"] = {name: named(column) for name, column in source.fields.items()}

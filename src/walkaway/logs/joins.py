@@ -6,6 +6,12 @@ from walkaway.errors import InputError
 from walkaway.store.database import Store
 
 
+class ZoneNeeded(InputError):
+    def __init__(self, message: str, kind: str = "") -> None:
+        super().__init__(message)
+        self.kind = kind  # of the input whose times have none
+
+
 def verify_joins(store: Store, example_customer_ids: Mapping[str, str]) -> None:
     _verify_zones(store)
     (found,) = store.records("ingest/joins")
@@ -33,7 +39,8 @@ def verify_joins(store: Store, example_customer_ids: Mapping[str, str]) -> None:
         if found[kind] and not found[f"matched_{kind}"]:
             raise InputError(
                 f"None of the {found[kind]:,} {kind} matches a conversation. They join by conversation_id, "
-                f"else by customer_id; check those columns in [[{kind}]] and [[logs]], or give an id_map. Nothing was stored.",
+                f"else by customer_id; check those columns in [[{kind}]] and [[logs]], or give an id_map. "
+                "Nothing was stored.",
                 f"{ids(kind, conversation_id)}\n{ids('logs', found['example_conversation_id'])}",
             )
 
@@ -46,7 +53,8 @@ def _verify_zones(store: Store) -> None:
     if zoned and bare:
         kind, path = bare
         others = "others in it have" if path == zoned else f"those in {zoned} have"
-        raise InputError(
+        raise ZoneNeeded(
             f"{path}: times here have no zone, but {others} one. A wrong guess would move the cut. "
-            f'Set timezone in [[{kind}]], such as timezone = "UTC".'
+            f'Set timezone in [[{kind}]], such as timezone = "UTC".',
+            kind,
         )

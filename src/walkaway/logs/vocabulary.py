@@ -13,7 +13,8 @@ _ROLES = {
 _STATUSES = {
     "paid": "paid succeeded success successful completed complete captured settled partially_paid true yes 1",
     "refunded": "refunded partially_refunded",
-    "unpaid": "false no 0 failed failure pending unpaid declined canceled cancelled voided expired authorized processing "
+    "unpaid": "false no 0 failed failure pending unpaid declined canceled cancelled voided expired "
+    "authorized processing "
     "incomplete uncaptured blocked requires_payment_method requires_action requires_confirmation requires_capture",
 }
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from walkaway.cast import build_cast
 from walkaway.checks.steps import check_ingest, check_truncation
+from walkaway.erasure.erasing import erase_what_is_due
 from walkaway.errors import InputError
 from walkaway.job import Job
 from walkaway.logs.accounting import IngestResult, account
@@ -60,6 +61,7 @@ def _ingest(session: Session) -> IngestResult:
     store, job = session.store, session.job
     load = load_inputs(store, job, "gather" if job.is_nightly else "named")
     check_ingest(store)
+    erase_what_is_due(store, job)
     truncate(store, job)
     check_truncation(store, job.settings)
     logs = account(store, job)

@@ -11,6 +11,7 @@ from walkaway.logs.accounting import set_clock
 from walkaway.probes.dialogues import Dialogue, language_of, read_dialogues
 from walkaway.probes.probe import Probe
 from walkaway.probes.sampled import Sampled
+from walkaway.stats.leakage import leaking_fields
 from walkaway.store.database import Store
 
 
@@ -75,4 +76,9 @@ def _profile_notes(dialogues: Sequence[Dialogue], fields: Sequence[str]) -> list
             f"The profiles hold {len(present)} fields, but simulators see none: "
             "list those that they may see under [profile] fields."
         ]
-    return []
+    listed = [{name: dialogue.profile.get(name) for name in fields} for dialogue in dialogues]
+    return [
+        f"The profile field {name!r} predicts the outcome suspiciously well. If it is written after a purchase, "
+        "it tells the simulator the outcome and voids this audit: remove it from [profile] fields."
+        for name in leaking_fields(listed, [dialogue.is_buyer for dialogue in dialogues])
+    ]

@@ -58,7 +58,8 @@ def _trace_in(record: Any) -> dict[str, Any]:
         return {}
     inner = record["trace"] if isinstance(record.get("trace"), dict) else record
     trace = {plain(key): value for key, value in {**record, **inner}.items()}
-    if not trace.get("input") and not trace.get("output") and isinstance(trace.get("observations"), list):
+    trace["observations"] = record.get("observations") or inner.get("observations")
+    if not trace.get("input") and not trace.get("output") and isinstance(trace["observations"], list):
         # Some integrations leave the trace empty. Its last generation then has the whole exchange.
         calls = [
             found

@@ -8,7 +8,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from walkaway.clock import show_time
 from walkaway.report import breakdowns, instrument, numbers, plots, swaps, tables, trend, verdict_tables
-from walkaway.report.examples import load_examples
+from walkaway.report.examples import Example, load_examples
 from walkaway.results import AuditResult
 from walkaway.store.workspace import write_whole
 
@@ -37,6 +37,7 @@ def render(template: str, **values: object) -> str:
     return pages.get_template(f"{template}.html.jinja").render(**values)
 
 
-def write_report(folder: Path, result: AuditResult) -> None:
-    page = render("audit", result=result, examples=load_examples(folder), **_PARTS)
+def write_report(folder: Path, result: AuditResult, examples: list[Example] | None = None) -> None:
+    examples = load_examples(folder) if examples is None else examples
+    page = render("audit", result=result, examples=examples, **_PARTS)
     write_whole(folder / REPORT_FILE, page)

@@ -70,8 +70,12 @@ class Profile(Section):
 class Privacy(Section):
     mask: bool = True
     """Mask e-mail addresses, phone numbers and card numbers before text reaches a model or a report."""
+    retention_days: float | None = Field(None, gt=0, le=36500)
+    """Erase conversations that ended longer ago than this. Runs' figures and the nightly history stay."""
 
 
 class Report(Section):
     title: str | None = None
     """A heading for the report and the terminal."""
+    conversation_text: bool = True
+    """Whether the report shows example replies. Without them it holds no conversation text."""

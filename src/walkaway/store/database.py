@@ -13,9 +13,10 @@ import pyarrow as pa
 
 from walkaway.errors import InputError, RunError
 
+STORAGE_VERSION = "v1.5.0"  # so that older clients can read the file
 _CONFIG: dict[str, Any] = {
     "autoinstall_known_extensions": False,
-    "storage_compatibility_version": "v1.5.0",
+    "storage_compatibility_version": STORAGE_VERSION,
     "memory_limit": "2GB",  # DuckDB spills past this; its default takes most of the machine
 }
 

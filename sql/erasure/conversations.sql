@@ -1,0 +1,29 @@
+-- Deletes all that is stored of the conversations in `doomed`. Runs' results and the nightly history hold
+-- only figures, and stay.
+
+create or replace temp table doomed_probes as select probe_id from probes semi join doomed using (conversation_id);
+create or replace temp table doomed_calls as select call_key from call_conversations semi join doomed using (conversation_id);
+
+delete from labels where probe_id in (from doomed_probes);
+delete from probe_contexts where probe_id in (from doomed_probes);
+delete from simulated_turns where probe_id in (from doomed_probes);
+delete from run_probes where probe_id in (from doomed_probes);
+delete from calls where call_key in (from doomed_calls);
+delete from call_conversations where call_key in (from doomed_calls);
+
+delete from probes where conversation_id in (from doomed);
+delete from run_conversations where conversation_id in (from doomed);
+delete from sheet_rows where conversation_id in (from doomed);
+delete from kept_messages where conversation_id in (from doomed);
+delete from conversations where conversation_id in (from doomed);
+delete from unchecked_conversations where conversation_id in (from doomed);
+delete from rejected_rows where conversation_id in (from doomed);
+delete from raw_profiles where conversation_id in (from doomed);
+delete from raw_messages where conversation_id in (from doomed);
+delete from raw_conversations where conversation_id in (from doomed);
+
+-- People's labels hold no text, so age leaves them alone.
+delete from people_labels where $is_forgetting and conversation_id in (from doomed);
+
+-- A file that was loaded but not yet checked would now fail its count of rows.
+update sources set is_checked = true where not is_checked;

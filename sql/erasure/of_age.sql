@@ -1,0 +1,19 @@
+-- Builds `doomed`. One row: a conversation whose text is older than $cutoff.
+-- Without times, its age counts from when it was loaded; once its file is dropped, from its last run.
+
+create or replace temp table doomed as
+with logged as (
+    select conversation_id, coalesce(max(sent_at), max(loaded_at)) as last_at
+    from raw_messages
+    join sources using (source_id)
+    group by all
+),
+
+probed as (
+    select conversation_id, max(started_at) as last_at from run_conversations join runs using (run_id) group by all
+)
+
+select conversation_id
+from logged
+full join probed using (conversation_id)
+where coalesce(logged.last_at, probed.last_at) < $cutoff;

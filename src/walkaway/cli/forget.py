@@ -1,0 +1,41 @@
+from typing import Annotated
+
+import typer
+
+from walkaway.cli import options
+from walkaway.cli.terminal import console, plain, print_json, showing_progress
+from walkaway.defaults import DEFAULT_WORKSPACE
+from walkaway.errors import InputError
+
+Customers = Annotated[
+    list[str],
+    typer.Option("--customer", metavar="ID", help="The customer's id, as the logs have it. May be repeated."),
+]
+
+
+def forget(
+    customers: Customers,
+    config: options.Config = None,
+    workspace: options.Workspace = DEFAULT_WORKSPACE,
+    is_json: options.Json = False,
+) -> None:
+    """Erase a customer from the workspace, and keep later loads from bringing them back."""
+    from walkaway.erasure.erasing import forget_customers
+    from walkaway.job import prepare_job
+    from walkaway.session import open_session
+    from walkaway.store.workspace import STORE_FILE
+
+    job = prepare_job(config=config, workspace=workspace)
+    if not (job.workspace / STORE_FILE).exists():
+        raise InputError(f"{job.workspace} holds no store. Name the workspace with --workspace.")
+    with showing_progress() as progress, open_session(job, "forget", progress) as session:
+        erased = forget_customers(session.store, job, customers)
+    found = f"Erased {erased.conversations:,} conversations, {erased.payments:,} payments "
+    found += f"and {erased.calls:,} cached calls."
+    if not erased.conversations:
+        found = f"No conversation is stored under that id; check its spelling. {found}"
+    console(stderr=is_json).print(
+        plain(f"{found} Later loads leave this customer out. Your own files are unchanged.")
+    )
+    if is_json:
+        print_json(vars(erased))

@@ -1,0 +1,128 @@
+import json
+from pathlib import Path
+
+import duckdb
+import pytest
+
+from tests.builders import (
+    at,
+    chat,
+    command,
+    fates,
+    is_judge,
+    judge,
+    loaded,
+    models_at,
+    write_logs,
+    write_table,
+)
+from tests.loopback import Loopback
+
+
+def found_in_workspace(*needles, workspace=".walkaway"):
+    """As bytes, and as values: DuckDB and Parquet compress text, which a byte search alone would miss."""
+    files = [path for path in Path(workspace).rglob("*") if path.is_file()]
+    haystack = b"".join(path.read_bytes() for path in files)
+    with duckdb.connect(f"{workspace}/walkaway.duckdb") as store:
+        tables = [name for (name,) in store.sql("show tables").fetchall()]
+        for table in [*tables, *(f"'{path}'" for path in files if path.suffix == ".parquet")]:
+            haystack += repr(store.sql(f"from {table}").fetchall()).encode()
+    return [needle for needle in needles if needle.encode() in haystack]
+
+
+def echo(body):
+    return judge(body) if is_judge(body) else f"You said {body['messages'][-1]['content'][-24:]}"
+
+
+def test_a_forgotten_customer_is_nowhere_and_stays_out(prefect_url):
+    ann = {"customer_id": "Ann@example.com", "profile": {"town": "Zzyzx"}}
+    chats = [
+        chat("ann-1", paid=False, **ann),
+        chat("ann-2", day=-40, paid=False, **ann),
+        chat("bo-1", paid=True),
+    ]
+    broken = chat("ann-3", **ann) | {"paid": "perhaps"}
+    write_logs("logs.jsonl", [*chats, broken, chat("cy-1", paid=False)])
+    traces = ["ann-1", "ann-2", "ann-3", "Zzyzx"]
+    with Loopback(echo) as server:
+        Path("walkaway.toml").write_text(models_at(server, "[outcomes]\nmax_bad_share = 0.5"))
+        first = command("audit", "logs.jsonl", "--json").json
+        assert found_in_workspace(*traces) == traces
+        assert "ann-" in Path(first["report"]).read_text()
+
+        erased = command("forget", "--customer", "ann@example.com", "--json").json
+        assert (erased["conversations"], erased["calls"] > 0) == (3, True)
+        assert found_in_workspace(*traces, "ann@", "bo-1 customer 2") == ["bo-1 customer 2"]
+        assert command("report", "--json").json["simulators"] == first["simulators"]
+
+        write_logs(
+            "logs.jsonl", [*chats, chat("ann-4", paid=True, **ann), chat("ann-1"), chat("cy-1", paid=False)]
+        )
+        server.requests.clear()
+        again = command("audit", "logs.jsonl", "--json").json
+        assert (again["conversations"]["read"], server.requests) == (2, [])
+        assert found_in_workspace(*traces, "ann-4") == []
+        assert {path.stat().st_mode & 0o077 for path in Path(".walkaway").rglob("*")} == {0}
+
+
+def test_a_conversation_that_only_a_profile_ties_to_a_forgotten_customer_is_erased_too():
+    fates([chat("bo-1", paid=True)])
+    assert (
+        "No conversation is stored" in command("forget", "--customer", "ann", "--workspace", "workspace").out
+    )
+    profiles = write_table(
+        "who.csv",
+        [{"conversation_id": f"{name}-1", "customer_id": name, "town": name * 2} for name in ("ann", "bo")],
+    )
+    assert fates([chat("ann-1", paid=True), chat("bo-1", paid=True)], profiles=profiles) == {"bo-1": "buyer"}
+    assert found_in_workspace("ann-1", "annann", "bobo", workspace="workspace") == ["bobo"]
+
+
+def test_retention_erases_old_text_and_keeps_the_figures(prefect_url):
+    write_logs(
+        "logs.jsonl",
+        [
+            chat(f"{age}-{n}", day=day, paid=n == 0)
+            for age, day in (("old", 0), ("new", 50))
+            for n in range(2)
+        ],
+    )
+    with Loopback(echo) as server:
+        Path("walkaway.toml").write_text(models_at(server, "[privacy]\nretention_days = 60"))
+        first = command("audit", "logs.jsonl", "--as-of", at(days=59), "--json").json
+        assert first["conversations"]["read"] == 4
+        assert (
+            command("ingest", "logs.jsonl", "--as-of", at(days=61), "--json").json["conversations"]["read"]
+            == 2
+        )
+    assert found_in_workspace("old-0", "old-1", "new-0 agent 1") == ["new-0 agent 1"]
+    assert command("report", "--json").json["simulators"] == first["simulators"]
+
+
+def test_an_as_of_in_the_future_erases_nothing_early():
+    assert fates(
+        [chat("a", paid=True)], settings="[privacy]\nretention_days = 30000", as_of="2999-01-01"
+    ) == {"a": "buyer"}
+
+
+def test_the_report_can_leave_out_all_text_and_warns_of_a_field_that_gives_the_outcome_away(prefect_url):
+    chats = [
+        chat(f"c{n}", 3, paid=n % 2 == 0, profile={"age": 20 + n // 2, "seats": 3 * (n % 2 == 0)})
+        for n in range(30)
+    ]
+    with Loopback(echo) as server:
+        settings = '[report]\nconversation_text = false\n[profile]\nfields = ["age", "seats"]'
+        Path("walkaway.toml").write_text(models_at(server, settings))
+        result = command("audit", write_logs("logs.jsonl", chats), "--json").json
+    written = "".join(path.read_text() for path in Path(result["report"]).parent.iterdir())
+    assert not any(text in written + json.dumps(result) for text in ("my answer", "we offer", "You said"))
+    assert [note.split("'")[1] for note in result["notes"] if "suspiciously" in note] == ["seats"]
+
+
+@pytest.mark.parametrize(
+    "arguments", [["--customer", "ann"], ["--customer", " ", "--workspace", "workspace"]]
+)
+def test_forgetting_nobody_or_in_the_wrong_place_is_an_error(arguments):
+    with loaded([chat("a", paid=True)]):
+        pass
+    assert command("forget", *arguments).status == 2
