@@ -1,12 +1,40 @@
 -- Input: staged_messages, incoming_conversations and bad_rows. Returns what the source's row records.
 
-insert into rejected_rows
-select $source_id, line, bad_rows.conversation_id, reason, greatest(count(message_number), 1)
-from bad_rows
-left join staged_messages using (line)
-group by line, bad_rows.conversation_id, reason;
+-- Forgotten customers' rows never reach the file.
+create or replace temp table barred as
+select conversation_id from incoming_conversations
+where (select count(*) > 0 from forgotten) and is_forgotten(conversation_id, customer_id);
 
-delete from staged_messages where line in (select line from bad_rows);
+create or replace temp table barred_rows as
+select row_id from staged_messages semi join barred using (conversation_id)
+union
+select row_id from incoming_conversations semi join barred using (conversation_id)
+union
+select row_id from bad_rows semi join barred using (conversation_id);
+
+delete from bad_rows where row_id in (from barred_rows);
+delete from staged_messages where row_id in (from barred_rows);
+delete from incoming_conversations where row_id in (from barred_rows);
+
+insert into rejected_rows
+select
+    $source_id,
+    bad_rows.line,
+    bad_rows.conversation_id,
+    reason,
+    greatest(count(message_number), 1),
+    min(customer_key)
+from bad_rows
+left join (
+    select conversation_id, min(customer_key_of(customer_id)) as customer_key
+    from incoming_conversations
+    semi join bad_rows using (conversation_id)
+    group by all
+) using (conversation_id)
+left join staged_messages using (row_id)
+group by row_id, bad_rows.line, bad_rows.conversation_id, reason;
+
+delete from staged_messages where row_id in (select row_id from bad_rows);
 
 -- In a table, a row that repeats another's time or order, speaker and text is an export's duplicate.
 create or replace temp table repeats as
@@ -56,7 +84,7 @@ select
     coalesce(message_count, 0)
 from incoming_conversations
 left join counts using (conversation_id, copy_number)
-where conversation_id is not null and copy_number not in (select line from bad_rows);
+where conversation_id is not null and copy_number not in (select row_id from bad_rows);
 
 with zones as (
     select is_zoned from staged_messages
@@ -65,7 +93,7 @@ with zones as (
 )
 
 select
-    (select count(*) from repeats) as repeats,
+    (select count(*) from repeats) + (select count(*) from barred_rows) as repeats,
     (select count(sent_at) > 0 from staged_messages) as is_timed,
     coalesce(bool_or(is_zoned), false) as has_zoned_times,
     coalesce(bool_or(not is_zoned), false) as has_bare_times,
