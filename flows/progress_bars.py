@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from contextvars import copy_context
 from dataclasses import dataclass
 from uuid import UUID
 
@@ -76,7 +77,8 @@ def progress_bars(client: SyncPrefectClient, caller: Progress) -> Iterator[Progr
             bars.show()
         bars.show()
 
-    thread = threading.Thread(target=keep_showing, daemon=True)
+    # Without the run's context, Prefect would not know the server and start one of its own.
+    thread = threading.Thread(target=copy_context().run, args=(keep_showing,), daemon=True)
     thread.start()
     try:
         yield bars

@@ -16,13 +16,13 @@ from walkaway.tasks.step import step, working
 def simulate_batch(run_id: str, probe_ids: list[str], title: str, number: int, simulator: str) -> State[Any]:
     with working() as (session, store):
         on_done = partial(session.progress.advance, title)
-        return _state(simulate_probes(session, store, run_id, simulator, probe_ids, on_done))
+        return batch_state(simulate_probes(session, store, run_id, simulator, probe_ids, on_done))
 
 
 @step("perceive", run_name="{title}, batch {number}")
 def perceive_batch(run_id: str, probe_ids: list[str], title: str, number: int) -> State[Any]:
     with working() as (session, store):
-        return _state(
+        return batch_state(
             perceive_probes(session, store, run_id, probe_ids, partial(session.progress.advance, title))
         )
 
@@ -30,7 +30,7 @@ def perceive_batch(run_id: str, probe_ids: list[str], title: str, number: int) -
 @step("perceive again", run_name="{title}, batch {number}")
 def perceive_again_batch(run_id: str, probe_ids: list[str], title: str, number: int) -> State[Any]:
     with working() as (session, store):
-        return _state(
+        return batch_state(
             perceive_again(session, store, run_id, probe_ids, partial(session.progress.advance, title))
         )
 
@@ -38,10 +38,12 @@ def perceive_again_batch(run_id: str, probe_ids: list[str], title: str, number: 
 @step("look ahead", run_name="{title}, batch {number}")
 def look_ahead_batch(run_id: str, probe_ids: list[str], title: str, number: int) -> State[Any]:
     with working() as (session, store):
-        return _state(look_ahead(session, store, run_id, probe_ids, partial(session.progress.advance, title)))
+        return batch_state(
+            look_ahead(session, store, run_id, probe_ids, partial(session.progress.advance, title))
+        )
 
 
-def _state(calls: int) -> State[Any]:
+def batch_state(calls: int) -> State[Any]:
     return (
         Completed(message=f"{calls} calls")
         if calls

@@ -11,7 +11,7 @@ from walkaway.probes.readings import MAIN
 from walkaway.swap.baseline import Baseline, pin_baseline, take_baseline
 from walkaway.swap.comparing import compare_backbones
 from walkaway.swap.perceiving import perceive_candidate
-from walkaway.tasks.calls import _state
+from walkaway.tasks.calls import batch_state
 from walkaway.tasks.step import announce, step, working
 
 
@@ -31,7 +31,7 @@ def pin_probes(run_id: str, incumbent: str) -> Baseline | None:
 def perceive_batch(run_id: str, probe_ids: list[str], title: str, number: int, candidate: str) -> State[Any]:
     with working() as (session, store):
         on_done = partial(session.progress.advance, title)
-        return _state(perceive_candidate(session, store, run_id, candidate, probe_ids, on_done))
+        return batch_state(perceive_candidate(session, store, run_id, candidate, probe_ids, on_done))
 
 
 @step("compare the backbones")

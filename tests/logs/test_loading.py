@@ -153,3 +153,9 @@ def test_persuasion_for_good_gives_the_published_counts(public_data):
     with loaded() as session:
         assert session.store.value("select count(distinct customer_key) from conversations") == 761
         assert choose_probes(session.store, session.job, "run").probes == 3050
+
+
+def test_the_demos_sample_is_called_synthetic_and_never_stands_in_for_missing_logs():
+    assert "synthetic" in counted(config=ROOT / "src" / "walkaway" / "sample" / "walkaway.toml").notes[0]
+    with pytest.raises(InputError, match="No logs to read"):
+        counted()

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from walkaway.clock import show_time
 from walkaway.job import Job
+from walkaway.sample import is_sample
 from walkaway.store.database import Store
 
 EXCLUSIONS = {
@@ -135,6 +136,8 @@ def account(store: Store, job: Job) -> IngestResult:
     rejected_rows = [RejectedRow(**row) for row in store.records("ingest/rejected_rows")]
 
     notes = []
+    if any(is_sample(source["path"]) for source in sources):
+        notes.append("These conversations and payments are synthetic: the sample was written by a model.")
     if uncut := total("uncut_buyers", status="eligible"):
         notes.append(
             f"{uncut:,} buyers' conversations have no payment time and no marker, so nothing was cut from them. "

@@ -2,7 +2,7 @@
 
 import json
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -23,7 +23,8 @@ class NamedFile:
 
 def sources_in(settings: Settings) -> Iterator[tuple[int, AnySource]]:
     """Each with its precedence. Payments come last, since how they join depends on the logs and profiles."""
-    for entries in (settings.logs, settings.profiles, settings.payments):
+    kinds: tuple[Sequence[AnySource], ...] = (settings.logs, settings.profiles, settings.payments)
+    for entries in kinds:
         for place, source in enumerate(entries):
             yield 0 if source.is_from_caller else place, source
 

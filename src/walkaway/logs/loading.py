@@ -13,6 +13,7 @@ from walkaway.logs.joins import verify_joins
 from walkaway.logs.staging import load_file
 from walkaway.reading.document import Document
 from walkaway.reading.files import InputFile, local_file
+from walkaway.sample import is_sample
 from walkaway.store.database import Store
 
 # named:  exactly the files given, as an audit wants.
@@ -33,6 +34,9 @@ class Load:
 def load_inputs(store: Store, job: Job, scope: Scope) -> Load:
     """Store all of the input or none of it."""
     install_macros(store, job.workspace)
+    # A run that died between loading and cutting leaves no trustworthy record of what changed.
+    if store.value("select count(*) from sources where is_active <> is_derived"):
+        store.execute("delete from facts where name = 'truncation_rules'")
     load = Load()
     is_gathering = scope == "gather"
     with scratch_folder(job.workspace) as scratch, store.transaction():
@@ -51,7 +55,9 @@ def load_inputs(store: Store, job: Job, scope: Scope) -> Load:
         store.run("ingest/choose_sources", scope=scope, **chosen)
         for source_id in load.read if is_gathering else ():
             store.run("ingest/compact", source_id=source_id)
-        _require_logs(store, may_be_empty=is_gathering and bool(load.notes or load.named))
+        _require_logs(
+            store, bool(job.settings.logs), may_be_empty=is_gathering and bool(load.notes or load.named)
+        )
         if store.value("select count(*) from sources where is_active <> is_derived"):
             verify_joins(store, load.example_customer_ids)
     if is_gathering and (
@@ -63,10 +69,11 @@ def load_inputs(store: Store, job: Job, scope: Scope) -> Load:
     return load
 
 
-def _require_logs(store: Store, may_be_empty: bool) -> None:
+def _require_logs(store: Store, are_named: bool, may_be_empty: bool) -> None:
     query = "select min(path), sum(rows_read) from sources where is_active and kind = 'logs'"
     ((path, rows),) = store.execute(query).fetchall()
-    if path is None and not may_be_empty:
+    # What the demo left behind must not stand in for logs that were forgotten on the command line.
+    if (path is None and not may_be_empty) or (path and is_sample(path) and not are_named):
         raise InputError(
             "No logs to read. Name a file on the command line, or under [[logs]] in the settings."
         )

@@ -50,9 +50,9 @@ def read_nights(store: Store, simulator: str) -> list[Night]:
     """Oldest first."""
     query = "select * exclude (recorded_at) from nights where simulator = ? order by recorded_at"
     rows = as_records(store.execute(query, simulator))
-    return [
-        Night(**row | {name: _estimate(row[name]) for name in ("marginal_bias", "delta")}) for row in rows
-    ]
+    for row in rows:
+        row.update({name: _estimate(row[name]) for name in ("marginal_bias", "delta")})
+    return [Night(**row) for row in rows]
 
 
 def nights_to_show(nights: list[Night]) -> list[Night]:

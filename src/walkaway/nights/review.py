@@ -28,7 +28,7 @@ class NightReview:
 def review(store: Store, job: Job, run_id: str, measured: Mapping[str, SimulatorResult]) -> NightReview:
     """`measured` is empty on a skipped night, which can still find its input stale."""
     settings = job.settings
-    window = rolling_window(job, payments_complete_until(store, job))
+    start, end = rolling_window(job, payments_complete_until(store, job))
     provenance = read_provenance(store, run_id)
     stale = stale_inputs(store, job)
     notes = []
@@ -46,7 +46,7 @@ def review(store: Store, job: Job, run_id: str, measured: Mapping[str, Simulator
                 result.marginal_bias,
                 result.delta,
             )
-            night = Night(run_id, name, series_of(provenance, name), *window, *figures)
+            night = Night(run_id, name, series_of(provenance, name), start, end, *figures)
             night, raised = review_night(night, earlier, settings.alerts.drift_z)
             record_night(store, night)
             alerts += raised
@@ -55,4 +55,4 @@ def review(store: Store, job: Job, run_id: str, measured: Mapping[str, Simulator
         record_alerts(store, run_id, alerts, settings.alerts)
     notes += deliver_alerts(store, settings.alerts)
     history = [night for name in settings.simulators for night in nights_to_show(read_nights(store, name))]
-    return NightReview(*window, alerts, history, notes)
+    return NightReview(start, end, alerts, history, notes)

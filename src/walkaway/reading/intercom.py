@@ -17,7 +17,7 @@ def from_intercom(record: Any) -> Any:
         opening = {**(record.get("source") or {}), "created_at": record.get("created_at")}
         parts = [opening, *(listed["conversation_parts"] if isinstance(listed, dict) else listed)]
         parts = [part for part in parts if part.get("body")]
-        contact = next(iter((record.get("contacts") or {}).get("contacts") or []), {})
+        contact: dict[str, Any] = next(iter((record.get("contacts") or {}).get("contacts") or []), {})
         authors = [part["author"] for part in parts if part["author"]["type"] in _CUSTOMERS]
         email = next((found["email"] for found in (*authors, contact) if found.get("email")), None)
         return {
