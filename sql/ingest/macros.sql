@@ -6,10 +6,17 @@ create or replace temp macro clean(text) as case
     else nullif(trim(text, e' \t\r\n' || chr(160) || chr(12288)), '')
 end;
 
+-- Taken for an id, one of these would make every anonymous visitor the same customer.
+create or replace temp macro is_placeholder(text) as strlen(text) <= 9 and list_contains(
+    ['null', 'none', 'nan', 'nat', 'n/a', '#n/a', '\n', '-', 'undefined', 'unknown', 'anonymous', 'guest'], lower(text)
+);
+
+create or replace temp macro given(text) as if(is_placeholder(text), null, clean(text));
+
 -- Spreadsheets turn the id 123 into 123.0, and keep leading zeros by writing ="007".
 create or replace temp macro id_of(text) as case
     when ends_with(text, '.0') or starts_with(text, '=') then nullif(regexp_replace(text, '^(\d+)\.0$|^="(.*)"$', '\1\2'), '')
-    else clean(text)
+    else given(text)
 end;
 
 create or replace temp macro is_rounded(id) as if(contains(id, '+'), regexp_full_match(id, '\d([.,]\d+)?[eE]\+\d+'), false);

@@ -19,10 +19,10 @@ select
     min(attributes)::json as attributes,
     min(clean(language)) as language,
     min(clean(paid)) as paid,
-    min(clean(paid_at)) as paid_at,
+    min(given(paid_at)) as paid_at,
     case
         when bool_or(truth_of(paid)) and not bool_and(truth_of(paid)) then 'rows of one conversation disagree on "paid"'
-        when min(clean(paid_at)) <> max(clean(paid_at)) then 'rows of one conversation disagree on "paid_at"'
+        when min(given(paid_at)) <> max(given(paid_at)) then 'rows of one conversation disagree on "paid_at"'
         when min(lower(customer_id)) filter (list_contains($customer_roles, lower(clean(role))))
             <> max(lower(customer_id)) filter (list_contains($customer_roles, lower(clean(role))))
             then 'rows of one conversation name different customers'

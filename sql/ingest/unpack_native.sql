@@ -29,7 +29,7 @@ select
     record.attributes,
     clean(record.language) as language,
     clean(record.paid) as paid,
-    clean(record.paid_at) as paid_at,
+    given(record.paid_at) as paid_at,
     case
         when record is null then 'not valid JSON'
         when record.messages is null then 'no "messages" list'

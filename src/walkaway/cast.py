@@ -61,7 +61,7 @@ class Cast:
 def build_cast(settings: Settings, needs_keys: bool = True) -> Cast:
     """Fails on a missing key, price, template, callable or extra. Nothing is downloaded or called."""
     if settings.dask and not find_spec("prefect_dask"):
-        raise InputError('[dask] needs an extra. Install it with: pip install "walkaway[dask]"')
+        raise InputError("[dask] needs an extra. In walkaway's folder: pip install '.[dask]'")
     if settings.budget.max_cost is not None and settings.budget.max_calls is None:
         for name, simulator in settings.simulators.items():
             if simulator.callable:

@@ -1,4 +1,6 @@
+import base64
 import json
+import re
 from pathlib import Path
 
 from tests.builders import command, is_judge, judge, models_at
@@ -13,7 +15,7 @@ def test_salestalk_gives_the_published_counts_and_shows_no_model_the_purchase_or
         (ROOT / "examples" / "salestalk-ja.toml").read_text().replace("../../shared/data", str(public_data))
     )
     with Loopback(lambda body: judge(body) if is_judge(body) else "少し考えてみます。") as server:
-        Path("walkaway.toml").write_text(example + models_at(server))
+        Path("walkaway.toml").write_text(example + models_at(server, '[simulators."現行の顧客"]'))
         result = command("audit", "--json").json
     outcomes = [
         result["conversations"][group] + sum(found[group] for found in result["exclusions"])
@@ -34,4 +36,7 @@ def test_salestalk_gives_the_published_counts_and_shows_no_model_the_purchase_or
     assert [
         secret for secret in [*secrets, "以下の商品を購入しました", "影響を与えた"] if secret in sent
     ] == []
-    assert "少し考えてみます。" in Path(result["report"]).read_text()
+    page = Path(result["report"]).read_text()
+    assert "少し考えてみます。" in page
+    # As text, so that the browser's fonts draw it.
+    assert ">現行の顧客</text>" in base64.b64decode(re.search('base64,([^"]+)', page)[1]).decode()

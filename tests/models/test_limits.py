@@ -204,7 +204,7 @@ CALLABLE = {"kind": "custom", "callable": "json:dumps", "version": "1"}
             r"output_price in \[models.backbone\]",
         ),
         ({"budget": {"max_cost": 1}, "simulators": {"ours": CALLABLE}}, "Set max_calls too"),
-        ({"dask": {"workers": 2}}, r"pip install \"walkaway\[dask\]\""),
+        ({"dask": {"workers": 2}}, r"pip install '\.\[dask\]'"),
     ],
 )
 def test_what_cannot_be_kept_is_refused_before_the_run(settings, message, monkeypatch):

@@ -285,3 +285,9 @@ def zipped(content):
 def test_input_past_a_limit_or_damaged_is_refused(name, content, message):
     with pytest.raises(InputError, match=message):
         counted(saved(name, content()))
+
+
+@pytest.mark.parametrize("placeholder", ["NULL", "anonymous", float("nan")])
+def test_a_placeholder_does_not_make_strangers_one_customer(placeholder):
+    chats = [chat("a", customer_id=placeholder), chat("b", day=1, customer_id=placeholder)]
+    assert fates(chats, [{"conversation_id": "a", "paid_at": at(60)}]) == {"a": "buyer", "b": "non-buyer"}

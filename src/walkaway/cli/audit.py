@@ -1,7 +1,12 @@
+from typing import TYPE_CHECKING
+
 from walkaway.cli import options
 from walkaway.cli.gate import close_gate
 from walkaway.cli.terminal import showing_progress
 from walkaway.defaults import DEFAULT_WORKSPACE
+
+if TYPE_CHECKING:
+    from walkaway.job import Job
 
 
 def audit(
@@ -19,7 +24,13 @@ def audit(
     """Logs and payments in, a report out."""
     from walkaway.job import prepare_job
 
-    job = prepare_job(logs, payments, profiles, config, workspace, as_of, retry_lost)
+    run_job(
+        prepare_job(logs, payments, profiles, config, workspace, as_of, retry_lost), is_json, gate, is_dry_run
+    )
+
+
+def run_job(job: "Job", is_json: bool, gate: bool, is_dry_run: bool) -> None:
+    """An audit or a night."""
     if is_dry_run:
         from walkaway.cli.plan import show_dry_run
 
@@ -27,10 +38,10 @@ def audit(
         return
 
     from walkaway.cli.summary import show_audit
-    from walkaway.flows.launch import launch_audit
+    from walkaway.flows.launch import launch_audit, launch_nightly
 
     with showing_progress() as progress:
-        result = launch_audit(job, progress)
+        result = (launch_nightly if job.is_nightly else launch_audit)(job, progress)
     show_audit(result, is_json)
     if gate:
         close_gate(found.verdict for found in result.simulators.values())

@@ -1,6 +1,5 @@
 from walkaway.cli import options
-from walkaway.cli.gate import close_gate
-from walkaway.cli.terminal import showing_progress
+from walkaway.cli.audit import run_job
 from walkaway.defaults import DEFAULT_WORKSPACE
 
 
@@ -20,17 +19,4 @@ def nightly(
     from walkaway.job import prepare_job
 
     job = prepare_job(logs, payments, profiles, config, workspace, as_of, retry_lost, is_nightly=True)
-    if is_dry_run:
-        from walkaway.cli.plan import show_dry_run
-
-        show_dry_run(job, is_json)
-        return
-
-    from walkaway.cli.summary import show_audit
-    from walkaway.flows.launch import launch_nightly
-
-    with showing_progress() as progress:
-        result = launch_nightly(job, progress)
-    show_audit(result, is_json)
-    if gate:
-        close_gate(found.verdict for found in result.simulators.values())
+    run_job(job, is_json, gate, is_dry_run)
