@@ -8,7 +8,7 @@ from pydantic import Field, field_validator, model_validator
 from walkaway.settings.section import LocalPath, Section, Weights
 
 EMBEDDED = "embedded"
-DEFAULT_WEIGHTS = "HuggingFaceTB/SmolLM2-360M-Instruct"
+DEFAULT_WEIGHTS = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
 
 class ModelSettings(Section):
