@@ -8,7 +8,11 @@ end;
 
 -- Taken for an id, one of these would make every anonymous visitor the same customer.
 create or replace temp macro is_placeholder(text) as strlen(text) <= 9 and list_contains(
-    ['null', 'none', 'nan', 'nat', 'n/a', '#n/a', '\n', '-', 'undefined', 'unknown', 'anonymous', 'guest'], lower(text)
+    [
+        'null', 'none', 'nan', 'nat', 'n/a', '\n', '-', 'undefined', 'unknown', 'anonymous', 'guest',
+        '#n/a', '#ref!', '#value!', '#name?'
+    ],
+    lower(text)
 );
 
 create or replace temp macro given(text) as if(is_placeholder(text), null, clean(text));
@@ -20,6 +24,9 @@ create or replace temp macro id_of(text) as case
 end;
 
 create or replace temp macro is_rounded(id) as if(contains(id, '+'), regexp_full_match(id, '\d([.,]\d+)?[eE]\+\d+'), false);
+
+-- A spreadsheet's error may hold a digit: #DIV/0! is no zero.
+create or replace temp macro is_amount(text) as regexp_matches(text, '\d') and not regexp_matches(text, '^(#|Err:)');
 
 -- E-mail addresses match whatever their letter case, and numbers whatever their leading zeros.
 create or replace temp macro customer_key_of(id) as left(

@@ -8,7 +8,7 @@ select
     -- Only an amount's sign matters, so no decimal separator has to be guessed.
     case
         when list_contains($unpaid_statuses, written_status) then 'unpaid'
-        when regexp_matches(amount, '\d')
+        when is_amount(amount)
             and regexp_matches(amount, '^[^1-9]*([eE][+-]?\d+)?$|^\D*[-−–▲△(]|\d[^\d.,]*-$') then 'unpaid'
         when list_contains($refunded_statuses, written_status) then 'refunded'
         when list_contains($paid_statuses, written_status) or not $has_status then 'paid'
@@ -38,7 +38,7 @@ from (
         case
             when status is null then {'reason': 'unknown status', 'value': coalesce(written_status, '')}
             when status = 'unpaid' then null
-            when not regexp_matches(amount, '\d') then {'reason': 'unreadable amount', 'value': amount}
+            when not is_amount(amount) then {'reason': 'unreadable amount', 'value': amount}
             when $has_amount and not $has_status and amount is null and paid_at is null
                 then {'reason': 'no amount', 'value': null}
             -- A shop's guests have no id. They count among the payments that match nothing.

@@ -111,7 +111,9 @@ def test_a_rare_bad_row_takes_its_whole_conversation_out():
         ({"status": "on hold"}, "unknown status"),
         ({"paid_at": "2026-03-01"}, "unreadable payment time"),
         ({"amount": "ten"}, "unreadable amount"),
+        ({"amount": "#DIV/0!"}, "unreadable amount"),
         ({"conversation_id": ""}, "neither a conversation id"),
+        ({"conversation_id": "#REF!"}, "neither a conversation id"),
     ],
 )
 def test_one_unreadable_payment_stops_the_run(change, cause):
