@@ -1,5 +1,6 @@
 """The Prefect server's process. It ends when its standard input closes, so it never outlives a killed run."""
 
+import gc
 import os
 import sys
 import threading
@@ -9,11 +10,14 @@ from filelock import FileLock
 from prefect.server.api.server import create_app
 from starlette.middleware.trustedhost import TrustedHostMiddleware
 
+from walkaway.defaults import GARBAGE_THRESHOLD
+
 # Whatever a page or an artifact refers to, the browser asks no other host for it.
 _OWN_HOST_ONLY = ("Content-Security-Policy", "default-src 'self' 'unsafe-inline' 'unsafe-eval' data: blob:")
 
 
 def main(host: str, port: int, has_ui: bool) -> None:
+    gc.set_threshold(GARBAGE_THRESHOLD)
     app = create_app(ephemeral=not has_ui, final=True)
     if not os.environ.get("PREFECT_SERVER_API_AUTH_STRING"):
         # Otherwise a web page could reach the API by pointing a name of its own at loopback.

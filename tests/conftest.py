@@ -1,9 +1,11 @@
+import gc
 import os
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
 
+from walkaway.defaults import GARBAGE_THRESHOLD
 from walkaway.flows.server import free_port, server_process, wait_until_ready
 
 settings.register_profile(
@@ -12,6 +14,12 @@ settings.register_profile(
 settings.load_profile("quick")
 
 ROOT = Path(__file__).parents[1]
+
+gc.set_threshold(GARBAGE_THRESHOLD)
+
+
+def pytest_collection_finish():
+    gc.freeze()  # some libraries force a collection, which would walk all that the tests have imported
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -1,7 +1,10 @@
-"""Default paths and variables' names, apart from the rest so that `--help` can show them without loading anything."""
+"""Defaults and variables' names, apart from the rest so that `--help` can show them without loading anything."""
 
 DEFAULT_CONFIG = "walkaway.toml"
 DEFAULT_WORKSPACE = ".walkaway"
+
+# At Python's own 700, a tenth of a short run goes on searching the imported packages for garbage.
+GARBAGE_THRESHOLD = 50_000
 
 CONFIG_VARIABLE = "WALKAWAY_CONFIG"
 WORKSPACE_VARIABLE = "WALKAWAY_WORKSPACE"

@@ -1,5 +1,6 @@
 """The command line. Each command imports what it needs when it runs, so that `--help` is quick."""
 
+import gc
 import os
 import sys
 
@@ -7,6 +8,7 @@ import typer
 
 from walkaway.cli import audit, check, demo, forget, ingest, init, nightly, perceiver, runs, serve, swap
 from walkaway.cli.terminal import complain
+from walkaway.defaults import GARBAGE_THRESHOLD
 from walkaway.errors import InputError, WalkawayError
 
 app = typer.Typer(
@@ -35,6 +37,7 @@ app.add_typer(perceiver.app, name="perceiver")
 
 def main() -> None:
     os.umask(0o077)  # all that walkaway writes is about customers
+    gc.set_threshold(GARBAGE_THRESHOLD)
     try:
         app(prog_name="walkaway")
     except WalkawayError as error:

@@ -1,9 +1,9 @@
 """One-sided tests of Δ > 0."""
 
 import numpy as np
-import statsmodels.api as sm
 from numpy.typing import NDArray
 from scipy import stats
+from statsmodels.regression.linear_model import OLS
 
 SHUFFLES = 20_000
 _CELLS_AT_ONCE = 2**21
@@ -40,7 +40,7 @@ def clustered_p(
     ):
         return None
     design = np.column_stack([np.ones(len(values)), ~is_buyer])
-    fit = sm.OLS(values, design).fit(cov_type="cluster", cov_kwds={"groups": clusters})
+    fit = OLS(values, design).fit(cov_type="cluster", cov_kwds={"groups": clusters})
     if not fit.bse[1] > 1e-12:
         return None
     return float(stats.t.sf(fit.tvalues[1], len(set(clusters)) - 1))

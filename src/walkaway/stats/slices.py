@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-import statsmodels.api as sm
 from numpy.typing import NDArray
 from scipy import stats
+from statsmodels.regression.linear_model import OLS
 
 from walkaway.stats.bootstrap import Draws, Estimate, Resampler, ratio
 from walkaway.stats.holm import ALPHA, holm
@@ -171,7 +171,7 @@ def _clustered_f_p(
     if not terms or np.linalg.matrix_rank(design) < design.shape[1]:
         return None
     clusters = pd.factorize(rows["cluster"])[0]
-    fit = sm.OLS(rows["value"].to_numpy(), design).fit(cov_type="cluster", cov_kwds={"groups": clusters})
+    fit = OLS(rows["value"].to_numpy(), design).fit(cov_type="cluster", cov_kwds={"groups": clusters})
     effects, covariance = fit.params[-terms:], fit.cov_params()[-terms:, -terms:]
     if np.linalg.eigvalsh(covariance)[0] < 1e-12:
         return None
