@@ -21,6 +21,8 @@ from walkaway.settings.limits import BudgetSettings
 from walkaway.store.database import Store
 
 SECONDS_BETWEEN_WRITES = 1.0  # the most that a killed run has to pay for again
+_JOBS_A_WAVE = 32
+_SECONDS_BETWEEN_WAVES = 0.02
 
 Result = TypeVar("Result")
 
@@ -59,6 +61,7 @@ class Dispatcher:
         self._unwritten: dict[str, tuple[str, Reply]] = {}
         self._unlinked: set[tuple[str, str]] = set()
         self._running: set[asyncio.Task[Any]] = set()
+        self._starting = asyncio.Lock()
         self._writer: asyncio.Task[None] | None = None
         self._failure: BaseException | None = None
 
@@ -95,7 +98,7 @@ class Dispatcher:
         async def run_all() -> list[Result]:
             self._raise_if_stopped()
             try:
-                results = await asyncio.gather(*(self._start(job(batch)) for job in jobs))
+                results = await asyncio.gather(*await self._start_in_waves(jobs, batch))
                 await self._write()
             except asyncio.CancelledError:
                 self._raise_if_stopped()
@@ -205,6 +208,19 @@ class Dispatcher:
                 await asyncio.gather(asyncio.sleep(SECONDS_BETWEEN_WRITES), self._write())
         except Exception as error:
             self._stop(error)
+
+    async def _start_in_waves(
+        self, jobs: Sequence[Callable[[Batch], Awaitable[Result]]], batch: Batch
+    ) -> list[asyncio.Task[Result]]:
+        """Building a whole batch's requests in one go would leave the endpoint idle meanwhile."""
+        started = []
+        async with self._starting:  # in order, so that a conversation's prompts follow one another
+            for number, job in enumerate(jobs):
+                if number % _JOBS_A_WAVE == 0:
+                    await asyncio.sleep(_SECONDS_BETWEEN_WAVES)
+                    self._raise_if_stopped()
+                started.append(self._start(job(batch)))
+        return started
 
     def _start(self, work: Awaitable[Result]) -> asyncio.Task[Result]:
         task: asyncio.Task[Result] = asyncio.ensure_future(work)  # type: ignore[assignment, unused-ignore]
