@@ -86,6 +86,6 @@ def share_caught(trials: int, shift: float = 0.25) -> float:
 if __name__ == "__main__":
     for bias in (0, SETTINGS.criteria.marginal_bias):
         print(
-            f"False alerts a year, over 100 years at a steady bias of {bias}: {false_alerts_per_year(100, bias)}"
+            f"False alerts a year, over 40 years at a steady bias of {bias}: {false_alerts_per_year(40, bias)}"
         )
-    print(f"A shift of 0.25 caught within one window, of 500: {share_caught(500):.1%}")
+    print(f"A shift of 0.25 caught within one window, of 200: {share_caught(200):.1%}")
