@@ -1,7 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
 
-.PHONY: install demo test lint typecheck
+.PHONY: install demo test test-slow lint typecheck
 
 install: .venv/.installed
 
@@ -17,7 +18,10 @@ demo: install
 	$(BIN)/walkaway demo
 
 test: install
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
+	$(PYTEST) -m 'not slow'
+
+test-slow: install
+	$(PYTEST) -m slow
 
 lint: install typecheck
 	$(BIN)/ruff check .

@@ -199,6 +199,7 @@ def test_prefect_shows_the_steps_and_holds_no_text(again, prefect_home):
     assert not re.search("my answer|Still considering|example.com", dump)
 
 
+@pytest.mark.slow
 def test_lost_probes_are_counted_under_their_outcome_and_can_be_asked_again():
     is_broken = True
 

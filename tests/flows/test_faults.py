@@ -22,6 +22,8 @@ from tests.loopback import Loopback
 from walkaway.checks import steps
 from walkaway.flows.server import free_port
 
+pytestmark = pytest.mark.slow
+
 KEY = "sk-made-up-for-this-test"
 PATIENCE = 300  # seconds; it only keeps a broken test from hanging
 

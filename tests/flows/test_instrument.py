@@ -172,6 +172,7 @@ def test_a_plain_table_is_scored_up_to_the_cut(run):
     assert (ran.status, "plain.csv, line 2" in ran.err) == (2, True)
 
 
+@pytest.mark.slow
 def test_scored_sheets_reach_later_audits_of_the_same_perceiver_only(run):
     assert any("unchecked" in note for note in run.result["notes"])
     sheets = [

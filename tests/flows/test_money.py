@@ -45,6 +45,7 @@ def test_a_dry_run_needs_no_key_and_no_server_and_records_nothing(server, name, 
 
 
 @pytest.mark.usefixtures("prefect_url")
+@pytest.mark.slow
 def test_a_dry_run_foretells_a_run_that_stops_at_its_cap_and_resumes(server, monkeypatch):
     monkeypatch.setenv("TEST_KEY", "made-up")
     write_audit(server, f"{CHECKED}[budget]\nmax_calls = 50")

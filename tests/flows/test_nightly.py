@@ -31,6 +31,7 @@ def webhook(monkeypatch):
         server.shutdown()
 
 
+@pytest.mark.slow
 def test_a_season_of_nights(prefect_url, webhook):
     """Eight chats a day. The simulator is right about those of the first ten days, and too keen after that."""
     Path("logs").mkdir()

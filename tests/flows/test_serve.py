@@ -87,6 +87,7 @@ def served(model, monkeypatch):
             process.terminate()
 
 
+@pytest.mark.slow
 def test_serve_deploys_runs_a_night_and_stops(served, model, monkeypatch):
     process, api = served
     deployments = {found["name"]: found for found in api.post("/deployments/filter").json()}

@@ -175,6 +175,7 @@ def test_an_ingest_publishes_its_conversations():
     assert walkaway.open_snapshot().execute("select count(*) from conversations").fetchone() == (4,)
 
 
+@pytest.mark.slow
 def test_with_no_finished_run_both_are_audited_on_fresh_probes(audited):
     write_chats(8)
     settle(audited.server, LOGS)
