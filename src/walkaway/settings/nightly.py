@@ -22,5 +22,5 @@ class Alerts(Section):
     """Environment variable that holds the address to post alerts to. Such addresses are usually secret."""
     stale_days: float = Field(3, gt=0, le=3650)
     """Logs or payments that end longer ago than this are stale."""
-    drift_z: float = Field(3.3, gt=0)
+    drift_z: float = Field(2.8, gt=0)
     """Marginal bias has drifted when it is this many standard errors from the preceding window's."""
