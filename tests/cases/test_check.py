@@ -178,7 +178,7 @@ def test_planting_needs_a_run():
 
 def finished_run(criteria):
     """The audit's steps up to the labels, without Prefect."""
-    chats = [chat(f"c{number}", paid=number % 2 == 0, timed=False) for number in range(20)]
+    chats = [chat(f"c{number}", paid=number % 2 == 0, timed=False) for number in range(30)]
     with (
         Loopback(lambda body: judge(body) if is_judge(body) else "Go on.") as server,
         loaded(chats, settings=models_at(server, criteria), workspace=".walkaway") as session,
@@ -203,7 +203,7 @@ def test_faults_are_planted_with_the_criteria_of_the_chosen_run_and_no_call(monk
     finished_run("[criteria]\nmarginal_bias = 9\nstage_share = 0.99\nexcess_delta = 9\nexit_rate = 0.99\n")
     for options, failed in [([], 0), (["--run", strict], 1)]:
         result = command("check", "planted", "--json", *options).json
-        assert (result["planted"]["conversations"], result["calls"]["made"]) == (20, 0)
+        assert (result["planted"]["conversations"], result["calls"]["made"]) == (30, 0)
         shift = result["planted"]["faults"][1]
         assert (shift["name"], shift["verdicts"]["fail"]) == ("uniform shift", failed)
 

@@ -60,5 +60,5 @@ def test_a_small_sample_settles_little():
     assert faults["uniform shift"].verdicts["fail"] < 0.8
 
 
-def test_nothing_is_planted_in_a_handful_of_turns():
-    assert planted(audited(4)) == {}
+def test_nothing_is_planted_in_too_few_turns_to_follow_the_prefix():
+    assert planted(audited(12)) == {}

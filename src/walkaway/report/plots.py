@@ -67,7 +67,7 @@ def reference_plot(simulators: Mapping[str, SimulatorResult]) -> str:
         draw_intervals(tracking, ["Tracking"], {name: [found.tracking] for name, found in simulators.items()})
         for place in (0, 1):
             tracking.axvline(place, color=GREY)
-        tracking.set_xlabel("0: ignores the history; 1: follows it as real customers do")
+        tracking.set_xlabel("0: ignores the history\n1: follows it as real customers do")
         if not any(found.tracking for found in simulators.values()):
             tracking.text(0.5, 0, "cannot be tested on these logs", ha="center", color=GREY)
         return as_image(figure)

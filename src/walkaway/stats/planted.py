@@ -20,6 +20,7 @@ from walkaway.stats.predictor import outcome_weights
 from walkaway.stats.verdict import Judgement, Verdict, judge
 
 _RESAMPLES = 400
+_FEWEST_BANDS = 3  # with one, the "faithful" simulator would be blind, and fail on tracking
 _MOST_BANDS = 10
 _TURNS_PER_BAND = 20
 _REAL_COLUMNS = ("is_buyer", "is_positioned", "spot_weight", "is_exit", "real_depth", "predicted_depth")
@@ -70,7 +71,7 @@ def plant_faults(
 ) -> list[PlantedFault]:
     """`frame` is prepared pairs with `predicted_depth`; its simulated side is ignored. Empty if it is too small."""
     real = frame.loc[frame["predicted_depth"].notna(), ["conversation_id", "customer_id", *_REAL_COLUMNS]]
-    if marginal_probes(real)["real_depth"].count() < _TURNS_PER_BAND:
+    if marginal_probes(real)["real_depth"].count() < _FEWEST_BANDS * _TURNS_PER_BAND:
         return []
     stage_chances, exit_chances = _faithful_chances(real, buyer_share)
     customers = _Customers(real)
