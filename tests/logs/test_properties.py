@@ -37,7 +37,7 @@ def worlds(draw):
     return rows, payments
 
 
-@settings(max_examples=8)
+@settings(max_examples=10)
 @given(worlds(), st.randoms(use_true_random=False))
 def test_order_splits_and_repeats_never_change_the_tables(world, random):
     rows, payments = world

@@ -156,6 +156,6 @@ def test_comparisons_are_paired_and_widened_for_their_number(world):
 def test_a_quick_run_of_the_calibration_benchmark():
     covered = verdict_calibration.coverage(60, true_figures(np.random.default_rng(0), rounds=1))
     assert min(covered.values()) >= 0.85
-    shares, _ = verdict_calibration.verdicts(4)
+    shares, _ = verdict_calibration.verdicts(6)
     assert (shares.loc["perfect", "pass"] >= 0.5, shares.loc["perfect", "fail"]) == (True, 0)
-    assert shares["fail"].loc[["persona", "blind", "over-reacting"]].min() >= 0.75
+    assert shares["fail"].loc[["persona", "blind", "over-reacting"]].min() >= 0.8
