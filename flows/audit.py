@@ -4,6 +4,7 @@ from prefect import flow
 
 from walkaway.analysis import Analysis
 from walkaway.flows.fan_out import batch_runner, fan_out
+from walkaway.flows.fitting import fitting_steps
 from walkaway.flows.ingest import ingest_flow
 from walkaway.flows.statistics import statistics_flow
 from walkaway.logs.accounting import IngestResult
@@ -30,6 +31,7 @@ def audit_steps(run_id: str, logs: IngestResult) -> tuple[Sampled, Analysis]:
     batches = probes.prepare_models(run_id)
 
     if sampled.is_enough:
+        fitting_steps(run_id)
         for name in settings.simulators:
             fan_out(calls.simulate_batch, f"simulate {name}", run_id, batches, name)
         checks.check_simulation(run_id)

@@ -4,6 +4,22 @@
 create or replace temp table doomed_probes as select probe_id from probes semi join doomed using (conversation_id);
 create or replace temp table doomed_calls as select call_key from call_conversations semi join doomed using (conversation_id);
 
+-- A turn that was written after reading their words may repeat them.
+create or replace temp table doomed_turns as
+select distinct run_id, simulator, probe_id from turn_quotes semi join doomed using (conversation_id);
+
+update simulated_turns set status = 'lost', text = null, lost_reason = 'erased'
+where (run_id, simulator, probe_id) in (from doomed_turns);
+delete from labels where simulator is not null and (run_id, simulator, probe_id) in (from doomed_turns);
+delete from sheet_rows where simulator is not null and (run_id, simulator, probe_id) in (from doomed_turns);
+delete from turn_quotes where conversation_id in (from doomed) or probe_id in (from doomed_probes);
+delete from stage_draws where probe_id in (from doomed_probes);
+
+-- A fit goes whole: with a part missing it would be another simulator under the same id.
+delete from fits where fit_id in (select fit_id from fit_conversations semi join doomed using (conversation_id));
+delete from fit_conversations where fit_id not in (select fit_id from fits);
+update simulator_files set conversation_id = null where conversation_id in (from doomed);
+
 delete from labels where probe_id in (from doomed_probes);
 delete from probe_contexts where probe_id in (from doomed_probes);
 delete from simulated_turns where probe_id in (from doomed_probes);
@@ -11,6 +27,7 @@ delete from run_probes where probe_id in (from doomed_probes);
 delete from calls where call_key in (from doomed_calls);
 delete from call_conversations where call_key in (from doomed_calls);
 
+delete from fitted_conversations where conversation_id in (from doomed);
 delete from probes where conversation_id in (from doomed);
 delete from run_conversations where conversation_id in (from doomed);
 delete from sheet_rows where conversation_id in (from doomed);

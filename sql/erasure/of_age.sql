@@ -10,7 +10,12 @@ with logged as (
 ),
 
 probed as (
-    select conversation_id, max(started_at) as last_at from run_conversations join runs using (run_id) group by all
+    select conversation_id, max(used_at) as last_at
+    from (
+        select conversation_id, started_at as used_at from run_conversations join runs using (run_id)
+        union all select conversation_id, used_at from fitted_conversations
+    )
+    group by all
 )
 
 select conversation_id

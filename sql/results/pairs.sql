@@ -12,6 +12,8 @@ sample as (from run_conversations where run_id = $run_id),
 
 turns as (from simulated_turns where run_id = $run_id),
 
+draws as (select * exclude (run_id) from stage_draws where run_id = $run_id),
+
 contexts as (from probe_contexts where run_id = $run_id)
 
 select
@@ -45,7 +47,12 @@ select
     prefix,
     profile,
     sample.language,
-    slices
+    slices,
+    chances,
+    blind_chances,
+    drawn,
+    tries,
+    is_copied
 from chosen
 join probes using (probe_id)
 join sample using (conversation_id)
@@ -53,4 +60,5 @@ join turns using (probe_id)
 left join contexts using (probe_id)
 left join real using (probe_id)
 left join simulated on simulated.probe_id = chosen.probe_id and simulated.simulator = turns.simulator
+left join draws on draws.probe_id = chosen.probe_id and draws.simulator = turns.simulator
 order by turns.simulator, conversation_id, customer_turn;

@@ -13,3 +13,9 @@ insert into labels
 select * replace ($run_id as run_id)
 from labels
 where run_id = $baseline and reading = 'main' and (simulator is null or simulator = $incumbent);
+
+insert into turn_quotes
+select * replace ($run_id as run_id) from turn_quotes where run_id = $baseline and simulator = $incumbent;
+
+insert into stage_draws
+select * replace ($run_id as run_id) from stage_draws where run_id = $baseline and simulator = $incumbent;

@@ -10,9 +10,10 @@ from walkaway.models.endpoint import Endpoint
 from walkaway.perceivers.embedded import EmbeddedPerceiver
 from walkaway.perceivers.llm import LlmPerceiver
 from walkaway.perceivers.perceiver import Perceiver
-from walkaway.settings.models import PerceiverSettings
+from walkaway.settings.models import PerceiverSettings, SimulatorSettings
 from walkaway.settings.root import Settings
-from walkaway.simulators.choose import build_simulator
+from walkaway.simulators.choose import build_fitted, build_simulator
+from walkaway.simulators.fitted import FittedSimulator
 from walkaway.simulators.simulator import Simulator
 
 
@@ -38,6 +39,9 @@ class Models:
                     model.check_key()
         return self._opened[name]
 
+    def backbone_of(self, simulator: SimulatorSettings) -> Model | None:
+        return self.named(simulator.model) if simulator.model else None
+
     def perceiver(self, settings: PerceiverSettings) -> Perceiver:
         if settings.model:
             return LlmPerceiver(self.named(settings.model), settings.max_tokens)
@@ -46,7 +50,7 @@ class Models:
 
 @dataclass(frozen=True)
 class Cast:
-    simulators: dict[str, Simulator]
+    simulators: dict[str, Simulator | FittedSimulator]
     perceivers: dict[str, Perceiver]  # by their section of the settings
 
     @property
@@ -55,7 +59,8 @@ class Cast:
 
     @property
     def models(self) -> list[Model]:
-        return [member.model for members in (self.simulators, self.perceivers) for member in members.values()]
+        used = [member.model for members in (self.simulators, self.perceivers) for member in members.values()]
+        return [model for model in used if model]
 
 
 def build_cast(settings: Settings, needs_keys: bool = True) -> Cast:
@@ -70,9 +75,13 @@ def build_cast(settings: Settings, needs_keys: bool = True) -> Cast:
                     "Set max_calls too, which counts its calls."
                 )
     models = Models(settings, needs_keys)
+    sections = {"perceiver": settings.perceiver, "second_perceiver": settings.second_perceiver}
+    backbones = {name: models.backbone_of(simulator) for name, simulator in settings.simulators.items()}
+    perceivers = {name: models.perceiver(found) for name, found in sections.items() if found}
     simulators = {
-        name: build_simulator(simulator, models.named(simulator.model) if simulator.model else None)
+        name: build_fitted(simulator, backbones[name], perceivers["perceiver"])
+        if simulator.is_fitted
+        else build_simulator(simulator, backbones[name])
         for name, simulator in settings.simulators.items()
     }
-    sections = {"perceiver": settings.perceiver, "second_perceiver": settings.second_perceiver}
-    return Cast(simulators, {name: models.perceiver(found) for name, found in sections.items() if found})
+    return Cast(simulators, perceivers)

@@ -9,6 +9,8 @@ Speaker = Literal["agent", "customer"]
 # A stage's index is its depth.
 STAGES = ("resisting", "exploring", "engaging", "considering", "deciding")
 DEPTH = {stage: depth for depth, stage in enumerate(STAGES)}
+LEAVING = "leaving"
+MOVES = (*STAGES, LEAVING)
 EMOTIONS = ("positive", "neutral", "hesitant", "negative")
 BLOCKERS = ("none", "price", "trust", "capability", "timing", "external", "prior-failure")
 TACTICS = ("rapport", "probe", "pitch", "handle-objection", "push-close", "reassure")
@@ -28,6 +30,22 @@ class Situation:
     profile: Mapping[str, Any]
     language: str  # ISO 639-1, detected from the prefix alone; "und" if it cannot be told
 
+    @property
+    def customer_turn(self) -> int:
+        """The number of the turn that is due, from 1."""
+        return len(self.prefix) // 2 + 1
+
+
+@dataclass(frozen=True)
+class StageDraw:
+    """What a willingness model expected, in the order of MOVES, and what was drawn from that."""
+
+    chances: list[float]
+    blind_chances: list[float]
+    drawn: str
+    tries: int = 0
+    is_copied: bool = False  # the words are those of an example
+
 
 @dataclass(frozen=True)
 class SimulatedTurn:
@@ -39,6 +57,8 @@ class SimulatedTurn:
     is_done: bool = False  # it sent its done token
     is_cleaned: bool = False  # notes or the agent's lines were removed, or it had to be asked again for them
     dropped_turns: int = 0  # turns removed from the start of the prefix to fit the context
+    quotes: tuple[str, ...] = ()  # other conversations whose words it was shown
+    draw: StageDraw | None = None
 
 
 @dataclass(frozen=True)

@@ -28,6 +28,7 @@ def describe_run(job: Job, cast: Cast) -> dict[str, Any]:
                 **_describe(simulator.model),
                 "prompts": simulator.prompts,
                 "can_leave": simulator.can_leave,
+                "is_fitted": job.settings.simulators[name].is_fitted,
             }
             for name, simulator in cast.simulators.items()
         },
@@ -39,6 +40,8 @@ def describe_run(job: Job, cast: Cast) -> dict[str, Any]:
     }
 
 
-def _describe(model: Model, is_stand_in: bool = False) -> dict[str, Any]:
+def _describe(model: Model | None, is_stand_in: bool = False) -> dict[str, Any]:
+    if model is None:
+        return {"model": "real replies, with no model", "identity": "none", "is_stand_in": False}
     is_stand_in = is_stand_in or isinstance(model, EmbeddedModel)
     return {"model": model.description, "identity": model.identity, "is_stand_in": is_stand_in}

@@ -9,7 +9,9 @@ from walkaway.models.usage import CallCounts
 from walkaway.nights.review import NightReview
 from walkaway.probes.readings import MAIN
 from walkaway.probes.sampled import Sampled, what_is_missing
+from walkaway.report.exaggeration import describe_exaggeration
 from walkaway.report.examples import choose_examples, save_examples
+from walkaway.report.gating import describe_fit
 from walkaway.report.instrument import instrument_notes
 from walkaway.report.page import REPORT_FILE, write_report
 from walkaway.report.wording import describe_losses, describe_stand_ins
@@ -36,6 +38,12 @@ def publish_audit(
     notes = [
         *describe_stand_ins(provenance),
         *(note for name, result in analysis.simulators.items() for note in describe_losses(name, result)),
+        *describe_fit(provenance),
+        *(
+            note
+            for name, result in analysis.simulators.items()
+            for note in describe_exaggeration(name, result)
+        ),
         *(nightly.notes if nightly else ()),
         *logs.notes,
         *sampled.notes,

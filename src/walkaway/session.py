@@ -7,6 +7,8 @@ from functools import cached_property
 
 from walkaway.cast import Cast, build_cast
 from walkaway.checks.suites import SuiteResult
+from walkaway.fitting.fit import CrossFit
+from walkaway.fitting.lessons import Lesson
 from walkaway.job import Job
 from walkaway.models.dispatch import Dispatcher, open_dispatcher
 from walkaway.progress import Progress
@@ -28,6 +30,8 @@ class Session:
         self.progress = progress
         self.notes: list[str] = []  # from loading the input
         self.checks: list[SuiteResult] = []
+        self.lessons: dict[str, Lesson] = {}  # what fitted simulators learn from, by conversation
+        self.fits = CrossFit([], {})
         self.closing = ExitStack()  # for what a step opens and later steps use
 
     @cached_property

@@ -23,7 +23,12 @@ def run_check(job: Job, suite: str | None, run_id: str | None, progress: Progres
     models = Models(job.settings)
     runners = [SuiteRunner(name, load_suite(name), job.settings, models) for name in names]
 
-    stored, notes = None, []
+    stored = None
+    notes = [
+        f"No case was put to {name}: it is fitted on logs, and a suite has none."
+        for name, simulator in job.settings.simulators.items()
+        if simulator.is_fitted and any(runner.is_for_every_simulator for runner in runners)
+    ]
     if (
         suite == PLANTED
         or run_id

@@ -20,6 +20,7 @@ class SuiteRunner:
         self._name = name
         self._suite = suite
         self._targets = build_targets(suite, settings, models)
+        self.is_for_every_simulator = suite.target.kind == "simulator" and not suite.target.simulator
         if suite.grader:
             require_entry(settings.models, "models", suite.grader)
         self._grader = models.named(suite.grader) if suite.grader else None

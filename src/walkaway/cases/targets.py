@@ -58,7 +58,13 @@ def build_targets(suite: Suite, settings: Settings, models: Models) -> list[Targ
     targets: list[Target] = []
     for name in [target.simulator] if target.simulator else settings.simulators:
         entry = require_entry(settings.simulators, "simulators", name)
-        simulator = build_simulator(entry, models.named(entry.model) if entry.model else None)
+        if entry.is_fitted:
+            if target.simulator:
+                raise InputError(
+                    f"{name} is fitted on logs, and a suite has none. `walkaway audit` tests it."
+                )
+            continue
+        simulator = build_simulator(entry, models.backbone_of(entry))
         targets.append(_SimulatorTarget(name, simulator, perceiver, settings.sample.seed))
     return targets
 

@@ -1,7 +1,7 @@
 from typing import TYPE_CHECKING
 
 from walkaway.cli import options
-from walkaway.cli.gate import close_gate
+from walkaway.cli.gate import close_gate, gated_verdicts
 from walkaway.cli.terminal import showing_progress
 from walkaway.defaults import DEFAULT_WORKSPACE
 
@@ -44,4 +44,4 @@ def run_job(job: "Job", is_json: bool, gate: bool, is_dry_run: bool) -> None:
         result = (launch_nightly if job.is_nightly else launch_audit)(job, progress)
     show_audit(result, is_json)
     if gate:
-        close_gate(found.verdict for found in result.simulators.values())
+        close_gate(gated_verdicts(result))

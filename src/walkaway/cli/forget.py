@@ -37,5 +37,8 @@ def forget(
     console(stderr=is_json).print(
         plain(f"{found} Later loads leave this customer out. Your own files are unchanged.")
     )
+    for path in erased.simulators_to_refit:
+        line = f"The simulator file {path} holds erased conversations. Fit it again, and replace every copy."
+        console(stderr=is_json).print(plain(line, "yellow"), soft_wrap=True)
     if is_json:
         print_json(vars(erased))

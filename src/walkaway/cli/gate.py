@@ -11,7 +11,10 @@ if TYPE_CHECKING:
 
 def gated_verdicts(result: "AuditResult") -> list[str]:
     """A swap is judged by its comparison: the incumbent's own failure is no reason to stop it."""
-    return [result.swap.verdict] if result.swap else [found.verdict for found in result.simulators.values()]
+    if result.swap:
+        return [result.swap.verdict]
+    # Outcome-informed simulators have no verdict, and alone they must not open the gate.
+    return [found.verdict for found in result.simulators.values() if found.verdict] or ["inconclusive"]
 
 
 def close_gate(verdicts: Iterable[str]) -> None:

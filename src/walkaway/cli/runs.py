@@ -23,11 +23,12 @@ def runs(workspace: options.Workspace = DEFAULT_WORKSPACE, is_json: options.Json
     elif not listed:
         console().print(plain(f"{workspace} holds no run yet."))
     else:
-        rows = [
-            (run["run_id"], run["kind"], run["status"], ", ".join(map(": ".join, run["verdicts"].items())))
-            for run in listed
-        ]
+        rows = [(run["run_id"], run["kind"], run["status"], _in_a_line(run["verdicts"])) for run in listed]
         console().print(table(("Run", "Kind", "Status", "Verdicts"), rows, numeric=False))
+
+
+def _in_a_line(verdicts: dict[str, str | None]) -> str:
+    return ", ".join(f"{name}: {verdict or 'outcome-informed'}" for name, verdict in verdicts.items())
 
 
 def report(

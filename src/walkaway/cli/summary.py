@@ -23,11 +23,12 @@ def show_audit(result: AuditResult, is_json: bool) -> None:
     else:
         out.print(table(*tables.headline(result)))
         for name, simulator in result.simulators.items():
-            out.print(table(*verdict_tables.criteria(name, simulator), numeric=False))
+            if simulator.criteria:
+                out.print(table(*verdict_tables.criteria(name, simulator), numeric=False))
         if result.comparisons and not result.swap:
             out.print(table(*verdict_tables.comparisons(result)))
         for name, simulator in result.simulators.items():
-            verdict = plain(f"{name}: {simulator.verdict}. ", f"bold {_COLOURS[simulator.verdict]}")
+            verdict = plain(f"{name}: {simulator.standing}. ", f"bold {_COLOURS.get(simulator.standing, '')}")
             out.print(verdict + plain(f"{simulator.verdict_reason}\n{simulator.finding}"), end="\n\n")
     for alert in result.nightly.alerts if result.nightly else ():
         out.print(plain(f"Alert: {alert.message}", "bold red"))

@@ -25,6 +25,7 @@ class Forgotten:
     conversations: int
     payments: int
     calls: int
+    simulators_to_refit: list[str]  # files that hold erased conversations
 
 
 def forget_customers(store: Store, job: Job, customer_ids: list[str]) -> Forgotten:
@@ -45,9 +46,14 @@ def forget_customers(store: Store, job: Job, customer_ids: list[str]) -> Forgott
         conversations = _erase(store, "of_forgotten", is_forgetting=True)
         _request_cleaning(store)
     _clean_files(store, job)
-    return Forgotten(
-        conversations, *(earlier - later for earlier, later in zip(before, counts(), strict=True))
-    )
+    payments, calls = (earlier - later for earlier, later in zip(before, counts(), strict=True))
+    return Forgotten(conversations, payments, calls, files_to_refit(store))
+
+
+def files_to_refit(store: Store) -> list[str]:
+    """They are the user's own, and may be in use, so they are named and not deleted."""
+    query = "select distinct path from simulator_files where conversation_id is null order by all"
+    return [path for (path,) in store.execute(query).fetchall()]
 
 
 def erase_what_is_due(store: Store, job: Job) -> int:
@@ -101,10 +107,14 @@ def _drop_erased_examples(store: Store, folder: Path, run_id: str, result: dict[
             leftover.unlink(missing_ok=True)
         return
     examples = load_examples(folder)
-    stored = store.execute(
-        "select conversation_id from run_conversations where run_id = ?", run_id
-    ).fetchall()
-    kept = [example for example in examples if (example.conversation_id,) in set(stored)]
+    query = (
+        "select simulator, conversation_id, customer_turn from simulated_turns join probes using (probe_id) "
+        "where run_id = ? and status = 'answered'"
+    )
+    stored = set(store.execute(query, run_id).fetchall())
+    kept = [
+        found for found in examples if (found.simulator, found.conversation_id, found.customer_turn) in stored
+    ]
     if kept != examples:
         write_report(folder, from_json(AuditResult, result), kept)
         save_examples(folder, kept)

@@ -13,7 +13,9 @@ from walkaway.store.database import Store
 def call_key(identity: str, request: Request) -> str:
     """Fields that are not set stay out, so that adding one to `Request` keeps the stored keys valid."""
     given = {
-        field.name: value for field in fields(request) if (value := getattr(request, field.name)) is not None
+        field.name: value
+        for field in fields(request)
+        if field.compare and (value := getattr(request, field.name)) is not None
     }
     return digest(identity, given)
 

@@ -7,7 +7,7 @@ from typing import Any, Literal, Protocol
 
 @dataclass(frozen=True)
 class Request:
-    """Everything here is part of the cache key."""
+    """Everything here but `quotes` is part of the cache key."""
 
     messages: tuple[Mapping[str, str], ...]
     temperature: float | None = None
@@ -16,6 +16,7 @@ class Request:
     json_schema: Mapping[str, Any] | None = None
     profile: Mapping[str, Any] | None = None  # for a Python callable only
     draw: int = 0  # tells a repeated question from the first
+    quotes: tuple[str, ...] = field(default=(), compare=False)  # further conversations that it draws on
 
 
 @dataclass(frozen=True)

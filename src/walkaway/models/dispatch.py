@@ -133,7 +133,9 @@ class Dispatcher:
         # A job that failed leaves its other questions running, and they must start no call after a stop.
         self._raise_if_stopped()
         key = call_key(model.identity, request)
-        self._unlinked.update((key, conversation_id) for conversation_id in conversation_ids)
+        self._unlinked.update(
+            (key, conversation_id) for conversation_id in (*conversation_ids, *request.quotes)
+        )
         slot = f"fresh {key}" if is_fresh else key
         is_first = slot not in self._answers
         if is_first:

@@ -10,6 +10,8 @@ LOST_REASONS: dict[str, str] = {
     "agent_voice": "The simulator spoke as the agent, also when asked again.",
     "notes_only": "The simulator wrote notes on its role but no customer turn, also when asked again.",
     "done_without_words": "The simulator sent only its done token, which is neither a turn nor a walk-away.",
+    "nothing_fitted": "No other customer's labelled turn was there to fit on.",
+    "erased": "The turn could repeat the words of a conversation that has since been erased.",
     "unreadable": "The perceiver's reply did not hold one clear JSON answer, also when asked again.",
     "unknown_label": "The perceiver answered with a label that is not on the list, also when asked again.",
 }

@@ -39,6 +39,8 @@ def series_of(provenance: dict[str, Any], simulator: str) -> str:
         (used["identity"], used["prompts"])
         for used in (provenance["simulators"][simulator], provenance["perceiver"])
     ]
+    if fit := provenance["simulators"][simulator].get("is_fitted") and provenance.get("fit"):
+        own["fit"] = fit["fit_id"]
     rules = ("window_days", "service_days", "count_refunded", "marker", "min_customer_turns")
     method = [settings[section] for section in ("probes", "profile", "criteria")]
     return digest(

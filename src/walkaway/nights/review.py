@@ -39,6 +39,9 @@ def review(store: Store, job: Job, run_id: str, measured: Mapping[str, Simulator
         alerts = [alert for alert in stale if alert.kind not in was_stale]
         notes += [alert.message for alert in stale if alert.kind in was_stale]
         for name, result in measured.items():
+            if result.verdict is None:
+                notes.append(f"{name} is outcome-informed, so it has no history and raises no alert.")
+                continue
             earlier = read_nights(store, name)
             figures = (
                 result.verdict,
@@ -51,7 +54,7 @@ def review(store: Store, job: Job, run_id: str, measured: Mapping[str, Simulator
             record_night(store, night)
             alerts += raised
             if earlier and earlier[-1].series_id != night.series_id:
-                notes.append(f"{name} is now in another series: its models, prompts or method changed.")
+                notes.append(f"{name} is now in another series: its models, prompts, fit or method changed.")
         record_alerts(store, run_id, alerts, settings.alerts)
     notes += deliver_alerts(store, settings.alerts)
     history = [night for name in settings.simulators for night in nights_to_show(read_nights(store, name))]

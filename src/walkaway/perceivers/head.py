@@ -8,6 +8,7 @@ import hashlib
 import io
 import re
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from importlib.resources import files
 
 import numpy as np
@@ -45,6 +46,7 @@ SALIENCE_POWER = 4
 LAST_SENTENCE_WEIGHT = 2.0
 SENTENCE_WORDS = 25
 WHOLE_TURN_WORDS = 40
+_REMEMBERED_TEXTS = 4096
 
 
 class TextClassifier:
@@ -73,6 +75,9 @@ class TextClassifier:
 
 class Head:
     def __init__(self, embed: Embed) -> None:
+        # A one-sentence turn is read twice, and an agent's turn once for each simulator.
+        embed = lru_cache(_REMEMBERED_TEXTS)(embed)
+        self._bare_reply_stages = lru_cache(_REMEMBERED_TEXTS)(self._read_bare_reply_stages)
         customer, agent = read_examples(CUSTOMER_EXAMPLES), read_examples(AGENT_EXAMPLES)
         self._reading = TextClassifier(embed, READINGS, [(row["text"], row["reading"]) for row in customer])
         self._ask = TextClassifier(embed, ASKS, [(row["text"], row["asks_for"]) for row in agent])
@@ -93,7 +98,7 @@ class Head:
         whole, last = self._tactic.probabilities([agent_turn, split_sentences(agent_turn)[-1]])
         return TACTICS[int((2 * whole + last).argmax())]
 
-    def _bare_reply_stages(self, agent_turn: str) -> Vector:
+    def _read_bare_reply_stages(self, agent_turn: str) -> Vector:
         """One row a bare reply, one column a stage, given the agent's last question."""
         sentences = split_sentences(agent_turn.strip() or "Hello")
         questions = [sentence for sentence in sentences if "?" in sentence]

@@ -20,7 +20,6 @@ from walkaway.planning.plan import Plan, PlannedCalls, PlannedKind
 from walkaway.planning.rehearsal import Kind, Rehearsal
 from walkaway.planning.widths import expected_widths
 from walkaway.probes.choosing import choose_probes
-from walkaway.probes.probe import probe_ids_of
 from walkaway.probes.sampled import Sampled, require_known_languages, require_outcomes, what_is_missing
 from walkaway.progress import Progress
 from walkaway.session import Session, open_session
@@ -40,7 +39,7 @@ def dry_run(job: Job, progress: Progress, is_swap: bool = False) -> Plan:
         session.cast, store = cast, session.store
         if is_swap and (baseline := take_baseline(session, store)):
             rehearsal = Rehearsal(session, only=list(cast.simulators)[-1])
-            rehearsal.go_through(probe_ids_of(store, baseline.run_id))
+            rehearsal.go_through(baseline.run_id, baseline.fit_id)
             return _plan(job, baseline.logs, baseline.sampled, rehearsal.kinds)
 
         logs = _ingest(session)
@@ -51,7 +50,8 @@ def dry_run(job: Job, progress: Progress, is_swap: bool = False) -> Plan:
             for section, perceiver in cast.perceivers.items():
                 require_known_languages(sampled.languages, perceiver.languages, section)
             rehearsal = Rehearsal(session)
-            rehearsal.go_through(probe_ids_of(store, _DRAFT) if sampled.is_enough else [])
+            if sampled.is_enough:
+                rehearsal.go_through(_DRAFT)
         finally:
             _discard_draft(store)
         return _plan(job, logs, sampled, rehearsal.kinds)
@@ -122,6 +122,11 @@ def _warnings(job: Job, kinds: Sequence[Kind], cost: float | None) -> list[str]:
     notes = [
         f"The run would probably stop at [budget] {cap}, and need further runs to finish."
         for cap in _caps_passed(job.settings.budget, kinds, cost)
+    ]
+    notes += [
+        f"{name} may take up to {simulator.tries} tries a turn. Only those already known to be needed are counted."
+        for name, simulator in job.settings.simulators.items()
+        if simulator.is_checked
     ]
     try:
         build_cast(job.settings)

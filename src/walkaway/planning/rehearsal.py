@@ -2,12 +2,14 @@
 
 import asyncio
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from walkaway.dialogue import Turn
-from walkaway.digest import seed_from
-from walkaway.logs.masking import mask
+from walkaway.fitting.gathering import label_lesson
+from walkaway.fitting.learning import find_lessons
+from walkaway.fitting.lessons import Lesson
+from walkaway.fitting.stored import cross_fit
 from walkaway.models.cache import call_key
 from walkaway.models.calls import Ask, CallFailed, Model, Reply, Request
 from walkaway.models.dispatch import Batch
@@ -15,12 +17,15 @@ from walkaway.models.pricing import likely_prompt_tokens, likely_tokens
 from walkaway.perceivers.perceiver import Perceiver
 from walkaway.probes.dialogues import read_named_dialogues
 from walkaway.probes.perceiving import Reader
-from walkaway.probes.probe import Probe, read_probes
+from walkaway.probes.player import Player
+from walkaway.probes.probe import Probe, probe_ids_of, read_probes
+from walkaway.probes.simulating import probe_seed
 from walkaway.session import Session
 
 _LABEL_TOKENS = 20
 _TACTIC_TOKENS = 8
 _PROBES_AT_ONCE = 2000
+_GUESSED_STAGE = "engaging"
 
 
 @dataclass
@@ -41,6 +46,8 @@ class Rehearsal:
 
     def __init__(self, session: Session, only: str | None = None) -> None:
         self.kinds: dict[str, Kind] = {}
+        self.is_fit_guessed = False
+        self._players: dict[str, Player] = {}
         self._session = session
         self._only = only
         self._missed: set[str] = set()
@@ -51,8 +58,14 @@ class Rehearsal:
             for model in session.cast.models
         }
 
-    def go_through(self, probe_ids: Sequence[str]) -> None:
+    def go_through(self, run_id: str, fit_id: str | None = None) -> None:
         session = self._session
+        probe_ids = probe_ids_of(session.store, run_id)
+        if any(simulator.is_fitted for simulator in session.settings.simulators.values()):
+            self._fit(run_id, fit_id)
+        self._players = {
+            name: Player(session, session.store, run_id, name) for name in session.cast.simulators
+        }
         for start in range(0, len(probe_ids), _PROBES_AT_ONCE):
             probes = list(read_probes(session.store, probe_ids[start : start + _PROBES_AT_ONCE]).values())
             later = self._later_turns(probes)
@@ -76,6 +89,24 @@ class Rehearsal:
         if not asking.is_unwritten:
             self._missed.add(key)
         raise CallFailed
+
+    def _fit(self, run_id: str, fit_id: str | None) -> None:
+        """Stages that the cache lacks are guessed, which is enough to count the calls that follow."""
+        session = self._session
+
+        async def label(lesson: Lesson, _: Batch) -> Lesson:
+            reader = self._reader("label for the fit", session.cast.perceiver)
+            return await label_lesson(lesson, reader)
+
+        unlabelled = [session.lessons[id] for id in find_lessons(session, session.store, fit_id)]
+        labelled, _ = session.dispatcher.run_batch([partial(label, lesson) for lesson in unlabelled])
+        self.is_fit_guessed = bool(self._missed)
+        for lesson in labelled:
+            stages = tuple(stage or _GUESSED_STAGE for stage in lesson.stages)
+            session.lessons[lesson.conversation_id] = (
+                replace(lesson, stages=stages) if self._missed else lesson
+            )
+        session.fits = cross_fit(session.store, run_id, list(session.lessons.values()))
 
     def _later_turns(self, probes: Sequence[Probe]) -> list[Sequence[Turn]]:
         session = self._session
@@ -107,16 +138,23 @@ class Rehearsal:
 
     async def _simulate(self, name: str, probe: Probe) -> "str | _Unwritten | None":
         session = self._session
-        simulator = session.cast.simulators[name]
-        seed = seed_from(session.settings.sample.seed, probe.conversation_id, probe.customer_turn)
+        own = session.settings.simulators[name]
         length = likely_tokens(probe.real_text or probe.situation.prefix[-2].text)
         asking = _Asking(session.dispatcher, rehearsal=self, kind=f"simulate {name}", reply_tokens=length)
-        turn = await simulator.reply(probe.situation, seed, asking.asker(simulator.model, []))
+        checking = _Asking(session.dispatcher, rehearsal=self, kind="label", reply_tokens=_LABEL_TOKENS)
+
+        def asker(model: Model, is_fresh: bool = False) -> Ask:
+            is_backbone = model is session.cast.simulators[name].model
+            return (asking if is_backbone else checking).asker(model, [], is_fresh)
+
+        asking.is_unwritten = own.is_fitted and self.is_fit_guessed
+        reply = partial(
+            self._players[name].reply, probe.conversation_id, probe.situation, probe_seed(session, probe)
+        )
+        turn = await reply(asker)
         if turn.status == "lost" and session.job.retry_lost and not asking.has_missed:
-            await simulator.reply(probe.situation, seed, asking.asker(simulator.model, [], is_fresh=True))
-        if asking.has_missed:
-            return _Unwritten()
-        return mask(turn.text) if turn.text and session.settings.privacy.mask else turn.text
+            await reply(partial(asker, is_fresh=True))
+        return _Unwritten() if asking.has_missed or (turn.text and asking.is_unwritten) else turn.text
 
     def _reader(self, kind: str, perceiver: Perceiver, is_unwritten: bool = False) -> Reader:
         length = _TACTIC_TOKENS if kind == "tactic" else _LABEL_TOKENS

@@ -1,6 +1,7 @@
 """Have the perceiver label both sides of each probe."""
 
 import asyncio
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict
 from functools import partial
@@ -20,9 +21,16 @@ Row = dict[str, Any]
 class Reader:
     """The perceiver, asking about one conversation within one batch."""
 
-    def __init__(self, perceiver: Perceiver, batch: Batch, conversation_id: str, retry_lost: bool) -> None:
+    def __init__(
+        self,
+        perceiver: Perceiver,
+        batch: Batch,
+        conversation_id: str,
+        retry_lost: bool,
+        quotes: Sequence[str] = (),
+    ) -> None:
         self._perceiver = perceiver
-        self._asker = partial(batch.asker, perceiver.model, [conversation_id])
+        self._asker = partial(batch.asker, perceiver.model, [conversation_id, *quotes])
         self._retry_lost = retry_lost
 
     async def label_alike(self, prefix: tuple[Turn, ...], texts: Sequence[str]) -> tuple[list[Label], int]:
@@ -57,10 +65,12 @@ def perceive_probes(
 ) -> int:
     """Store the labels of each probe. Returns how many calls the cache could not answer."""
     probes = read_probes(store, probe_ids)
-    texts = texts_to_label(store, run_id, probes)
+    texts, quotes = texts_to_label(store, run_id, probes), quotes_in(store, run_id, probe_ids)
 
     async def perceive(probe_id: str, probe: Probe, batch: Batch) -> tuple[list[Row], Row]:
-        reader = Reader(session.cast.perceiver, batch, probe.conversation_id, session.job.retry_lost)
+        reader = Reader(
+            session.cast.perceiver, batch, probe.conversation_id, session.job.retry_lost, quotes[probe_id]
+        )
         prefix = probe.situation.prefix
         sides = texts[probe_id]
         (labels, dropped), ((previous,), _), tactic = await asyncio.gather(
@@ -107,3 +117,12 @@ def texts_to_label(
         if texts[probe_id]:
             texts[probe_id][simulator] = text
     return texts
+
+
+def quotes_in(store: Store, run_id: str, probe_ids: Sequence[str]) -> dict[str, list[str]]:
+    """For each probe, the other conversations whose words its simulated turns may repeat."""
+    query = (
+        "select probe_id, list(distinct conversation_id) from turn_quotes "
+        "where run_id = ? and probe_id in (select unnest(?::varchar[])) group by all"
+    )
+    return defaultdict(list, store.execute(query, run_id, list(probe_ids)).fetchall())

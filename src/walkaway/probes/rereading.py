@@ -5,7 +5,7 @@ from functools import partial
 
 from walkaway.models.dispatch import Batch
 from walkaway.probes.dialogues import read_named_dialogues
-from walkaway.probes.perceiving import Reader, Row, label_rows, texts_to_label
+from walkaway.probes.perceiving import Reader, Row, label_rows, quotes_in, texts_to_label
 from walkaway.probes.probe import Probe, read_probes
 from walkaway.probes.readings import LOOK_AHEAD, MAIN, SECOND
 from walkaway.session import Session
@@ -18,10 +18,10 @@ def perceive_again(
     """Store the second perceiver's labels. Returns how many calls the cache could not answer."""
     perceiver = session.cast.perceivers["second_perceiver"]
     probes = read_probes(store, probe_ids)
-    texts = texts_to_label(store, run_id, probes)
+    texts, quotes = texts_to_label(store, run_id, probes), quotes_in(store, run_id, probe_ids)
 
     async def perceive(probe_id: str, probe: Probe, batch: Batch) -> list[Row]:
-        reader = Reader(perceiver, batch, probe.conversation_id, session.job.retry_lost)
+        reader = Reader(perceiver, batch, probe.conversation_id, session.job.retry_lost, quotes[probe_id])
         sides = texts[probe_id]
         labels, dropped = await reader.label_alike(probe.situation.prefix, list(sides.values()))
         on_done()

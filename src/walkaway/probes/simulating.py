@@ -6,8 +6,8 @@ from functools import partial
 
 from walkaway.dialogue import SimulatedTurn
 from walkaway.digest import seed_from
-from walkaway.logs.masking import mask
 from walkaway.models.dispatch import Batch
+from walkaway.probes.player import Player
 from walkaway.probes.probe import Probe, read_probes
 from walkaway.session import Session
 from walkaway.store.database import Store
@@ -22,26 +22,34 @@ def simulate_probes(
     on_done: Callable[[], None],
 ) -> int:
     """Store the simulator's turn for each probe. Returns how many calls the cache could not answer."""
-    simulator = session.cast.simulators[name]
     probes = read_probes(store, probe_ids)
+    player = Player(session, store, run_id, name)
 
     async def answer(probe: Probe, batch: Batch) -> SimulatedTurn:
-        # Not from the probe's id, which hashes the real turn.
-        seed = seed_from(session.settings.sample.seed, probe.conversation_id, probe.customer_turn)
-        asker = partial(batch.asker, simulator.model, [probe.conversation_id])
-        turn = await simulator.reply(probe.situation, seed, asker())
+        asked = (probe.conversation_id, probe.situation, probe_seed(session, probe))
+        turn = await player.reply(*asked, partial(batch.asker, conversation_ids=[probe.conversation_id]))
         if turn.status == "lost" and session.job.retry_lost:
-            turn = await simulator.reply(probe.situation, seed, asker(is_fresh=True))
+            fresh = partial(batch.asker, conversation_ids=[probe.conversation_id], is_fresh=True)
+            turn = await player.reply(*asked, fresh)
         on_done()
         return turn
 
     turns, asked = session.dispatcher.run_batch([partial(answer, probe) for probe in probes.values()])
-    rows = [
-        {"run_id": run_id, "simulator": name, "probe_id": probe_id, **asdict(turn)}
-        for probe_id, turn in zip(probes, turns, strict=True)
-    ]
-    if session.settings.privacy.mask:
-        # An unmasked address would also tell the perceiver which side is simulated.
-        rows = [{**row, "text": row["text"] and mask(row["text"])} for row in rows]
-    store.insert("simulated_turns", rows)
+    rows, quotes, draws = [], [], []
+    for probe_id, turn in zip(probes, turns, strict=True):
+        key = {"run_id": run_id, "simulator": name, "probe_id": probe_id}
+        row = {**key, **asdict(turn)}
+        quotes += [{**key, "conversation_id": quoted} for quoted in row.pop("quotes")]
+        if draw := row.pop("draw"):
+            draws.append({**key, **draw})
+        rows.append(row)
+    with store.transaction():
+        store.insert("simulated_turns", rows)
+        store.insert("turn_quotes", quotes)
+        store.insert("stage_draws", draws)
     return asked
+
+
+def probe_seed(session: Session, probe: Probe) -> int:
+    """Not from the probe's id, which hashes the real turn."""
+    return seed_from(session.settings.sample.seed, probe.conversation_id, probe.customer_turn)

@@ -27,7 +27,7 @@ def short_verdict(result: AuditResult) -> str:
         return "Too little data"
     if result.swap:
         return escape(f"{result.swap.model}: {result.swap.verdict}")
-    return escape("; ".join(f"{name}: {found.verdict}" for name, found in result.simulators.items()))
+    return escape("; ".join(f"{name}: {found.standing}" for name, found in result.simulators.items()))
 
 
 def verdict(result: AuditResult) -> str:
@@ -46,9 +46,9 @@ def verdict(result: AuditResult) -> str:
     else:
         for name, found in result.simulators.items():
             parts += [
-                f"## {escape(name)}: {found.verdict}",
+                f"## {escape(name)}: {found.standing}",
                 escape(f"{found.verdict_reason} {found.finding}"),
-                table(verdict_tables.criteria(name, found)),
+                *([table(verdict_tables.criteria(name, found))] if found.criteria else []),
             ]
     return "\n\n".join([*parts, f"The report, with its notes, is in the workspace: `runs/{result.run_id}`."])
 

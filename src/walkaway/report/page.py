@@ -7,7 +7,18 @@ from pathlib import Path
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from walkaway.clock import show_time
-from walkaway.report import breakdowns, instrument, numbers, plots, swaps, tables, trend, verdict_tables
+from walkaway.report import (
+    breakdowns,
+    exaggeration,
+    gating,
+    instrument,
+    numbers,
+    plots,
+    swaps,
+    tables,
+    trend,
+    verdict_tables,
+)
 from walkaway.report.examples import Example, load_examples
 from walkaway.results import AuditResult
 from walkaway.store.workspace import write_whole
@@ -15,7 +26,7 @@ from walkaway.store.workspace import write_whole
 REPORT_FILE = "report.html"
 _PARTS = {
     part.__name__.rpartition(".")[2]: part
-    for part in (breakdowns, instrument, plots, swaps, tables, trend, verdict_tables)
+    for part in (breakdowns, exaggeration, gating, instrument, plots, swaps, tables, trend, verdict_tables)
 }
 
 

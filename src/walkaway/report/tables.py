@@ -27,7 +27,7 @@ def headline(result: AuditResult) -> Rows:
         result,
         "With 95% intervals",
         {
-            "Verdict": lambda found: found.verdict,
+            "Verdict": lambda found: found.standing,
             "Bias, non-buyers": lambda found: interval(found.bias_non_buyers),
             "Bias, buyers": lambda found: interval(found.bias_buyers),
             "Δ (non-buyers − buyers)": lambda found: interval(found.delta),

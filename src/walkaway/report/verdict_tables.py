@@ -4,11 +4,11 @@ from walkaway.report.numbers import interval, share_interval
 from walkaway.report.tables import GROUPS, Rows
 from walkaway.report.verdicts import bound_of, heading_of, is_in_points, remark_on, value_of
 from walkaway.results import AuditResult
-from walkaway.simulator_result import SimulatorResult
+from walkaway.simulator_result import Confirmation, SimulatorResult
 from walkaway.stats.silence import Silence
 
 
-def criteria(name: str, simulator: SimulatorResult) -> Rows:
+def criteria(name: str, simulator: SimulatorResult | Confirmation) -> Rows:
     rows = [
         [heading_of(found.name), value_of(found), bound_of(found), found.status, remark_on(found)]
         for found in simulator.criteria

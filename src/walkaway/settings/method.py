@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Annotated, Any, Literal
 
-from pydantic import Field, field_validator
+from pydantic import BeforeValidator, Field, field_validator
 
 from walkaway.clock import parse_time
 from walkaway.settings.section import Section
@@ -36,18 +36,27 @@ class Outcomes(Section):
         return None if given is None else parse_time(str(given))
 
 
+def _count_or_all(given: Any) -> Any:
+    if given != "all" and (type(given) is not int or given < 2):
+        raise ValueError('must be a whole number of at least 2, or "all"')
+    return given
+
+
+CountOrAll = Annotated[int | Literal["all"], BeforeValidator(_count_or_all)]
+
+
 class Sample(Section):
-    conversations: int | Literal["all"] = 1000
+    conversations: CountOrAll = 1000
     """How many to audit, up to half from each outcome; or `"all"`."""
     seed: int = Field(0, ge=0)
     """Seeds the sample, the simulators' draws and the intervals."""
 
-    @field_validator("conversations", mode="before")
-    @classmethod
-    def _is_count_or_all(cls, given: Any) -> Any:
-        if given != "all" and (type(given) is not int or given < 2):
-            raise ValueError('must be a whole number of at least 2, or "all"')
-        return given
+
+class Fitting(Section):
+    conversations: CountOrAll = 1000
+    """How many conversations fitted simulators learn from; or `"all"`. Each customer turn costs a perceiver call."""
+    revision: str = Field("", coerce_numbers_to_str=True)
+    """Change it to have the next night fit again on its own window, which starts a new series."""
 
 
 class Probes(Section):

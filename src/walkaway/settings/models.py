@@ -63,8 +63,8 @@ class ModelSettings(Section):
 
 
 class SimulatorSettings(Section):
-    kind: Literal["persona", "instructed", "custom"] = "persona"
-    """Which simulator this is."""
+    kind: Literal["persona", "instructed", "custom", "grounded", "retrieval", "gated", "blind"] = "persona"
+    """Which simulator this is. The last four are [fitted](simulators.md) on your logs."""
     model: str | None = None
     """A `[models.NAME]` entry, or `embedded`. By default `backbone` if there is one, else `embedded`."""
     temperature: float = Field(0.8, ge=0, le=2)
@@ -81,9 +81,39 @@ class SimulatorSettings(Section):
     """For `custom`: `package.module:function`."""
     version: str | None = Field(None, coerce_numbers_to_str=True)
     """The callable's version. Change it when the code changes, so that cached replies are not reused."""
+    # These three are None unless set, since a night's series hashes every key that has a value.
+    hidden_intent: bool | None = None
+    """For `gated`: play a buyer or a non-buyer throughout. Its audit is outcome-informed, and has no verdict."""
+    tries: int | None = Field(None, ge=1, le=20)
+    """For `gated`: most wordings to ask for until the perceiver reads the drawn stage. By default 1, unchecked."""
+    history_turns: int | None = Field(None, ge=1)
+    """For `gated` and `grounded`: how many of the last turns the backbone sees. By default all."""
+
+    @property
+    def is_fitted(self) -> bool:
+        return self.kind in ("grounded", "retrieval", "gated", "blind")
+
+    @property
+    def has_backbone(self) -> bool:
+        return not self.callable and self.kind not in ("retrieval", "blind")
+
+    @property
+    def is_checked(self) -> bool:
+        """Whether its words are put to the perceiver before they count."""
+        return (self.tries or 1) > 1
 
     @model_validator(mode="after")
     def _fits_its_kind(self) -> Self:
+        if self.kind != "gated" and (self.hidden_intent or self.tries):
+            raise ValueError('hidden_intent and tries need kind = "gated"')
+        if self.history_turns and self.kind not in ("gated", "grounded"):
+            raise ValueError('history_turns needs kind = "gated" or "grounded"')
+        if self.kind == "gated" and self.leave_token:
+            raise ValueError(
+                "a gated simulator leaves when its willingness model says so; remove leave_token"
+            )
+        if self.kind in ("retrieval", "blind") and (self.model or self.leave_token or self.done_token):
+            raise ValueError(f"a {self.kind} simulator repeats real replies, and takes no model or token")
         if self.kind == "custom" and bool(self.prompt_file) == bool(self.callable):
             raise ValueError("a custom simulator needs exactly one of prompt_file and callable")
         if self.kind != "custom" and (self.prompt_file or self.callable):

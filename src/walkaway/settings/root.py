@@ -7,7 +7,7 @@ from pydantic import Field, model_validator
 
 from walkaway.settings.criteria import Criteria
 from walkaway.settings.limits import BudgetSettings, DaskSettings
-from walkaway.settings.method import Outcomes, Privacy, Probes, Profile, Report, Sample
+from walkaway.settings.method import Fitting, Outcomes, Privacy, Probes, Profile, Report, Sample
 from walkaway.settings.models import (
     DEFAULT_WEIGHTS,
     EMBEDDED,
@@ -37,6 +37,7 @@ class Settings(Section):
     perceiver: PerceiverSettings = Field(default_factory=PerceiverSettings)
     second_perceiver: PerceiverSettings | None = None
     simulators: dict[str, SimulatorSettings] = {}
+    fit: Fitting = Field(default_factory=Fitting)
     budget: BudgetSettings = Field(default_factory=BudgetSettings)
     dask: DaskSettings | None = None
 
@@ -49,7 +50,7 @@ class Settings(Section):
             if not re.fullmatch(r"\w[\w.-]{0,63}", name):
                 raise ValueError(f"the name {name!r} may hold only letters, digits, '_', '.' and '-'")
         for name, simulator in self.simulators.items():
-            if not simulator.callable:
+            if simulator.has_backbone:
                 simulator.model = simulator.model or ("backbone" if "backbone" in self.models else EMBEDDED)
             self._require_model(simulator.model, f"simulators.{name}")
         self._require_model(self.perceiver.model, "perceiver")

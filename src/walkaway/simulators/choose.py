@@ -4,9 +4,14 @@ from pathlib import Path
 
 from walkaway.models.calls import Model
 from walkaway.models.function import FunctionModel
+from walkaway.perceivers.perceiver import Perceiver
 from walkaway.settings.models import SimulatorSettings
+from walkaway.simulators.fitted import FittedSimulator
 from walkaway.simulators.function import FunctionSimulator
+from walkaway.simulators.gated import GatedSimulator
+from walkaway.simulators.grounded import GroundedSimulator
 from walkaway.simulators.prompted import PromptedSimulator
+from walkaway.simulators.retrieval import BlindSimulator, RetrievalSimulator
 from walkaway.simulators.simulator import Simulator
 from walkaway.simulators.template import PromptTemplate
 from walkaway.simulators.tokens import Tokens
@@ -14,13 +19,30 @@ from walkaway.simulators.tokens import Tokens
 
 def build_simulator(settings: SimulatorSettings, model: Model | None) -> Simulator:
     """`model` is the backbone, or None for a callable. Raises InputError for a bad template or import."""
-    tokens = Tokens.from_settings(settings)
     if settings.callable and settings.version:
-        return FunctionSimulator(FunctionModel(settings.callable, settings.version), tokens)
+        return FunctionSimulator(
+            FunctionModel(settings.callable, settings.version), Tokens.from_settings(settings)
+        )
+    return _prompted(settings, model)
+
+
+def build_fitted(
+    settings: SimulatorSettings, model: Model | None, perceiver: Perceiver | None
+) -> FittedSimulator:
+    """Only a gated simulator with several tries uses the perceiver."""
+    if settings.kind == "grounded":
+        return GroundedSimulator(_prompted(settings, model), settings.history_turns)
+    if settings.kind == "gated":
+        return GatedSimulator(_prompted(settings, model), settings, perceiver)
+    return RetrievalSimulator() if settings.kind == "retrieval" else BlindSimulator()
+
+
+def _prompted(settings: SimulatorSettings, model: Model | None) -> PromptedSimulator:
     if model is None:
         raise ValueError(f"a {settings.kind} simulator with no callable needs a model")
     if settings.prompt_file:
         template = PromptTemplate.from_file(Path(settings.prompt_file))
     else:
         template = PromptTemplate.built_in(settings.kind)
+    tokens = Tokens.from_settings(settings)
     return PromptedSimulator(model, template, tokens, settings.temperature, settings.max_tokens)

@@ -1,6 +1,8 @@
 """A simulator that is a system prompt and a chat model."""
 
+from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
 
 from walkaway.dialogue import SimulatedTurn, Situation, Turn, shortened
 from walkaway.models.calls import Ask, CallFailed, Model, Reply, Request
@@ -29,13 +31,17 @@ class PromptedSimulator:
         self._temperature = temperature
         self._max_tokens = max_tokens
 
-    async def reply(self, situation: Situation, seed: int, ask: Ask) -> SimulatedTurn:
+    async def reply(
+        self, situation: Situation, seed: int, ask: Ask, more: Mapping[str, Any] | None = None
+    ) -> SimulatedTurn:
+        """`more` holds further values for the template."""
         shown = situation
         max_tokens, *spare_caps = self._max_tokens, *higher_caps(self._max_tokens)
         draw, reminder, was_out_of_role = 0, "", False
         while True:
+            system = self._template.render(shown, self._tokens, more)
             try:
-                reply = await ask(self._request(shown, reminder, max_tokens, seed, draw))
+                reply = await ask(self._request(system, shown, reminder, max_tokens, seed, draw))
             except CallFailed:
                 turn = SimulatedTurn("lost", lost_reason="call_failed")
                 break
@@ -58,8 +64,9 @@ class PromptedSimulator:
             dropped_turns=len(situation.prefix) - len(shown.prefix),
         )
 
-    def _request(self, shown: Situation, reminder: str, max_tokens: int, seed: int, draw: int) -> Request:
-        system = self._template.render(shown, self._tokens)
+    def _request(
+        self, system: str, shown: Situation, reminder: str, max_tokens: int, seed: int, draw: int
+    ) -> Request:
         messages = turned_round(system, () if self._template.places_history else shown.prefix, reminder)
         # Flipping a high bit keeps the second seed in range, and clear of the neighbouring probes' seeds.
         return Request(messages, self._temperature, max_tokens, seed ^ (draw << 30), draw=draw)

@@ -1,5 +1,8 @@
 """A simulator's system prompt: a sandboxed Jinja template. Customer text is only ever a value in it."""
 
+import json
+from collections.abc import Mapping
+from functools import partial
 from importlib import resources
 from pathlib import Path
 from typing import Any, Self
@@ -24,6 +27,7 @@ class _Environment(ImmutableSandboxedEnvironment):
 
 _ENVIRONMENT = _Environment(undefined=StrictUndefined)
 _ENVIRONMENT.filters["prose"] = in_prose
+_ENVIRONMENT.filters["quoted"] = partial(json.dumps, ensure_ascii=False)
 
 
 class PromptTemplate:
@@ -56,8 +60,9 @@ class PromptTemplate:
         file = resources.files("walkaway.simulators") / "prompts" / f"{kind}.jinja"
         return cls(file.read_text(encoding="utf-8"), file.name)
 
-    def render(self, situation: Situation, tokens: Tokens) -> str:
+    def render(self, situation: Situation, tokens: Tokens, more: Mapping[str, Any] | None = None) -> str:
         values = {
+            **(more or {}),
             "profile": dict(situation.profile),
             "history": as_history(situation.prefix),
             "language": situation.language,

@@ -4,9 +4,7 @@ It is cross-fitted: no probe is predicted by a model that saw its customer.
 """
 
 import json
-import re
 from collections.abc import Iterator
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -17,16 +15,13 @@ from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import Ridge
 
 from walkaway.stats.bootstrap import clusters_of
+from walkaway.stats.terms import prefix_terms
 from walkaway.stats.threads import one_thread
 
 FOLDS = 5
 _PENALTIES = (3.0, 10.0, 30.0, 100.0, 1000.0)
 _LABEL_SCALE = 3.0  # labels are few and telling, so they are shrunk less than words
 _LAST_TURN_NUMBER = 15
-# Scripts written without spaces give one token a character, and so character pairs as well.
-_TOKEN = re.compile(
-    r"[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]|[\w\u0900-\u0dff]+|[?？!！$€£¥%]"
-)
 
 
 @one_thread
@@ -120,11 +115,5 @@ def _describe(row: Any, profile: dict[str, Any]) -> Iterator[tuple[str, float]]:
     yield f"after {row.previous_stage} and {row.tactic}", 1.0
     for name, value in profile.items():
         yield f"profile {name} {value}", 1.0
-    # Speakers alternate, and the prefix ends on the agent.
-    turns = [turn["text"] for turn in json.loads(row.prefix)] if isinstance(row.prefix, str) else []
-    parts = {"agent": turns[-1:], "customer": turns[-2:-1], "earlier": turns[-4::-2]}
-    for part, texts in parts.items():
-        tokens = _TOKEN.findall(" ".join(texts).lower())
-        terms = dict.fromkeys(tokens if part == "earlier" else [*tokens, *map(" ".join, pairwise(tokens))])
-        for term in terms:
-            yield f"{part}:{term}", 1.5 / len(terms) ** 0.5
+    if isinstance(row.prefix, str):
+        yield from prefix_terms([turn["text"] for turn in json.loads(row.prefix)])

@@ -1,5 +1,6 @@
 """Pass, fail or inconclusive. One failure fails a simulator, and a pass needs every criterion."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -33,7 +34,11 @@ class Judgement:
 
 
 def judge(
-    frame: pd.DataFrame, criteria: Criteria, buyer_share: float | None, resampler: Resampler
+    frame: pd.DataFrame,
+    criteria: Criteria,
+    buyer_share: float | None,
+    resampler: Resampler,
+    known_obstacles: Sequence[str] = (),
 ) -> Judgement:
     """`frame` is one simulator's prepared pairs, with a `predicted_depth` column."""
     figures = compute_figures(frame, buyer_share, resampler)
@@ -41,7 +46,7 @@ def judge(
     bounded = bounded_figures(figures, criteria, has_spot_probes(frame))
     assessed = [assess(figure, conversations) for figure in bounded]
     statuses = {criterion.name: criterion.status for criterion in assessed}
-    obstacles = _obstacles(frame)
+    obstacles = [*_obstacles(frame), *known_obstacles]
 
     verdict: Verdict = "pass"
     if "fail" in statuses.values():

@@ -59,8 +59,8 @@ class Store:
         return self.connection.execute(sql, values)
 
     def value(self, sql: str, *values: Any) -> Any:
-        row = self.execute(sql, *values).fetchone()
-        return row[0] if row else None
+        rows = self.execute(sql, *values).fetchall()  # a result left unfinished blocks the next insert
+        return rows[0][0] if rows else None
 
     @contextmanager
     def viewing(self, name: str, table: pa.Table | pa.RecordBatchReader) -> Iterator[None]:

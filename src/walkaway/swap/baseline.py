@@ -6,12 +6,13 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from walkaway.errors import InputError
+from walkaway.fitting.stored import has_fit
 from walkaway.logs.accounting import IngestResult
 from walkaway.probes.sampled import Sampled
 from walkaway.provenance import describe_run
 from walkaway.results import from_json
 from walkaway.session import Session
-from walkaway.settings.method import Probes, Sample
+from walkaway.settings.method import Fitting, Probes, Sample
 from walkaway.settings.models import SimulatorSettings
 from walkaway.store.database import Store
 
@@ -21,6 +22,7 @@ class Baseline:
     run_id: str
     logs: IngestResult
     sampled: Sampled
+    fit_id: str | None  # what a fitted incumbent learned from
 
 
 def take_baseline(session: Session, store: Store) -> Baseline | None:
@@ -48,7 +50,15 @@ def take_baseline(session: Session, store: Store) -> Baseline | None:
     session.settings.sample = Sample.model_validate(then["settings"]["sample"])
     session.settings.probes = Probes.model_validate(then["settings"]["probes"])
     logs = replace(from_json(IngestResult, result), notes=result.get("input_notes", []))
-    return Baseline(run_id, logs, from_json(Sampled, result["sample"]))
+    fit_id = then["fit"]["fit_id"] if session.settings.simulators[incumbent].is_fitted else None
+    if fit_id:
+        if not has_fit(store, fit_id):
+            raise InputError(
+                f"Conversations that {incumbent} was fitted on in run {run_id} have been erased. No call was made. "
+                "Run `walkaway audit` or `walkaway nightly`, which fits it again, and then swap."
+            )
+        session.settings.fit = Fitting.model_validate(then["settings"]["fit"])
+    return Baseline(run_id, logs, from_json(Sampled, result["sample"]), fit_id)
 
 
 def pin_baseline(store: Store, run_id: str, baseline: Baseline, incumbent: str) -> None:

@@ -6,7 +6,7 @@ from functools import partial
 from walkaway.dialogue import Label
 from walkaway.models.dispatch import Batch
 from walkaway.perceivers.perceiver import TOO_LONG
-from walkaway.probes.perceiving import Reader, Row, label_rows, texts_to_label
+from walkaway.probes.perceiving import Reader, Row, label_rows, quotes_in, texts_to_label
 from walkaway.probes.probe import Probe, read_probes
 from walkaway.probes.readings import MAIN
 from walkaway.session import Session
@@ -23,7 +23,7 @@ def perceive_candidate(
 ) -> int:
     """Returns how many calls the cache could not answer."""
     probes = read_probes(store, probe_ids)
-    texts = texts_to_label(store, run_id, probes)
+    texts, quotes = texts_to_label(store, run_id, probes), quotes_in(store, run_id, probe_ids)
     query = (
         "select probe_id, dropped_turns from labels where run_id = ? and reading = ? and simulator is null"
     )
@@ -32,7 +32,9 @@ def perceive_candidate(
     async def perceive(probe_id: str, probe: Probe, batch: Batch) -> list[Row]:
         rows = []
         if text := texts[probe_id].get(candidate):
-            reader = Reader(session.cast.perceiver, batch, probe.conversation_id, session.job.retry_lost)
+            reader = Reader(
+                session.cast.perceiver, batch, probe.conversation_id, session.job.retry_lost, quotes[probe_id]
+            )
             (label,), further = await reader.label_alike(probe.situation.prefix[dropped[probe_id] :], [text])
             # The real label is pinned, so a turn that needs a shorter prefix has nothing like it to stand beside.
             kept = Label(lost_reason=TOO_LONG) if further else label

@@ -24,6 +24,10 @@ def prepare_swap(job: Job, model: str, simulator: str | None) -> Job:
             f"{name} runs on no [models] entry, so it has no backbone to swap. "
             "Add the new version as a second simulator, and `walkaway audit` compares the two."
         )
+    if incumbent.hidden_intent:
+        raise InputError(
+            f"{name} is told each customer's outcome, so it gets no verdict. Swap the form without hidden_intent."
+        )
     if incumbent.model == model:
         raise InputError(f"{name} already runs on {model}. Give the candidate a [models] entry of its own.")
     suffix = f"-on-{model}"[: _LONGEST_NAME // 2]

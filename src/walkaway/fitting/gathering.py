@@ -1,0 +1,53 @@
+"""Draw the conversations to fit on, and have the perceiver label every customer turn in them."""
+
+import asyncio
+from dataclasses import replace
+
+from walkaway.digest import seed_from
+from walkaway.fitting.fit import FOLDS
+from walkaway.fitting.lessons import Lesson
+from walkaway.job import Job
+from walkaway.logs.accounting import set_clock
+from walkaway.probes.dialogues import read_dialogues
+from walkaway.probes.perceiving import Reader
+from walkaway.store.database import Store
+
+
+def draw_lessons(store: Store, job: Job, languages: frozenset[str] | None) -> list[Lesson]:
+    """With no stages yet. Conversations in a language that the perceiver cannot read are left out."""
+    settings = job.settings
+    size, seed = settings.fit.conversations, settings.sample.seed
+    set_clock(store, job)
+    # Without spot probes the logs are of fixed length, and an unanswered last turn is no exit.
+    draw = {"size": 2**62 if size == "all" else size, "seed": seed, "has_exits": settings.probes.spot > 0}
+    exits = {row["conversation_id"] for row in store.records("fitting/draw", **draw)}
+    first_conversations: dict[str, str] = {}
+    lessons = []
+    for found in read_dialogues(store, settings):
+        if languages is None or found.language in {*languages, "und"}:
+            # Not by the customer's key, which differs between workspaces.
+            owner = found.customer_key or found.conversation_id
+            first = first_conversations.setdefault(owner, found.conversation_id)
+            lessons.append(
+                Lesson(
+                    conversation_id=found.conversation_id,
+                    customer_key=found.customer_key,
+                    fold=seed_from("fold", seed, first) % FOLDS,
+                    is_buyer=found.is_buyer,
+                    language=found.language,
+                    profile={name: found.profile.get(name) for name in settings.profile.fields},
+                    turns=found.turns,
+                    stages=(),
+                    is_exit=found.conversation_id in exits,
+                )
+            )
+    return lessons
+
+
+async def label_lesson(lesson: Lesson, reader: Reader) -> Lesson:
+    """The requests are those of a probe's real turn, so the two share the cache."""
+    turns = lesson.turns
+    labels = await asyncio.gather(
+        *(reader.label_alike(turns[:place], [turns[place].text]) for place in lesson.customer_places())
+    )
+    return replace(lesson, stages=tuple(label.stage for (label,), _ in labels))

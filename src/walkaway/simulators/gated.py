@@ -1,0 +1,119 @@
+"""A willingness model draws the customer's move, and the backbone only puts it into words."""
+
+import asyncio
+from collections.abc import Sequence
+from contextlib import AbstractAsyncContextManager, nullcontext
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from walkaway.dialogue import LEAVING, MOVES, SimulatedTurn, Situation, StageDraw, Turn
+from walkaway.digest import seed_from
+from walkaway.fitting.fit import Fit
+from walkaway.fitting.precedents import Precedent
+from walkaway.logs.masking import mask
+from walkaway.models.calls import Model
+from walkaway.perceivers.perceiver import Perceiver
+from walkaway.settings.models import SimulatorSettings
+from walkaway.simulators.fitted import Asker, Briefing, FittedSimulator, last_turns, lots, quoting, sources_of
+from walkaway.simulators.messages import OPENING
+from walkaway.simulators.prompted import PromptedSimulator
+
+_EXAMPLES = 3
+_CANDIDATES = 20
+_SHORT_EXAMPLE = 80  # characters; a long one holds several stages, and a small model copies the wrong one
+_CUE = 50  # characters of the agent turn that an example answers
+
+
+class GatedSimulator(FittedSimulator):
+    model: Model
+    can_leave = True
+
+    def __init__(
+        self, writer: PromptedSimulator, settings: SimulatorSettings, perceiver: Perceiver | None
+    ) -> None:
+        self.model, self.prompts = writer.model, writer.prompts
+        self._writer = writer
+        self._settings = settings
+        self._checker = perceiver if settings.is_checked else None
+        # A model with one slot keeps only its last prompt, so a second try must follow the first.
+        self._one_at_a_time: AbstractAsyncContextManager[Any] = (
+            asyncio.Lock() if writer.model.concurrency == 1 else nullcontext()
+        )
+
+    def prepare(self, fit: Fit) -> None:
+        fit.willingness(bool(self._settings.hidden_intent))
+        fit.precedents.prepare()
+
+    async def _reply(
+        self, situation: Situation, seed: int, asker: Asker, briefing: Briefing
+    ) -> SimulatedTurn:
+        fit, has_intent = briefing.fit, bool(self._settings.hidden_intent)
+        chances = fit.willingness(has_intent).chances(situation, briefing.is_buyer if has_intent else None)
+        if situation.customer_turn == 1:
+            chances[-1] = 0  # logs hold no one who never wrote
+        chances /= chances.sum()
+        random = lots(seed)
+        move = MOVES[int(np.searchsorted(chances.cumsum()[:-1], random.random(), side="right"))]
+        draw = StageDraw(chances.tolist(), fit.blind_chances.tolist(), move)
+        if move == LEAVING:
+            return SimulatedTurn("left", draw=draw)
+
+        nearest = fit.precedents.nearest(situation, _CANDIDATES, random, move)
+        distinct = {found.text: found for found in reversed(nearest)}
+        nearest = [found for found in nearest if distinct[found.text] is found]
+        examples = sorted(nearest, key=lambda found: len(str(found.text)) > _SHORT_EXAMPLE)[:_EXAMPLES]
+        quotes = sources_of(examples)
+        async with self._one_at_a_time:
+            turn, tries = await self._word(
+                situation, move, examples, briefing.goal, seed, lambda model: quoting(asker(model), quotes)
+            )
+        is_copied = any(turn.text == found.text for found in examples)
+        return replace(turn, quotes=quotes, draw=replace(draw, tries=tries, is_copied=is_copied))
+
+    async def _word(
+        self,
+        situation: Situation,
+        stage: str,
+        examples: Sequence[Precedent],
+        goal: str | None,
+        seed: int,
+        asker: Asker,
+    ) -> tuple[SimulatedTurn, int]:
+        """The turn, and how many tries it took. Falling back on an example counts as one more."""
+        shown = _after_examples(examples, last_turns(situation, self._settings.history_turns))
+        values = {"stage": stage, "examples": len(examples), "goal": goal}
+        most = self._settings.tries or 1
+        for number in range(1, most + 1):
+            turn = await self._writer.reply(shown, seed_from(seed, number), asker(self.model), values)
+            if (
+                turn.lost_reason == "call_failed"
+                or turn.is_done
+                or await self._lands(turn.text, stage, situation, asker)
+            ):
+                return turn, number
+        for example in examples:
+            if await self._lands(example.text, stage, situation, asker):
+                return SimulatedTurn("answered", example.text), most + 1
+        return turn, most
+
+    async def _lands(self, text: str | None, stage: str, situation: Situation, asker: Asker) -> bool:
+        if self._checker is None:
+            return True
+        if text is None:
+            return False
+        label = await self._checker.label(situation.prefix, mask(text), asker(self._checker.model))
+        # A turn that the perceiver cannot read gives no ground to ask again.
+        return label.stage in (stage, None)
+
+
+def _after_examples(examples: Sequence[Precedent], situation: Situation) -> Situation:
+    """As earlier exchanges, the nearest last: a small model follows those far better than a list."""
+    turns = []
+    for found in reversed(examples):
+        cue = found.agent_turn[-_CUE:].split(" ", 1)[-1] if len(found.agent_turn) > _CUE else found.agent_turn
+        turns += [Turn("agent", cue or OPENING), Turn("customer", str(found.text))]
+    if not situation.prefix or situation.prefix[0].speaker == "customer":
+        turns.append(Turn("agent", OPENING))
+    return replace(situation, prefix=(*turns, *situation.prefix))

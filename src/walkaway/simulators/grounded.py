@@ -1,0 +1,43 @@
+"""A prompted simulator with style rules and quotes from real customers, after RealUserSim (arXiv:2605.20204)."""
+
+from dataclasses import replace
+
+from walkaway.dialogue import SimulatedTurn, Situation
+from walkaway.digest import seed_from
+from walkaway.fitting.fit import Fit
+from walkaway.models.calls import Model
+from walkaway.simulators.fitted import Asker, Briefing, FittedSimulator, last_turns, lots, quoting, sources_of
+from walkaway.simulators.prompted import PromptedSimulator
+
+
+class GroundedSimulator(FittedSimulator):
+    model: Model
+
+    def __init__(self, writer: PromptedSimulator, history_turns: int | None) -> None:
+        self.model, self.prompts, self.can_leave = writer.model, writer.prompts, writer.can_leave
+        self._writer = writer
+        self._history_turns = history_turns
+
+    def prepare(self, fit: Fit) -> None:
+        for language in {found.language for found in fit.precedents.all}:
+            fit.habits(language)
+
+    async def _reply(
+        self, situation: Situation, seed: int, asker: Asker, briefing: Briefing
+    ) -> SimulatedTurn:
+        habits = briefing.fit.habits(situation.language)
+        # By the opening, so that a customer keeps one voice, and a server its prompt cache.
+        random = lots(seed_from([turn.text for turn in situation.prefix[:2]]))
+        quoted = [habit.examples[random.integers(len(habit.examples))] for habit in habits.found]
+        rules = [
+            {"percent": round(100 * habit.share), "rule": habit.rule, "quote": example.text}
+            for habit, example in zip(habits.found, quoted, strict=True)
+        ]
+        quotes = sources_of(quoted)
+        turn = await self._writer.reply(
+            last_turns(situation, self._history_turns),
+            seed,
+            quoting(asker(self.model), quotes),
+            {"usual_words": habits.usual_words, "rules": rules, "goal": briefing.goal},
+        )
+        return replace(turn, quotes=quotes)
