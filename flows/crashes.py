@@ -12,6 +12,7 @@ from walkaway.digest import digest
 from walkaway.session import Session
 from walkaway.store.runs import crashed_runs
 
+_FLOWS = ["audit", "converse", "fit", "ingest", "nightly", "scores", "swap"]
 _UNENDED = {"type": {"any_": ["PENDING", "RUNNING"]}}
 _MESSAGE = "Its process was killed. The workspace's next run found it dead."
 
@@ -27,7 +28,7 @@ def end_dead_runs(client: SyncPrefectClient, session: Session) -> None:
         *(f" {run_id}" for run_id in crashed_runs(session.store)),
         ingest_run_name(session.job.workspace),
     )
-    flows = FlowFilter.model_validate({"name": {"any_": ["audit", "ingest", "nightly", "swap"]}})
+    flows = FlowFilter.model_validate({"name": {"any_": _FLOWS}})
     for run in _unended(client, flows):
         if run.name.endswith(endings):
             _end(client, run)

@@ -10,3 +10,4 @@ def fitting_steps(run_id: str, fit_id: str | None = None) -> None:
         if batches := fitting.find_lessons(fit_id):
             fan_out(fitting.label_batch, "label for the fit", run_id, batches)
         fitting.fit_simulators(run_id)
+        fitting.check_fits(run_id)

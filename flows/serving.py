@@ -1,12 +1,12 @@
 """`walkaway serve`: the workspace's Prefect server with its UI, and the process that starts its runs."""
 
-import ipaddress
 import os
 import socket
 from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
 
+from walkaway.addresses import is_loopback, url_of
 from walkaway.cast import build_cast
 from walkaway.defaults import CONFIG_VARIABLE, PASSWORD_VARIABLE, WORKSPACE_VARIABLE
 from walkaway.errors import InputError
@@ -28,7 +28,7 @@ def serve(config: str | None, workspace: Path, host: str, port: int, say: Callab
     webhook_address(settings.alerts)
 
     home, near_host = workspace / "prefect", _LOOPBACK_OF.get(host, host)
-    address = f"http://[{near_host}]:{port}" if ":" in near_host else f"http://{near_host}:{port}"
+    address = url_of(near_host, port)
     prefect = {"PREFECT_API_URL": f"{address}/api"} | (
         {"PREFECT_API_AUTH_STRING": password} if password else {}
     )
@@ -57,19 +57,12 @@ def _password(host: str) -> str | None:
     password = os.environ.get(PASSWORD_VARIABLE, "")
     if not (password.isascii() and password.isprintable() and password == password.strip()):
         raise InputError(f"{PASSWORD_VARIABLE} must be printable ASCII, with no space at either end.")
-    if not password and not _is_loopback(host):
+    if not password and not is_loopback(host):
         raise InputError(
             f"--host {host} is not a loopback address, and whoever reaches the server can run code on this "
             f"machine. Put a password in the environment variable {PASSWORD_VARIABLE}."
         )
     return password or None
-
-
-def _is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return False
 
 
 def _reserve(host: str, port: int) -> socket.socket:

@@ -8,9 +8,10 @@ from prefect.runtime import flow_run
 from walkaway.report import markdown, plots, trend
 from walkaway.results import AuditResult
 
+Pages = dict[str, tuple[str, str]]  # by name: the contents and a description
+
 
 def attach_audit(result: AuditResult) -> None:
-    """A key such as `nightly-verdict` gathers that artifact from every run of the flow."""
     pages = {
         "verdict": (markdown.verdict(result), markdown.short_verdict(result)),
         "tables": (markdown.figures(result), "Figures, conversations and calls"),
@@ -22,10 +23,15 @@ def attach_audit(result: AuditResult) -> None:
     if result.nightly and result.nightly.history:
         bound = result.provenance["settings"]["criteria"]["marginal_bias"]
         images["trend"] = trend.trend_plot(result.nightly.history, bound), "Night by night"
+    attach_pages(pages, images)
+
+
+def attach_pages(pages: Pages, images: Pages | None = None) -> None:
+    """A key such as `nightly-verdict` gathers that artifact from every run of the flow."""
     try:
         for name, (page, description) in pages.items():
             create_markdown_artifact(page, f"{flow_run.flow_name}-{name}", description)
-        for name, (image, description) in images.items():
+        for name, (image, description) in (images or {}).items():
             create_image_artifact(image, f"{flow_run.flow_name}-{name}", description)
     except httpx.HTTPError as error:
         # The result is already recorded, and is not given up for want of a copy.

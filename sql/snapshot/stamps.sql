@@ -2,11 +2,14 @@
 
 with results as (select run_id, hash(finished_at) as stamp from runs where status in ('finished', 'skipped')),
 
--- A finished run's labels never change, but erasure takes conversations out of its sample.
+-- A finished run's labels never change, but erasure takes conversations and turns out of it.
 samples as (
-    select run_id, sum(hash(conversation_id, customer_key)) as stamp
+    select run_id, sum(hash(conversation_id, customer_key)) + coalesce(any_value(erased_turns), 0) as stamp
     from run_conversations
     semi join results using (run_id)
+    left join (
+        select run_id, count(*) as erased_turns from simulated_turns where lost_reason = 'erased' group by all
+    ) using (run_id)
     group by all
 )
 

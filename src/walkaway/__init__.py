@@ -11,12 +11,24 @@ from walkaway.offline import silence_libraries
 
 if TYPE_CHECKING:
     from walkaway.api import audit, ingest, open_snapshot, pairs, swap_backbone
+    from walkaway.shipping.loaded import load_simulator
     from walkaway.stats.bias import measure
 
-__all__ = ["InputError", "RunError", "audit", "ingest", "measure", "open_snapshot", "pairs", "swap_backbone"]
+__all__ = [
+    "InputError",
+    "RunError",
+    "audit",
+    "ingest",
+    "load_simulator",
+    "measure",
+    "open_snapshot",
+    "pairs",
+    "swap_backbone",
+]
 
 _HOMES = {
     **dict.fromkeys(("audit", "ingest", "open_snapshot", "pairs", "swap_backbone"), "api"),
+    "load_simulator": "shipping.loaded",
     "measure": "stats.bias",
 }
 

@@ -63,7 +63,7 @@ class Cast:
         return [model for model in used if model]
 
 
-def build_cast(settings: Settings, needs_keys: bool = True) -> Cast:
+def build_cast(settings: Settings, needs_keys: bool = True, models: Models | None = None) -> Cast:
     """Fails on a missing key, price, template, callable or extra. Nothing is downloaded or called."""
     if settings.dask and not find_spec("prefect_dask"):
         raise InputError("[dask] needs an extra. In walkaway's folder: pip install '.[dask]'")
@@ -74,7 +74,7 @@ def build_cast(settings: Settings, needs_keys: bool = True) -> Cast:
                     f"[budget] max_cost cannot see what the callable in [simulators.{name}] spends. "
                     "Set max_calls too, which counts its calls."
                 )
-    models = Models(settings, needs_keys)
+    models = models or Models(settings, needs_keys)
     sections = {"perceiver": settings.perceiver, "second_perceiver": settings.second_perceiver}
     backbones = {name: models.backbone_of(simulator) for name, simulator in settings.simulators.items()}
     perceivers = {name: models.perceiver(found) for name, found in sections.items() if found}

@@ -10,7 +10,7 @@ from walkaway.job import Job
 from walkaway.models.usage import CallCounts
 from walkaway.progress import Progress
 from walkaway.session import open_session
-from walkaway.store.published import find_result, published_runs
+from walkaway.store.published import find_result, published_audits
 
 PLANTED = "planted"
 
@@ -32,7 +32,7 @@ def run_check(job: Job, suite: str | None, run_id: str | None, progress: Progres
     if (
         suite == PLANTED
         or run_id
-        or (not suite and any(run["result"] for run in published_runs(job.workspace)))
+        or (not suite and any(run["result"] for run in published_audits(job.workspace)))
     ):
         stored = find_result(job.workspace, run_id)
     elif not suite:

@@ -6,7 +6,20 @@ import sys
 
 import typer
 
-from walkaway.cli import audit, check, demo, forget, ingest, init, nightly, perceiver, runs, serve, swap
+from walkaway.cli import (
+    audit,
+    check,
+    demo,
+    forget,
+    ingest,
+    init,
+    nightly,
+    perceiver,
+    runs,
+    serve,
+    simulator,
+    swap,
+)
 from walkaway.cli.terminal import complain
 from walkaway.defaults import GARBAGE_THRESHOLD
 from walkaway.errors import InputError, WalkawayError
@@ -33,6 +46,7 @@ for command in (
 ):
     app.command()(command)
 app.add_typer(perceiver.app, name="perceiver")
+app.add_typer(simulator.app, name="simulator")
 
 
 def main() -> None:

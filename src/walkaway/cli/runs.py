@@ -6,7 +6,8 @@ from walkaway.cli import options
 from walkaway.cli.gate import close_gate, gated_verdicts
 from walkaway.cli.terminal import console, plain, print_json, table
 from walkaway.defaults import DEFAULT_WORKSPACE
-from walkaway.store.published import find_result, published_runs, run_folder
+from walkaway.errors import InputError
+from walkaway.store.published import find_run, published_runs, run_folder
 
 
 def runs(workspace: options.Workspace = DEFAULT_WORKSPACE, is_json: options.Json = False) -> None:
@@ -38,15 +39,25 @@ def report(
     gate: options.Gate = False,
 ) -> None:
     """Write a run's report again, and show its result."""
+    from walkaway.cli.converse_summary import show_conversations
     from walkaway.cli.summary import show_audit
-    from walkaway.report.page import REPORT_FILE, write_report
+    from walkaway.report.page import REPORT_FILE, write_converse_report, write_report
     from walkaway.results import AuditResult, from_json
+    from walkaway.trials.result import ConverseResult
 
     home = Path(workspace).expanduser().resolve()
-    stored = find_result(home, run)
-    folder = run_folder(home, stored["run_id"])
-    result = from_json(AuditResult, {**stored, "report": str(folder / REPORT_FILE)})
-    write_report(folder, result)
-    show_audit(result, is_json)
-    if gate:
-        close_gate(gated_verdicts(result))
+    found = find_run(home, run)
+    folder = run_folder(home, found["run_id"])
+    stored = {**found["result"], "report": str(folder / REPORT_FILE)}
+    if gate and "simulators" not in stored:
+        raise InputError(f"--gate: run {found['run_id']} has no verdict, since its kind is {found['kind']}.")
+    if found["kind"] == "converse":
+        conversations = from_json(ConverseResult, stored)
+        write_converse_report(folder, conversations)
+        show_conversations(conversations, is_json)
+    else:
+        result = from_json(AuditResult, stored)
+        write_report(folder, result)
+        show_audit(result, is_json)
+        if gate:
+            close_gate(gated_verdicts(result))

@@ -14,7 +14,7 @@ _COLOURS = {"pass": "green", "fail": "red", "inconclusive": "yellow"}
 _COLOURS |= {"better": "green", "equivalent": "green", "worse": "red"}
 
 
-def show_audit(result: AuditResult, is_json: bool) -> None:
+def show_audit(result: AuditResult, is_json: bool, **more_json: str) -> None:
     out = console(stderr=is_json)
     if title := result.provenance["settings"]["report"].get("title"):
         out.print(plain(f"\n{title}", "bold"))
@@ -32,13 +32,13 @@ def show_audit(result: AuditResult, is_json: bool) -> None:
             out.print(verdict + plain(f"{simulator.verdict_reason}\n{simulator.finding}"), end="\n\n")
     for alert in result.nightly.alerts if result.nightly else ():
         out.print(plain(f"Alert: {alert.message}", "bold red"))
-    _show_notes(out, result.notes)
+    show_notes(out, result.notes)
     out.print(plain(tables.calls_line(result)))
     out.print(plain(f"Report: {result.report}"), soft_wrap=True)
     if result.swap:
         _show_swap(out, result.swap)
     if is_json:
-        print_json(as_json(result))
+        print_json({**as_json(result), **more_json})
 
 
 def show_ingest(result: IngestResult, is_json: bool) -> None:
@@ -50,7 +50,7 @@ def show_ingest(result: IngestResult, is_json: bool) -> None:
 def show_counts(out: Console, result: IngestResult) -> None:
     out.print(table(*tables.accounting(result)))
     out.print(plain(tables.message_line(result)))
-    _show_notes(out, result.notes)
+    show_notes(out, result.notes)
 
 
 def _show_swap(out: Console, swap: Swap) -> None:
@@ -61,6 +61,6 @@ def _show_swap(out: Console, swap: Swap) -> None:
     out.print(plain(swap.how_to_adopt), soft_wrap=not out.is_terminal)
 
 
-def _show_notes(out: Console, notes: Sequence[str]) -> None:
+def show_notes(out: Console, notes: Sequence[str]) -> None:
     for note in notes:
         out.print(plain(f"Note: {note}", "yellow"), soft_wrap=not out.is_terminal)

@@ -14,7 +14,7 @@ from walkaway.report.page import write_report
 from walkaway.results import AuditResult, from_json
 from walkaway.snapshot.publishing import publish_snapshot
 from walkaway.store.database import Store
-from walkaway.store.published import published_runs, run_folder
+from walkaway.store.published import published_audits, run_folder
 from walkaway.store.scrubbing import request_scrub
 
 _FILES_ARE_BEHIND = "files_hold_erased_text"
@@ -91,7 +91,7 @@ def _request_cleaning(store: Store) -> None:
 def _clean_files(store: Store, job: Job) -> None:
     if store.fact(_FILES_ARE_BEHIND) is None:
         return
-    for run in published_runs(job.workspace):
+    for run in published_audits(job.workspace):
         _drop_erased_examples(store, run_folder(job.workspace, run["run_id"]), run["run_id"], run["result"])
     shutil.rmtree(job.workspace / "incoming", ignore_errors=True)  # left by a killed load
     publish_snapshot(store, job, grace=timedelta(0))

@@ -2,6 +2,7 @@
 
 import asyncio
 from dataclasses import replace
+from typing import Literal
 
 from walkaway.digest import seed_from
 from walkaway.fitting.fit import FOLDS
@@ -13,10 +14,12 @@ from walkaway.probes.perceiving import Reader
 from walkaway.store.database import Store
 
 
-def draw_lessons(store: Store, job: Job, languages: frozenset[str] | None) -> list[Lesson]:
+def draw_lessons(
+    store: Store, job: Job, languages: frozenset[str] | None, size: int | Literal["all"]
+) -> list[Lesson]:
     """With no stages yet. Conversations in a language that the perceiver cannot read are left out."""
     settings = job.settings
-    size, seed = settings.fit.conversations, settings.sample.seed
+    seed = settings.sample.seed
     set_clock(store, job)
     # Without spot probes the logs are of fixed length, and an unanswered last turn is no exit.
     draw = {"size": 2**62 if size == "all" else size, "seed": seed, "has_exits": settings.probes.spot > 0}

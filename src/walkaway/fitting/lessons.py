@@ -30,6 +30,10 @@ class Lesson:
     stages: tuple[str | None, ...]
     is_exit: bool
 
+    @property
+    def owner(self) -> str:
+        return self.customer_key or self.conversation_id
+
     def customer_places(self) -> list[int]:
         return [place for place, turn in enumerate(self.turns) if turn.speaker == "customer"]
 

@@ -111,8 +111,7 @@ def _band_edges(steps: Sequence[Step]) -> dict[str, list[float]]:
 def _customer_numbers(steps: Sequence[Step]) -> NDArray[np.int64]:
     """In order of appearance, since customer keys differ between workspaces."""
     numbers: dict[str, int] = {}
-    owners = (step.lesson.customer_key or step.lesson.conversation_id for step in steps)
-    return np.array([numbers.setdefault(owner, len(numbers)) for owner in owners])
+    return np.array([numbers.setdefault(step.lesson.owner, len(numbers)) for step in steps])
 
 
 def _common_features(

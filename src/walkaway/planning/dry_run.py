@@ -25,7 +25,7 @@ from walkaway.progress import Progress
 from walkaway.session import Session, open_session
 from walkaway.settings.limits import BudgetSettings
 from walkaway.store.database import Store
-from walkaway.store.published import published_runs
+from walkaway.store.published import published_audits
 from walkaway.swap.baseline import take_baseline
 
 _DRAFT = "dry-run"  # stands for a run's id while the probes are chosen
@@ -79,7 +79,7 @@ def _plan(job: Job, logs: IngestResult, sampled: Sampled, kinds: dict[str, Kind]
     cost = total_cost(_cost(kind, kind.completion_tokens) for kind in billed)
     widths = None
     if sampled.is_enough:
-        results = [run["result"] for run in published_runs(job.workspace) if run["result"]]
+        results = [run["result"] for run in published_audits(job.workspace) if run["result"]]
         widths = expected_widths(sampled.non_buyers, sampled.buyers, logs.buyer_share or 0, results)
     notes = [*logs.notes, *sampled.notes, *_warnings(job, list(kinds.values()), cost)]
     return Plan(

@@ -47,7 +47,10 @@ def read_named_dialogues(
 def _dialogue(row: dict[str, Any], is_masked: bool) -> Dialogue:
     def fields(*objects: str | None) -> dict[str, Any]:
         merged = {
-            name: _plain(value) for found in objects if found for name, value in json.loads(found).items()
+            name: plain_value(value)
+            for found in objects
+            if found
+            for name, value in json.loads(found).items()
         }
         known = {name: value for name, value in merged.items() if value is not None}
         return {name: mask_value(value) for name, value in known.items()} if is_masked else known
@@ -74,7 +77,7 @@ def language_of(turns: tuple[Turn, ...]) -> str:
     return detect_language("\n".join(turn.text for turn in turns))
 
 
-def _plain(value: Any) -> Any:
+def plain_value(value: Any) -> Any:
     """A value reads the same whether it came from JSON or from a table's text."""
     if isinstance(value, str):
         value = value.strip() or None

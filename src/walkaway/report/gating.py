@@ -86,7 +86,7 @@ def reliability_plot(forecasts: Forecasts) -> str:
             axes.set(title=move, xlim=(0, top), ylim=(0, top))
             for axis in (axes.xaxis, axes.yaxis):
                 axis.set_major_formatter(PercentFormatter(1, decimals=0))
-                axis.get_major_locator().set_params(nbins=4, steps=[1, 2, 5, 10])  # type: ignore[call-arg]
+                axis.get_major_locator().set_params(nbins=4, steps=[1, 2, 5, 10])
         for axes in panels[len(forecasts.reliability) :]:
             axes.set_visible(False)
         figure.supxlabel("Chance given by the willingness model", fontsize=10)

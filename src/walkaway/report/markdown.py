@@ -8,8 +8,9 @@ import re
 from collections.abc import Sequence
 
 from walkaway.checks.suites import SuiteResult
-from walkaway.report import swaps, tables, verdict_tables
+from walkaway.report import courses, rankings, swaps, tables, verdict_tables
 from walkaway.results import AuditResult
+from walkaway.trials.result import ConverseResult
 
 
 def escape(text: str) -> str:
@@ -59,6 +60,14 @@ def figures(result: AuditResult) -> str:
         paired = [verdict_tables.comparisons(result)] if result.comparisons and not result.swap else []
         shown = [tables.headline(result), *paired, *shown, tables.usage(result)]
     return "\n\n".join(map(table, shown))
+
+
+def conversations(result: ConverseResult) -> str:
+    parts = [escape(f"{courses.title_of(found)}. {courses.finding(found)}") for found in result.pairings]
+    parts += [table(courses.headline(result)), table(courses.gaps(result))]
+    if result.ranking:
+        parts += [escape(rankings.answer(result.ranking)), table(rankings.differences(result.ranking))]
+    return "\n\n".join(parts)
 
 
 def data_checks(suites: Sequence[SuiteResult]) -> str:

@@ -9,11 +9,13 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from walkaway.clock import show_time
 from walkaway.report import (
     breakdowns,
+    courses,
     exaggeration,
     gating,
     instrument,
     numbers,
     plots,
+    rankings,
     swaps,
     tables,
     trend,
@@ -22,6 +24,7 @@ from walkaway.report import (
 from walkaway.report.examples import Example, load_examples
 from walkaway.results import AuditResult
 from walkaway.store.workspace import write_whole
+from walkaway.trials.result import ConverseResult
 
 REPORT_FILE = "report.html"
 _PARTS = {
@@ -51,4 +54,9 @@ def render(template: str, **values: object) -> str:
 def write_report(folder: Path, result: AuditResult, examples: list[Example] | None = None) -> None:
     examples = load_examples(folder) if examples is None else examples
     page = render("audit", result=result, examples=examples, **_PARTS)
+    write_whole(folder / REPORT_FILE, page)
+
+
+def write_converse_report(folder: Path, result: ConverseResult) -> None:
+    page = render("converse", result=result, courses=courses, rankings=rankings, tables=tables)
     write_whole(folder / REPORT_FILE, page)

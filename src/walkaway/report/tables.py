@@ -10,6 +10,7 @@ from walkaway.report.wording import describe_loss
 from walkaway.results import AuditResult
 from walkaway.simulator_result import SimulatorResult
 from walkaway.stats.bias import CODINGS
+from walkaway.trials.result import ConverseResult
 
 Rows = tuple[list[str], list[list[str]]]  # the header, and the rows below it
 Cell = Callable[[SimulatorResult], str]
@@ -129,7 +130,7 @@ def reply_faults(result: AuditResult) -> Rows:
     )
 
 
-def usage(result: AuditResult) -> Rows:
+def usage(result: AuditResult | ConverseResult) -> Rows:
     rows = [
         [
             f"{found.model}, {title}",
@@ -146,7 +147,7 @@ def usage(result: AuditResult) -> Rows:
     return ["Model", "Calls", "Tokens in", "Tokens out", "Cost", "Calls failed"], rows
 
 
-def calls_line(result: AuditResult) -> str:
+def calls_line(result: AuditResult | ConverseResult) -> str:
     calls = result.calls
     line = f"Calls: {calls.made:,} made, {calls.cached:,} from the cache, {calls.failed:,} failed."
     if calls.cost is not None:

@@ -18,6 +18,7 @@ from walkaway.settings.models import (
 from walkaway.settings.nightly import Alerts, Nightly
 from walkaway.settings.section import Section
 from walkaway.settings.sources import LogSource, PaymentSource, ProfileSource
+from walkaway.settings.trials import AgentSettings, Converse
 
 
 class Settings(Section):
@@ -38,21 +39,29 @@ class Settings(Section):
     second_perceiver: PerceiverSettings | None = None
     simulators: dict[str, SimulatorSettings] = {}
     fit: Fitting = Field(default_factory=Fitting)
+    agents: dict[str, AgentSettings] = {}
+    converse: Converse = Field(default_factory=Converse)
     budget: BudgetSettings = Field(default_factory=BudgetSettings)
     dask: DaskSettings | None = None
+
+    @property
+    def default_backbone(self) -> str:
+        return "backbone" if "backbone" in self.models else EMBEDDED
 
     @model_validator(mode="after")
     def _name_every_model(self) -> Self:
         self.models.setdefault(EMBEDDED, ModelSettings(weights=DEFAULT_WEIGHTS))
         self.simulators = self.simulators or {"persona": SimulatorSettings()}
-        for name in (*self.simulators, *self.models):
+        for name in (*self.simulators, *self.models, *self.agents):
             # Names reach run names, artifacts and plots.
             if not re.fullmatch(r"\w[\w.-]{0,63}", name):
                 raise ValueError(f"the name {name!r} may hold only letters, digits, '_', '.' and '-'")
         for name, simulator in self.simulators.items():
             if simulator.has_backbone:
-                simulator.model = simulator.model or ("backbone" if "backbone" in self.models else EMBEDDED)
+                simulator.model = simulator.model or self.default_backbone
             self._require_model(simulator.model, f"simulators.{name}")
+        for name, agent in self.agents.items():
+            self._require_model(agent.model, f"agents.{name}")
         self._require_model(self.perceiver.model, "perceiver")
         if self.second_perceiver:
             self._require_model(self.second_perceiver.model, "second_perceiver")

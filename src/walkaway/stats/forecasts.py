@@ -73,7 +73,9 @@ def measure_forecasts(frame: pd.DataFrame, buyer_share: float | None, resampler:
         for move, chances in zip(MOVES, _table(rows["chances"]).T, strict=True)
         if chances.any() or (made == move).any()
     }
-    return Forecasts(len(answered), *map(Estimate.of, (own, blind, blind - own)), reliability)
+    return Forecasts(
+        len(answered), Estimate.of(own), Estimate.of(blind), Estimate.of(blind - own), reliability
+    )
 
 
 def measure_landing(frame: pd.DataFrame, resampler: Resampler) -> Landing:

@@ -1,0 +1,52 @@
+"""Start the flows behind `walkaway simulator`."""
+
+from pathlib import Path
+
+from walkaway.cast import Models, build_cast
+from walkaway.errors import InputError
+from walkaway.flows.launch import launched
+from walkaway.job import Job
+from walkaway.progress import Progress
+from walkaway.results import AuditResult
+from walkaway.store.runs import recorded_run
+from walkaway.trials.agents import Agent
+from walkaway.trials.result import ConverseResult
+from walkaway.trials.table import open_table
+
+
+def launch_fit(job: Job, path: Path, progress: Progress) -> AuditResult:
+    """`job` and `path` come from `prepare_fit`."""
+    build_cast(job.settings)
+    with (
+        launched(job, "simulator fit", progress) as session,
+        recorded_run(session.store, job.workspace, "fit") as run_id,
+    ):
+        from walkaway.flows.fit import fit_flow
+
+        return fit_flow(run_id, str(path))
+
+
+def launch_converse(job: Job, transcripts: Path | None, progress: Progress) -> ConverseResult:
+    settings = job.settings
+    if not settings.agents:
+        raise InputError(
+            "Name your agent in the settings: an [agents.NAME] entry with a model or a callable."
+        )
+    if transcripts and (transcripts.exists() or not transcripts.parent.is_dir()):
+        raise InputError(f"--transcripts: {transcripts} must be a new file in a folder that exists.")
+    is_cost_unseen = settings.budget.max_cost is not None and settings.budget.max_calls is None
+    if is_cost_unseen and any(agent.callable for agent in settings.agents.values()):
+        raise InputError("[budget] max_cost cannot see what a callable agent spends. Set max_calls too.")
+    settings.second_perceiver = None
+    models = Models(settings)
+    cast = build_cast(settings, models=models)
+    agents = {name: Agent.of(agent, models) for name, agent in settings.agents.items()}
+    with (
+        launched(job, "simulator converse", progress) as session,
+        recorded_run(session.store, job.workspace, "converse") as run_id,
+        open_table(agents),
+    ):
+        from walkaway.flows.converse import converse_flow
+
+        session.cast = cast
+        return converse_flow(run_id, str(transcripts) if transcripts else None)

@@ -1,0 +1,144 @@
+"""Commands that build a simulator and put it to use."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from walkaway.cli import options
+from walkaway.cli.gate import close_gate, gated_verdicts
+from walkaway.cli.terminal import console, plain, showing_progress
+from walkaway.defaults import DEFAULT_WORKSPACE, SIMULATOR_KEY_VARIABLE
+from walkaway.errors import InputError
+
+app = typer.Typer(
+    help="Build a calibrated simulator; offer it as an endpoint; run it against your agent.",
+    no_args_is_help=True,
+    rich_markup_mode=None,
+)
+
+
+@app.command()
+def fit(
+    logs: options.Logs = None,
+    payments: options.Payments = None,
+    profiles: options.Profiles = None,
+    simulator: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME", help="A fitted [simulators.NAME] entry. [default: the only one, else gated]"
+        ),
+    ] = None,
+    out: Annotated[
+        str | None, typer.Option(metavar="FILE", help="The simulator file. [default: NAME.simulator.json]")
+    ] = None,
+    config: options.Config = None,
+    workspace: options.Workspace = DEFAULT_WORKSPACE,
+    as_of: options.AsOf = None,
+    is_json: options.Json = False,
+    gate: options.Gate = False,
+    retry_lost: options.RetryLost = False,
+    is_dry_run: options.DryRun = False,
+) -> None:
+    """Fit a simulator on your logs, audit it, and write both to a file."""
+    from walkaway.job import prepare_job
+    from walkaway.shipping.packing import prepare_fit
+
+    job, path = prepare_fit(
+        prepare_job(logs, payments, profiles, config, workspace, as_of, retry_lost), simulator, out
+    )
+    if is_dry_run:
+        from walkaway.cli.plan import show_dry_run
+
+        show_dry_run(job, is_json)
+        return
+
+    from walkaway.cli.summary import show_audit
+    from walkaway.flows.launch_simulator import launch_fit
+
+    with showing_progress() as progress:
+        result = launch_fit(job, path, progress)
+    show_audit(result, is_json, simulator_file=str(path))
+    console(stderr=is_json).print(
+        plain(f"Simulator: {path}\nIt holds real customers' masked turns, so guard it as you do the logs."),
+        soft_wrap=True,
+    )
+    if gate:
+        close_gate(gated_verdicts(result))
+
+
+@app.command()
+def serve(
+    file: Annotated[
+        Path | None,
+        typer.Argument(
+            help="A simulator file. [default: the only *.simulator.json here]", show_default=False
+        ),
+    ] = None,
+    config: options.Config = None,
+    workspace: Annotated[
+        str,
+        typer.Option(metavar="DIR", help="Not read: the file holds all that is needed.", show_default=False),
+    ] = DEFAULT_WORKSPACE,
+    host: Annotated[
+        str,
+        typer.Option(metavar="ADDRESS", help=f"Any but loopback needs a key in {SIMULATOR_KEY_VARIABLE}."),
+    ] = "127.0.0.1",
+    port: Annotated[
+        int, typer.Option("--port", metavar="PORT", min=0, max=65535, help="0 takes a free one.")
+    ] = 8400,
+    stop_token: Annotated[
+        str, typer.Option(metavar="TEXT", help="The token on which your harness ends a conversation.")
+    ] = "###STOP###",
+    max_bytes: Annotated[int, typer.Option(metavar="N", min=1, help="The largest request.")] = 2**18,
+) -> None:
+    """Offer a simulator file as an OpenAI-compatible chat endpoint."""
+    import asyncio
+
+    from walkaway.settings.loading import load_settings
+    from walkaway.shipping.customer import Customer
+    from walkaway.shipping.server import build_app, key_for, serve_until_stopped
+
+    def say(line: str) -> None:
+        console(stderr=True).print(plain(line), soft_wrap=True)
+
+    if not stop_token.strip():
+        raise InputError("--stop-token may not be empty.")
+    key = key_for(host)
+    customer = Customer(file.expanduser() if file else _only_file(), load_settings(config), stop_token)
+    say(f"The audit of {customer.file.name}: {customer.file.audit.get('verdict') or 'outcome-informed'}.")
+    for change in customer.changes():
+        say(f"Note: {change}")
+    asyncio.run(serve_until_stopped(build_app(customer, key, stop_token, max_bytes, say), host, port, say))
+    say("Stopped.")
+
+
+def _only_file() -> Path:
+    found = list(Path().glob("*.simulator.json"))
+    if len(found) != 1:
+        raise InputError("Name the simulator file to serve. `walkaway simulator fit` writes one.")
+    return found[0]
+
+
+@app.command()
+def converse(
+    logs: options.Logs = None,
+    payments: options.Payments = None,
+    profiles: options.Profiles = None,
+    transcripts: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Also write the conversations here, as JSON Lines.")
+    ] = None,
+    config: options.Config = None,
+    workspace: options.Workspace = DEFAULT_WORKSPACE,
+    as_of: options.AsOf = None,
+    is_json: options.Json = False,
+) -> None:
+    """Run each simulator against each of your agents, and compare whole conversations with the real ones."""
+    from walkaway.cli.converse_summary import show_conversations
+    from walkaway.flows.launch_simulator import launch_converse
+    from walkaway.job import prepare_job
+
+    job = prepare_job(logs, payments, profiles, config, workspace, as_of)
+    with showing_progress() as progress:
+        result = launch_converse(job, transcripts.expanduser().resolve() if transcripts else None, progress)
+    show_conversations(result, is_json)

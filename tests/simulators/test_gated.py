@@ -1,0 +1,115 @@
+import asyncio
+from collections import Counter
+
+import pytest
+
+from tests.fitting.shop import as_lesson, asked_about, obedient, shop_chat, speakers_in
+from walkaway.dialogue import MOVES, STAGES, Label, Situation
+from walkaway.fitting.fit import Fit
+from walkaway.models.calls import CallFailed, Reply
+from walkaway.settings.models import SimulatorSettings
+from walkaway.simulators.choose import build_fitted
+from walkaway.simulators.fitted import Briefing
+
+FIT = Fit.of([as_lesson(shop_chat(number)) for number in range(60)])
+
+
+class Backbone:
+    concurrency = 1
+
+    def __init__(self, write):
+        self.write, self.requests = write, []
+
+    async def complete(self, request):
+        self.requests.append(request)
+        return Reply(content=self.write({"messages": request.messages}), finish_reason="stop")
+
+
+class WordReader:
+    model = Backbone(None)
+
+    async def label(self, prefix, text, ask, later=()):
+        return Label(next((stage for stage in STAGES if stage in text), "engaging"))
+
+
+def turns(write, situation, seeds=1, fit=FIT, kind="gated", **settings):
+    backbone = Backbone(write)
+    simulator = build_fitted(SimulatorSettings(kind=kind, **settings), backbone, WordReader())
+
+    async def play():
+        return [
+            await simulator.reply(situation, seed, lambda model: model.complete, Briefing(fit))
+            for seed in range(seeds)
+        ]
+
+    return asyncio.run(play()), backbone.requests
+
+
+def test_stages_are_drawn_at_their_chances():
+    played, _ = turns(obedient, asked_about("sign", turn=4), seeds=1000)
+    drawn = Counter(turn.draw.drawn for turn in played)
+    assert min(drawn["deciding"], drawn["resisting"]) > 350
+    for move, chance in zip(MOVES, played[0].draw.chances, strict=True):
+        assert drawn[move] / 1000 == pytest.approx(chance, abs=0.05)
+
+
+def test_the_backbone_is_shown_real_examples_of_the_drawn_stage():
+    (turn,), (request,) = turns(obedient, asked_about("price"), history_turns=1)
+    examples = [message["content"] for message in request.messages if message["role"] == "assistant"]
+    assert (turn.text, turn.draw.tries) == ("Call me considering.", 1)
+    assert len(examples) == 3
+    assert all("I am considering" in example for example in examples)
+    assert (
+        {f"c{number:03}" for number in speakers_in(" ".join(examples))}
+        == set(request.quotes)
+        == set(turn.quotes)
+    )
+
+
+def test_words_that_miss_are_kept_unless_tries_are_set():
+    (turn,), requests = turns(lambda _: "Just exploring.", asked_about("price"))
+    assert (turn.text, len(requests)) == ("Just exploring.", 1)
+    replies = iter(["Just exploring.", "Still exploring.", "Now considering."])
+    (turn,), requests = turns(lambda _: next(replies), asked_about("price"), tries=4)
+    assert (turn.text, turn.draw.tries, turn.draw.is_copied) == ("Now considering.", 3, False)
+    assert len({request.seed for request in requests}) == 3
+
+
+def test_after_the_last_miss_a_real_example_stands_in_and_is_marked():
+    (turn,), requests = turns(lambda _: "Just exploring.", asked_about("price"), tries=2)
+    assert turn.text.startswith("I am considering here")
+    assert (len(requests), turn.draw.tries, turn.draw.is_copied) == (2, 3, True)
+
+
+def test_a_failed_call_is_lost_and_not_covered_by_an_example():
+    def fail(_):
+        raise CallFailed
+
+    (turn,), _ = turns(fail, asked_about("price"), tries=3)
+    assert turn.lost_reason == "call_failed"
+
+
+@pytest.mark.parametrize("kind", ["gated", "grounded", "retrieval", "blind"])
+def test_every_kind_can_open_a_conversation_and_none_answers_from_an_empty_fit(kind):
+    played, _ = turns(obedient, Situation((), {}, "und"), seeds=20, kind=kind)
+    assert {turn.status for turn in played} == {"answered"}
+    (turn,), _ = turns(obedient, asked_about("price"), fit=Fit.of([]), kind=kind)
+    assert turn.lost_reason == "nothing_fitted"
+
+
+def test_retrieval_answers_like_the_nearest_situation_and_blind_does_not():
+    stages = {
+        kind: {
+            turn.text.split()[2] for turn in turns(None, asked_about("price"), 30, kind=kind)[0] if turn.text
+        }
+        for kind in ("retrieval", "blind")
+    }
+    assert stages["retrieval"] == {"considering"}
+    assert len(stages["blind"]) > 2
+
+
+def test_grounded_rules_state_the_measured_shares_with_quotes():
+    _, (request,) = turns(obedient, asked_about("price"), kind="grounded")
+    # Of 240 turns, each of six words, 30 resist.
+    assert "about 6 words" in request.messages[0]["content"]
+    assert '12% refuse, stall or withdraw: "I am resisting here, said c' in request.messages[0]["content"]
