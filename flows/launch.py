@@ -13,6 +13,8 @@ from walkaway.logs.truncation import verify_marker
 from walkaway.nights.delivery import webhook_address
 from walkaway.progress import Progress
 from walkaway.results import AuditResult
+from walkaway.scores.attempts import ResultFile
+from walkaway.scores.result import ScoresResult
 from walkaway.session import Session, open_session
 from walkaway.store.runs import recorded_run
 
@@ -46,6 +48,17 @@ def launch_nightly(job: Job, progress: Progress) -> AuditResult:
         from walkaway.flows.nightly import nightly_flow
 
         return cast(AuditResult, nightly_flow(run_id))
+
+
+def launch_scores(job: Job, files: list[ResultFile], progress: Progress) -> ScoresResult:
+    with (
+        launched(job, "scores", progress) as session,
+        recorded_run(session.store, job.workspace, "scores") as run_id,
+    ):
+        from walkaway.flows.scores import scores_flow
+
+        session.result_files = files
+        return scores_flow(run_id)
 
 
 @contextmanager

@@ -19,7 +19,6 @@ def describe_run(job: Job, cast: Cast) -> dict[str, Any]:
     settings = job.settings.model_dump(mode="json", exclude_none=True)
     # Test customers are often listed by e-mail address.
     settings["outcomes"]["test_customers"] = f"{len(job.settings.outcomes.test_customers)} listed"
-    packages = f"{_PACKAGES} {_RUNTIMES}".split()
     return {
         "as_of": f"{job.as_of.isoformat()}Z",
         "settings": settings,
@@ -36,8 +35,13 @@ def describe_run(job: Job, cast: Cast) -> dict[str, Any]:
             section: {**_describe(perceiver.model, perceiver.is_stand_in), "prompts": perceiver.prompts}
             for section, perceiver in cast.perceivers.items()
         },
-        "versions": {"python": platform.python_version(), **{name: version(name) for name in packages}},
+        "versions": versions(),
     }
+
+
+def versions() -> dict[str, str]:
+    packages = f"{_PACKAGES} {_RUNTIMES}".split()
+    return {"python": platform.python_version(), **{name: version(name) for name in packages}}
 
 
 def _describe(model: Model | None, is_stand_in: bool = False) -> dict[str, Any]:

@@ -12,6 +12,7 @@ from walkaway.fitting.lessons import Lesson
 from walkaway.job import Job
 from walkaway.models.dispatch import Dispatcher, open_dispatcher
 from walkaway.progress import Progress
+from walkaway.scores.attempts import ResultFile
 from walkaway.store.database import Store
 from walkaway.store.disk import explaining_full_disk
 from walkaway.store.recovery import recover
@@ -32,6 +33,7 @@ class Session:
         self.checks: list[SuiteResult] = []
         self.lessons: dict[str, Lesson] = {}  # what fitted simulators learn from, by conversation
         self.fits = CrossFit([], {})
+        self.result_files: list[ResultFile] = []  # for `scores`
         self.closing = ExitStack()  # for what a step opens and later steps use
 
     @cached_property

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from walkaway.dialogue import STAGES
-from walkaway.stats.bootstrap import Resampler
+from walkaway.stats.bootstrap import Estimate, Resampler
 from walkaway.stats.courses import Courses, horizon_of
 from walkaway.stats.ranking import rank_agents
 
@@ -58,5 +58,9 @@ def test_an_error_compounds_only_if_it_grows(drift, is_compounding):
 def test_a_ranking_changes_only_when_both_orders_are_clear(other, answer):
     noise = np.r_[0, np.random.default_rng(0).normal(0, 0.03, 1000)]
     scores = {"old": {"a": 0 * noise, "b": 0 * noise}, "new": {"a": 0.2 + noise, "b": other + noise}}
-    assert rank_agents(scores).answer == answer
-    assert rank_agents({"old": scores["old"]}) is None
+
+    def lead(first, second, level):
+        return Estimate.of(second - first, level)
+
+    assert rank_agents(scores, lead).answer == answer
+    assert rank_agents({"old": scores["old"]}, lead) is None

@@ -16,6 +16,7 @@ from walkaway.cli import (
     nightly,
     perceiver,
     runs,
+    scores,
     serve,
     simulator,
     swap,
@@ -41,6 +42,7 @@ for command in (
     runs.runs,
     runs.report,
     check.check,
+    scores.scores,
     serve.serve,
     forget.forget,
 ):

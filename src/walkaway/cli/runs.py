@@ -40,9 +40,11 @@ def report(
 ) -> None:
     """Write a run's report again, and show its result."""
     from walkaway.cli.converse_summary import show_conversations
+    from walkaway.cli.scores_summary import show_scores
     from walkaway.cli.summary import show_audit
-    from walkaway.report.page import REPORT_FILE, write_converse_report, write_report
+    from walkaway.report.page import REPORT_FILE, write_converse_report, write_report, write_scores_report
     from walkaway.results import AuditResult, from_json
+    from walkaway.scores.result import ScoresResult
     from walkaway.trials.result import ConverseResult
 
     home = Path(workspace).expanduser().resolve()
@@ -55,6 +57,10 @@ def report(
         conversations = from_json(ConverseResult, stored)
         write_converse_report(folder, conversations)
         show_conversations(conversations, is_json)
+    elif found["kind"] == "scores":
+        scores = from_json(ScoresResult, stored)
+        write_scores_report(folder, scores)
+        show_scores(scores, is_json)
     else:
         result = from_json(AuditResult, stored)
         write_report(folder, result)

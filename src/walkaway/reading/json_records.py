@@ -41,6 +41,21 @@ def json_records(document: Document) -> Iterator[tuple[int, Any]]:
             yield line, inner
 
 
+def whole_json(document: Document, may_go_on: bool = False) -> Any:
+    """One document of any size. With `may_go_on`, None if more follow it."""
+    with document.text() as text:
+        try:
+            return json.load(text)
+        except RecursionError:
+            raise _too_deep(document, 1) from None
+        except json.JSONDecodeError as error:
+            if may_go_on and error.msg == "Extra data":
+                return None
+            raise InputError(f"{document}, line {error.lineno}: not valid JSON") from None
+        except ValueError:
+            raise InputError(f"{document}: not valid JSON: a number is too long") from None
+
+
 def _parsed(text: str) -> Any:
     try:
         return json.loads(text)

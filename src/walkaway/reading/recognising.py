@@ -7,7 +7,7 @@ from typing import Any
 
 from walkaway.errors import InputError
 from walkaway.reading import chats
-from walkaway.reading.content import NativeLines, Table, in_batches
+from walkaway.reading.content import IsKnown, NativeLines, Table, in_batches
 from walkaway.reading.delimited import read_delimited
 from walkaway.reading.document import Document
 from walkaway.reading.intercom import from_intercom, is_intercom
@@ -30,21 +30,27 @@ def read_document(document: Document, source: AnySource) -> Table | NativeLines:
     def is_known(cell: str) -> bool:
         return bare(cell) in known
 
+    table = read_table(document, is_known, source.sheet)
+    if table is None:
+        return _read_json(document, source)
+    if isinstance(source, LogSource) and is_langfuse(table.header) and not source.columns.content:
+        return from_traces(as_records(document, table))
+    return table
+
+
+def read_table(document: Document, is_known: IsKnown, sheet: str | None = None) -> Table | None:
+    """None for JSON, which need not be a table."""
     start = document.start()
     if start.startswith(b"\xd0\xcf\x11\xe0"):
         raise InputError(f"{document}: an old or encrypted Excel file. Save it as .xlsx or CSV.")
     if start.startswith(b"PAR1"):
-        table = read_parquet(document)
-    elif start.startswith(b"PK\x03\x04"):
-        table = read_workbook(document, is_known, source.sheet)
-    elif _is_json(document, start):
-        return _read_json(document, source)
-    else:
-        document.verify_line_sizes()
-        table = read_delimited(document, is_known)
-    if isinstance(source, LogSource) and is_langfuse(table.header) and not source.columns.content:
-        return from_traces(_as_records(document, table))
-    return table
+        return read_parquet(document)
+    if start.startswith(b"PK\x03\x04"):
+        return read_workbook(document, is_known, sheet)
+    if _is_json(document, start):
+        return None
+    document.verify_line_sizes()
+    return read_delimited(document, is_known)
 
 
 def _is_json(document: Document, start: bytes) -> bool:
@@ -58,7 +64,7 @@ def _read_json(document: Document, source: AnySource) -> Table | NativeLines:
     records = chain(opening, records)
     objects = [record for _, record in opening if isinstance(record, dict)]
     if not isinstance(source, LogSource):
-        return _as_table(document, objects, records)
+        return as_table(document, objects, records)
     if any(map(is_intercom, objects)):
         mapped = source.model_copy(
             update={"columns": type(source.columns)(customer_id=source.columns.customer_id)}
@@ -67,7 +73,7 @@ def _read_json(document: Document, source: AnySource) -> Table | NativeLines:
         return NativeLines("Intercom", in_batches(chats.as_native_lines(converted, mapped, needs_ids=False)))
     if objects and not any(chats.messages_in(record, source) is not None for record in objects):
         return (
-            from_traces(records) if any(map(is_langfuse, objects)) else _as_table(document, objects, records)
+            from_traces(records) if any(map(is_langfuse, objects)) else as_table(document, objects, records)
         )
     is_one_a_line = len({line for line, _ in opening}) == len(opening) > 1 and is_json_lines(document)
     if is_one_a_line and chats.is_native(objects, source):
@@ -76,7 +82,7 @@ def _read_json(document: Document, source: AnySource) -> Table | NativeLines:
     return NativeLines("JSON", in_batches(chats.as_native_lines(records, source, needs_ids)))
 
 
-def _as_table(document: Document, objects: list[dict[str, Any]], records: Records) -> Table:
+def as_table(document: Document, objects: list[dict[str, Any]], records: Records) -> Table:
     """Flat objects, one message or payment each."""
     header = list(dict.fromkeys(key for record in objects for key in record))
 
@@ -101,7 +107,7 @@ def _printable(text: str) -> str:
     return text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
-def _as_records(document: Document, table: Table) -> Records:
+def as_records(document: Document, table: Table) -> Records:
     for batch in table.batches:
         for line, *cells in zip(*(column.to_pylist() for column in batch), strict=True):
             yield line, dict(zip(table.header, cells, strict=True))

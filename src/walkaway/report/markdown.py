@@ -8,8 +8,9 @@ import re
 from collections.abc import Sequence
 
 from walkaway.checks.suites import SuiteResult
-from walkaway.report import courses, rankings, swaps, tables, verdict_tables
+from walkaway.report import courses, rankings, scores, sensitivity, swaps, tables, verdict_tables
 from walkaway.results import AuditResult
+from walkaway.scores.result import ScoresResult
 from walkaway.trials.result import ConverseResult
 
 
@@ -67,6 +68,16 @@ def conversations(result: ConverseResult) -> str:
     parts += [table(courses.headline(result)), table(courses.gaps(result))]
     if result.ranking:
         parts += [escape(rankings.answer(result.ranking)), table(rankings.differences(result.ranking))]
+    return "\n\n".join(parts)
+
+
+def benchmark_scores(result: ScoresResult) -> str:
+    parts = [table(scores.headline(result)), *map(escape, result.warnings)]
+    for benchmark in result.benchmarks:
+        parts += [
+            escape(f"{sensitivity.finding(one)} {sensitivity.limits(one)}") for one in benchmark.sensitivity
+        ]
+        parts += [escape(rankings.answer(benchmark.ranking))] if benchmark.ranking else []
     return "\n\n".join(parts)
 
 

@@ -25,6 +25,14 @@ def p_text(p_value: float | None) -> str:
     return "< 0.0001" if p_value < 0.0001 else f"{p_value:.4f}" if p_value < 0.01 else f"{p_value:.3f}"
 
 
+def p_phrase(p_value: float) -> str:
+    return f"p = {p_text(p_value)}".replace("= <", "<")
+
+
+def points(share: float) -> str:
+    return f"{100 * share:.1f} points"
+
+
 def percent(share: float | None, digits: int = 1) -> str:
     return MISSING if share is None else f"{share:.{digits}%}"
 

@@ -9,6 +9,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from walkaway.clock import show_time
 from walkaway.report import (
     breakdowns,
+    calibration,
     courses,
     exaggeration,
     gating,
@@ -16,6 +17,8 @@ from walkaway.report import (
     numbers,
     plots,
     rankings,
+    scores,
+    sensitivity,
     swaps,
     tables,
     trend,
@@ -23,14 +26,15 @@ from walkaway.report import (
 )
 from walkaway.report.examples import Example, load_examples
 from walkaway.results import AuditResult
+from walkaway.scores.result import ScoresResult
 from walkaway.store.workspace import write_whole
 from walkaway.trials.result import ConverseResult
 
 REPORT_FILE = "report.html"
-_PARTS = {
-    part.__name__.rpartition(".")[2]: part
-    for part in (breakdowns, exaggeration, gating, instrument, plots, swaps, tables, trend, verdict_tables)
-}
+_PARTS = (
+    *(breakdowns, exaggeration, gating, instrument, plots, swaps, tables, trend, verdict_tables),
+    *(calibration, courses, rankings, scores, sensitivity),
+)
 
 
 def render(template: str, **values: object) -> str:
@@ -48,15 +52,18 @@ def render(template: str, **values: object) -> str:
         "time": show_time,
         "pretty": partial(json.dumps, indent=2, ensure_ascii=False),
     }
+    pages.globals |= {part.__name__.rpartition(".")[2]: part for part in _PARTS}
     return pages.get_template(f"{template}.html.jinja").render(**values)
 
 
 def write_report(folder: Path, result: AuditResult, examples: list[Example] | None = None) -> None:
     examples = load_examples(folder) if examples is None else examples
-    page = render("audit", result=result, examples=examples, **_PARTS)
-    write_whole(folder / REPORT_FILE, page)
+    write_whole(folder / REPORT_FILE, render("audit", result=result, examples=examples))
 
 
 def write_converse_report(folder: Path, result: ConverseResult) -> None:
-    page = render("converse", result=result, courses=courses, rankings=rankings, tables=tables)
-    write_whole(folder / REPORT_FILE, page)
+    write_whole(folder / REPORT_FILE, render("converse", result=result))
+
+
+def write_scores_report(folder: Path, result: ScoresResult) -> None:
+    write_whole(folder / REPORT_FILE, render("scores", result=result))

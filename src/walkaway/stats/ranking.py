@@ -1,13 +1,14 @@
 """Does the order of the agents depend on who plays the customer?"""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from itertools import combinations
-from typing import Literal
+from typing import Literal, TypeVar
 
-from walkaway.stats.bootstrap import Draws, Estimate
+from walkaway.stats.bootstrap import Estimate
 
 Answer = Literal["holds", "changes", "unsettled"]
+Score = TypeVar("Score")
 
 
 @dataclass(frozen=True)
@@ -27,22 +28,23 @@ class Ranking:
     contests: list[Contest]
 
 
-def rank_agents(scores: Mapping[str, Mapping[str, Draws]]) -> Ranking | None:
-    """`scores` is by agent and then by simulator. None unless two agents share a simulator."""
-    gaps = {
-        (first, second): {
-            name: scores[second][name] - draws
-            for name, draws in scores[first].items()
-            if name in scores[second]
-        }
+def rank_agents(
+    scores: Mapping[str, Mapping[str, Score]], lead: Callable[[Score, Score, float], Estimate | None]
+) -> Ranking | None:
+    """`scores` is by agent and then by simulator. None unless two agents share a simulator.
+
+    `lead` gives the second score minus the first, with an interval at the level asked for.
+    """
+    shared = {
+        (first, second): [name for name in scores[first] if name in scores[second]]
         for first, second in combinations(scores, 2)
     }
-    if not (made := sum(map(len, gaps.values()))):
+    if not (made := sum(map(len, shared.values()))):
         return None
     level = 1 - 0.05 / made
     contests = []
-    for (first, second), by_simulator in gaps.items():
-        if differences := {name: Estimate.of(draws, level) for name, draws in by_simulator.items()}:
+    for (first, second), names in shared.items():
+        if differences := {name: lead(scores[first][name], scores[second][name], level) for name in names}:
             contests.append(Contest(first, second, differences, _answer(list(differences.values()))))
     answers = {contest.answer for contest in contests}
     overall: Answer = "changes" if "changes" in answers else "holds" if answers == {"holds"} else "unsettled"

@@ -13,7 +13,7 @@ from walkaway.dialogue import LEAVING
 from walkaway.fitting.lessons import Lesson
 from walkaway.models.usage import CallCounts, Usage
 from walkaway.settings.root import Settings
-from walkaway.stats.bootstrap import Draws, Resampler
+from walkaway.stats.bootstrap import Draws, Estimate, Resampler
 from walkaway.stats.courses import Course, Courses, Gap, horizon_of, until_decided
 from walkaway.stats.ranking import Ranking, rank_agents
 from walkaway.trials.playing import Trial
@@ -77,4 +77,5 @@ def compare_trials(openings: Sequence[Lesson], trials: Sequence[Trial], settings
         endings = dict(Counter(frame["ending"]))
         pairings.append(Pairing(agent, simulator, is_informed, endings, own.course(), own.against(real)))
         reached.setdefault(agent, {})[simulator] = own.reach_deciding
-    return Compared(len(openings), horizon, real.course(), pairings, rank_agents(reached))
+    ranking = rank_agents(reached, lambda first, second, level: Estimate.of(second - first, level))
+    return Compared(len(openings), horizon, real.course(), pairings, ranking)
