@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import asdict
 from functools import partial
 from typing import Any
@@ -91,6 +91,26 @@ def perceive_probes(
     store.insert("labels", [row for rows, _ in results for row in rows])
     store.insert("probe_contexts", [context for _, context in results])
     return asked
+
+
+def store_labels(
+    session: Session,
+    store: Store,
+    probes: Mapping[str, Probe],
+    perceive: Callable[[str, Probe, Batch], Awaitable[list[Row]]],
+) -> int:
+    """Returns how many calls the cache could not answer."""
+    results, asked = session.dispatcher.run_batch([partial(perceive, *item) for item in probes.items()])
+    store.insert("labels", [row for rows in results for row in rows])
+    return asked
+
+
+def dropped_turns(store: Store, run_id: str) -> dict[str, int]:
+    """By probe, how much of the prefix its real turn was labelled without."""
+    query = (
+        "select probe_id, dropped_turns from labels where run_id = ? and reading = ? and simulator is null"
+    )
+    return dict(store.execute(query, run_id, MAIN).fetchall())
 
 
 def label_rows(

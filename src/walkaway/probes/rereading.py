@@ -1,13 +1,20 @@
 """Have turns that are already labelled read again, to check the perceiver."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
 
 from walkaway.models.dispatch import Batch
 from walkaway.probes.dialogues import read_named_dialogues
-from walkaway.probes.perceiving import Reader, Row, label_rows, quotes_in, texts_to_label
+from walkaway.probes.perceiving import (
+    Reader,
+    Row,
+    dropped_turns,
+    label_rows,
+    quotes_in,
+    store_labels,
+    texts_to_label,
+)
 from walkaway.probes.probe import Probe, read_probes
-from walkaway.probes.readings import LOOK_AHEAD, MAIN, SECOND
+from walkaway.probes.readings import LOOK_AHEAD, SECOND
 from walkaway.session import Session
 from walkaway.store.database import Store
 
@@ -27,9 +34,7 @@ def perceive_again(
         on_done()
         return label_rows(run_id, SECOND, probe_id, dict(zip(sides, labels, strict=True)), dropped)
 
-    results, asked = session.dispatcher.run_batch([partial(perceive, *item) for item in probes.items()])
-    store.insert("labels", [row for rows in results for row in rows])
-    return asked
+    return store_labels(session, store, probes, perceive)
 
 
 def look_ahead(
@@ -40,10 +45,7 @@ def look_ahead(
     dialogues = read_named_dialogues(
         store, session.settings, [probe.conversation_id for probe in probes.values()]
     )
-    query = (
-        "select probe_id, dropped_turns from labels where run_id = ? and reading = ? and simulator is null"
-    )
-    dropped = dict(store.execute(query, run_id, MAIN).fetchall())
+    dropped = dropped_turns(store, run_id)
 
     async def perceive(probe_id: str, probe: Probe, batch: Batch) -> list[Row]:
         prefix = probe.situation.prefix
@@ -57,6 +59,4 @@ def look_ahead(
         on_done()
         return rows
 
-    results, asked = session.dispatcher.run_batch([partial(perceive, *item) for item in probes.items()])
-    store.insert("labels", [row for rows in results for row in rows])
-    return asked
+    return store_labels(session, store, probes, perceive)

@@ -1,12 +1,19 @@
 """Have the perceiver label the candidate's turns, and nothing else."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
 
 from walkaway.dialogue import Label
 from walkaway.models.dispatch import Batch
 from walkaway.perceivers.perceiver import TOO_LONG
-from walkaway.probes.perceiving import Reader, Row, label_rows, quotes_in, texts_to_label
+from walkaway.probes.perceiving import (
+    Reader,
+    Row,
+    dropped_turns,
+    label_rows,
+    quotes_in,
+    store_labels,
+    texts_to_label,
+)
 from walkaway.probes.probe import Probe, read_probes
 from walkaway.probes.readings import MAIN
 from walkaway.session import Session
@@ -24,10 +31,7 @@ def perceive_candidate(
     """Returns how many calls the cache could not answer."""
     probes = read_probes(store, probe_ids)
     texts, quotes = texts_to_label(store, run_id, probes), quotes_in(store, run_id, probe_ids)
-    query = (
-        "select probe_id, dropped_turns from labels where run_id = ? and reading = ? and simulator is null"
-    )
-    dropped = dict(store.execute(query, run_id, MAIN).fetchall())
+    dropped = dropped_turns(store, run_id)
 
     async def perceive(probe_id: str, probe: Probe, batch: Batch) -> list[Row]:
         rows = []
@@ -42,6 +46,4 @@ def perceive_candidate(
         on_done()
         return rows
 
-    results, asked = session.dispatcher.run_batch([partial(perceive, *item) for item in probes.items()])
-    store.insert("labels", [row for rows in results for row in rows])
-    return asked
+    return store_labels(session, store, probes, perceive)
