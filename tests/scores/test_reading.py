@@ -114,6 +114,7 @@ def test_a_table_reads_the_same_however_it_was_saved():
         ),
         ("a.json", json.dumps(tau(["1"]) * 2), "run 2: the same task and trial as in a.json, line 1, run 1"),
         ("a.json", '[{"id": "c1", "messages": []}]', "neither a tau-bench or tau2-bench result"),
+        ("a.json", json.dumps(tau(["1"], messages=[{"role": "caller"}])), "traj.0.role: must be user"),
         ("a.csv", "task,success\n1,maybe\n", "line 2: success must be"),
         ("a.csv", "task,success\n1,0.5\n", "line 2: success must be"),
         ("a.csv", "task,success\n1,1\n,1\n", "line 3: the task is empty"),

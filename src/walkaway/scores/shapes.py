@@ -3,16 +3,26 @@
 from collections.abc import Sequence
 from typing import Annotated, Any, TypeVar
 
-from pydantic import AfterValidator, AliasChoices, BaseModel, ConfigDict, Field, FiniteFloat, ValidationError
+from pydantic import (
+    AfterValidator,
+    AliasChoices,
+    BaseModel,
+    ConfigDict,
+    Field,
+    FiniteFloat,
+    ValidationError,
+    field_validator,
+)
 
-from walkaway.dialogue import Turn
+from walkaway.dialogue import Speaker, Turn
 from walkaway.errors import InputError
 from walkaway.logs.vocabulary import role_lists
 from walkaway.scores.attempts import as_id, as_name
 from walkaway.settings.sources import Roles
 
 _TOOL_RESULT = "API output: "  # tau-bench's ReAct agents get these in the user's role
-_SPEAKERS = {role: side for side in ("agent", "customer") for role in role_lists(Roles())[f"{side}_roles"]}
+_SIDES = {role: side for side, roles in role_lists(Roles()).items() for role in roles}
+_SPEAKERS: dict[str, Speaker] = {"agent_roles": "agent", "customer_roles": "customer"}
 
 Id = Annotated[str, AfterValidator(as_id)]
 Name = Annotated[str, AfterValidator(as_name)]
@@ -26,6 +36,13 @@ class Message(Shape):
     role: str
     content: Any = None
     tool_calls: list[Any] | None = None
+
+    @field_validator("role")
+    @classmethod
+    def _is_known(cls, role: str) -> str:
+        if (known := as_name(role).lower()) not in _SIDES:
+            raise ValueError("must be user, assistant, system or tool")
+        return known
 
     @property
     def text(self) -> str:
@@ -118,16 +135,20 @@ def checked(shape: type[AnyShape], record: Any, place: str) -> AnyShape:
     except ValidationError as error:
         # Not the library's own message, which quotes the record.
         first = error.errors()[0]
-        cause = "should be an object" if first["type"] == "model_type" else first["msg"].lower()
+        cause = (
+            "should be an object"
+            if first["type"] == "model_type"
+            else first["msg"].removeprefix("Value error, ").lower()
+        )
         raise InputError(f"{place}: {'.'.join(map(str, first['loc'])) or 'the record'}: {cause}.") from None
 
 
 def as_turns(messages: Sequence[Message] | None) -> tuple[Turn, ...]:
     """A message that only calls a tool is no turn, and no empty one."""
     return tuple(
-        Turn("agent" if speaker == "agent" else "customer", message.text)
+        Turn(speaker, message.text)
         for message in messages or ()
-        if (speaker := _SPEAKERS.get(message.role.lower()))
+        if (speaker := _SPEAKERS.get(_SIDES[message.role]))
         and (message.text.strip() or not message.tool_calls)
         and not message.text.startswith(_TOOL_RESULT)
     )

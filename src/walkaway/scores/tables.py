@@ -34,6 +34,7 @@ _ANSWERS = {
         ["0", "false", "f", "no", "n", "fail", "failed", "failure", "falsch", "faux", "falso"], False
     ),
 }
+_UNANSWERED = ("na", "n/a", "#n/a", "nan", "null")
 _SCALE = re.compile(r"\(\s*(\d+)\s*(?:-|–|\.\.|to)\s*(\d+)\s*\)$")
 
 Row = tuple[str, dict[str, str], dict[str, float]]  # its place, its standard cells and its survey
@@ -114,7 +115,7 @@ def _rows(document: Document, table: Table) -> Iterator[Row]:
         survey = {
             bare(title).removeprefix(_SURVEY): _scaled(title, cell, place)
             for title, cell in filled.items()
-            if bare(title).startswith(_SURVEY)
+            if bare(title).startswith(_SURVEY) and cell.lower() not in _UNANSWERED
         }
         yield place, cells, survey
 
