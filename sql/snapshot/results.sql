@@ -25,5 +25,6 @@ select
     as_estimate(found -> 'reference_delta') as reference_delta,
     as_estimate(found -> 'excess_delta') as excess_delta,
     as_estimate(found -> 'tracking') as tracking,
-    (found ->> 'p_value')::double as p_value
+    (found ->> 'p_value')::double as p_value,
+    coalesce((found ->> 'is_outcome_informed')::boolean, false) as is_outcome_informed
 from simulators;

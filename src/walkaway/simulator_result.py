@@ -47,6 +47,10 @@ class SimulatorResult(Bias, Judgement):
     is_checked_by_perceiver: bool = False
     confirmation: Confirmation | None = None
 
+    def title(self, name: str) -> str:
+        """Its name, wherever its figures stand without its verdict."""
+        return f"{name} ({OUTCOME_INFORMED})" if self.is_outcome_informed else name
+
     @property
     def standing(self) -> str:
         """What stands in the verdict's place."""

@@ -8,7 +8,7 @@ import pytest
 
 import walkaway
 from tests.builders import command, is_judge, judge, models_at, write_logs
-from tests.fitting.shop import obedient, shop_chat, speakers_in
+from tests.fitting.shop import DIRECTIONS, obedient, shop_chat, speakers_in
 from tests.loopback import Loopback
 
 SIMULATORS = """
@@ -68,6 +68,10 @@ def test_only_the_hidden_intent_closes_the_gap_and_it_gets_no_verdict(audited):
     page = Path(result["report"]).read_text()
     assert "The willingness model of hidden (outcome-informed)" in page
     assert "Reliability" in page
+    with walkaway.open_snapshot(folder / ".walkaway") as snapshot:
+        assert snapshot.sql("select simulator from results where is_outcome_informed").fetchall() == [
+            ("hidden",)
+        ]
 
 
 def test_no_simulator_is_shown_its_own_customers_other_conversation_or_a_later_turn(audited):
@@ -117,3 +121,35 @@ def test_forgetting_a_customer_erases_their_words_where_others_were_given_them(a
     assert command("forget", "--customer", shop_chat(speaker)["customer_id"]).status == 0
     assert stored_speakers() == set(range(80)) - {speaker, speaker ^ 2}
     assert speaker not in speakers_in(Path(result["report"]).read_text())
+
+
+@pytest.mark.slow
+def test_nights_and_swaps_keep_one_fit_until_it_is_revised(prefect_url):
+    def night(conversations, more=""):
+        write_logs(f"logs-{conversations}.jsonl", [shop_chat(number) for number in range(conversations)])
+        settings = "[nightly]\nmin_conversations = 4\n[probes]\npositions = [100]\nspot = 1\n"
+        candidate = f'[models.next]\nbase_url = "{server.base_url}"\nmodel = "next"\n'
+        gated = '[simulators.gated]\nkind = "gated"\n'
+        Path("walkaway.toml").write_text(models_at(server, settings + candidate + gated + more))
+        result = command("nightly", "logs-*.jsonl", "--json").json
+        return result["provenance"]["fit"], len(
+            {found["series_id"] for found in result["nightly"]["history"]}
+        )
+
+    with Loopback(respond) as server:
+        first, _ = night(16)
+        assert night(24) == (first, 1)
+        swapped = command("swap", "--model", "next", "--json").json
+        assert swapped["provenance"]["fit"] == first
+        # The same draws and an equally obedient backbone.
+        assert swapped["simulators"]["gated-on-next"]["delta"] == swapped["simulators"]["gated"]["delta"]
+        revised, series = night(24, '[fit]\nrevision = "2"\n')
+    assert (first["conversations"], revised["conversations"], series) == (16, 24, 2)
+
+
+def test_a_suite_of_cases_is_not_put_to_a_fitted_simulator():
+    with Loopback(respond) as server:
+        Path("walkaway.toml").write_text(models_at(server, SIMULATORS + "[simulators.persona]\n"))
+        ran = command("check", "simulator")
+    assert "No case was put to gated" in ran.out
+    assert not any(words in json.dumps(server.requests) for words in DIRECTIONS)

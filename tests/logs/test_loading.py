@@ -149,7 +149,7 @@ def test_persuasion_for_good_gives_the_published_counts(public_data):
     from walkaway.probes.choosing import choose_probes
 
     settings = (ROOT / "examples" / "persuasion-for-good.toml").read_text()
-    settings = settings.replace("../../shared/data", str(public_data)).replace("= 300", '= "all"')
+    settings = settings.replace("../../shared/data", str(public_data)).replace("= 400", '= "all"')
     counts = counted(settings=settings).conversations
     assert (counts.read, counts.buyers, counts.non_buyers) == (1017, 545, 472)
     with loaded() as session:

@@ -45,7 +45,7 @@ def style_beside_decisions(result: AuditResult) -> Rows:
             ", ".join(part.split()[0] for part in found.style.parts_used) or MISSING,
             interval(found.marginal_bias),
             interval(found.delta),
-            found.verdict or MISSING,
+            found.standing,
         ]
         for name, found in result.simulators.items()
     ]

@@ -15,7 +15,7 @@ from walkaway.stats.bootstrap import Estimate
 # Okabe and Ito's colours, which stay apart for colour-blind readers.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
 GREY = "#6b7280"
-_MARKERS = "osD^vP"
+_MARKERS = "osD^vPX"  # one more than the colours, so that a seventh series repeats no pair
 
 
 @contextmanager

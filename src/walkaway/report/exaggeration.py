@@ -15,7 +15,7 @@ _SIGNS = {
 def signs(result: AuditResult) -> Rows:
     rows = [
         [
-            name,
+            simulator.title(name),
             _SIGNS[kind].capitalize(),
             *(percent(side.estimate if side else None) for side in (sign.real, sign.simulated)),
             interval(sign.excess, 100, 1),

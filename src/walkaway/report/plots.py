@@ -11,16 +11,16 @@ from walkaway.simulator_result import SimulatorResult
 
 
 def bias_plot(simulators: Mapping[str, SimulatorResult]) -> str:
-    with drawing(5.6, 2.2 + 0.25 * len(simulators)) as figure:
+    with drawing(5.6, 2.2 + 0.4 * len(simulators)) as figure:
         axes = figure.subplots()
         series = {
-            name: [found.bias_non_buyers, found.bias_buyers, found.delta]
+            found.title(name): [found.bias_non_buyers, found.bias_buyers, found.delta]
             for name, found in simulators.items()
         }
         draw_intervals(axes, ["Non-buyers", "Buyers", "Δ"], series)
         axes.axvline(0, color=GREY)
         axes.set_xlabel("Simulated minus real, in stages (right: closer to buying)")
-        figure.legend(loc="outside upper center", ncols=min(len(series), 3))
+        figure.legend(loc="outside upper center", ncols=min(len(series), 2))
         return as_image(figure)
 
 
@@ -38,7 +38,7 @@ def share_plot(simulators: Mapping[str, SimulatorResult]) -> str:
                     continue
                 sides = (
                     ("real", shares.real, GREY, -0.2),
-                    (name, shares.simulated, COLOURS[number % len(COLOURS)], 0.2),
+                    (found.title(name), shares.simulated, COLOURS[number % len(COLOURS)], 0.2),
                 )
                 for label, side, colour, shift in sides:
                     places = [place + shift for place in range(len(STAGES))]
@@ -56,13 +56,13 @@ def reference_plot(simulators: Mapping[str, SimulatorResult]) -> str:
         deltas, tracking = figure.subplots(1, 2, width_ratios=(3, 2))
         rows = ["Blind Δ", "Reference Δ", "Δ", "Excess Δ"]
         series = {
-            name: [found.blind_delta, found.reference_delta, found.delta, found.excess_delta]
+            found.title(name): [found.blind_delta, found.reference_delta, found.delta, found.excess_delta]
             for name, found in simulators.items()
         }
         draw_intervals(deltas, rows, series)
         deltas.axvline(0, color=GREY)
         deltas.set_xlabel("Stages")
-        figure.legend(loc="outside upper center", ncols=min(len(series), 5))
+        figure.legend(loc="outside upper center", ncols=min(len(series), 4))
 
         draw_intervals(tracking, ["Tracking"], {name: [found.tracking] for name, found in simulators.items()})
         for place in (0, 1):

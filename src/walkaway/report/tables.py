@@ -20,7 +20,7 @@ GROUPS = {"non_buyers": "Non-buyers", "buyers": "Buyers"}
 
 def by_simulator(result: AuditResult, corner: str, rows: Mapping[str, Cell]) -> Rows:
     body = [[title, *map(cell, result.simulators.values())] for title, cell in rows.items()]
-    return [corner, *result.simulators], body
+    return [corner, *(found.title(name) for name, found in result.simulators.items())], body
 
 
 def headline(result: AuditResult) -> Rows:

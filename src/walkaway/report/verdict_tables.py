@@ -18,9 +18,10 @@ def criteria(name: str, simulator: SimulatorResult | Confirmation) -> Rows:
 
 def comparisons(result: AuditResult) -> Rows:
     names = list(result.comparisons[0].differences)
+    titles = {name: simulator.title(name) for name, simulator in result.simulators.items()}
     rows = [
         [
-            f"{found.second} − {found.first}",
+            f"{titles[found.second]} − {titles[found.first]}",
             *(
                 interval(found.differences[name], *((100, 1) if is_in_points(name) else (1, 2)))
                 for name in names
