@@ -1,7 +1,7 @@
 """From a run's labelled probes to each simulator's result."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import pandas as pd
@@ -21,7 +21,7 @@ from walkaway.stats.silence import measure_silence
 from walkaway.stats.slices import by_slice
 from walkaway.stats.style import compare_style
 from walkaway.stats.tactics import by_tactic
-from walkaway.stats.verdict import Judgement, judge
+from walkaway.stats.verdict import Judgement, conversations_to_decide, judge
 from walkaway.swap.result import Swap
 
 _NO_VERDICT: dict[str, Any] = {
@@ -85,6 +85,11 @@ class _Measuring:
         confirmation = None if reread is None else self._confirmation(reread, is_informed)
         obstacles = _unconfirmed(confirmation) if own.is_checked else []
         bias, judgement = self._judged(frame, obstacles)
+        if obstacles and judgement.verdict == "inconclusive":
+            needed = conversations_to_decide(
+                judgement.criteria, confirmation.criteria if confirmation else None
+            )
+            judgement = replace(judgement, conversations_needed=needed)
         judged = {**vars(judgement), "verdict_reason": explain_verdict(judgement, bias)}
         return SimulatorResult(
             **vars(bias),

@@ -9,6 +9,7 @@ from walkaway.report.drawing import as_image, drawing
 from walkaway.report.numbers import MISSING, interval, p_text, percent
 from walkaway.report.tables import Rows
 from walkaway.results import AuditResult
+from walkaway.simulator_result import SimulatorResult
 from walkaway.stats.agreement import Agreement
 from walkaway.stats.bootstrap import Estimate
 from walkaway.stats.labellers import PeopleAgreement
@@ -79,10 +80,14 @@ def second_agreement_table(second: SecondReading) -> Rows:
     return _kappa_table("Cohen's κ against", [("The second perceiver", second.agreement)])
 
 
-def second_delta_table(second: SecondReading) -> Rows:
+def second_delta_table(second: SecondReading, simulators: Mapping[str, SimulatorResult]) -> Rows:
     header = ["Simulator", "Probes", "Δ, first perceiver", "Δ, second perceiver", "Second − first"]
     return header, [
-        [name, f"{delta.probes:,}", *map(interval, (delta.first, delta.second, delta.difference))]
+        [
+            simulators[name].title(name),
+            f"{delta.probes:,}",
+            *map(interval, (delta.first, delta.second, delta.difference)),
+        ]
         for name, delta in second.delta.items()
     ]
 

@@ -31,14 +31,16 @@ def share_plot(simulators: Mapping[str, SimulatorResult]) -> str:
         for number, (name, found) in enumerate(simulators.items()):
             for axes, (group, title) in zip(grid[number], GROUPS.items(), strict=True):
                 shares = found.shares["stage"][group]
-                axes.set_title(f"{title} ({shares.probes if shares else 0:,} probes)")
+                axes.set_title(
+                    f"{found.title(name)}: {title.lower()}, {shares.probes if shares else 0:,} probes"
+                )
                 axes.set_xticks(range(len(STAGES)), STAGES)
                 axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
                 if shares is None:
                     continue
                 sides = (
                     ("real", shares.real, GREY, -0.2),
-                    (found.title(name), shares.simulated, COLOURS[number % len(COLOURS)], 0.2),
+                    ("simulated", shares.simulated, COLOURS[number % len(COLOURS)], 0.2),
                 )
                 for label, side, colour, shift in sides:
                     places = [place + shift for place in range(len(STAGES))]

@@ -58,7 +58,7 @@ def judge(
         verdict=verdict,
         criteria=assessed,
         obstacles=obstacles,
-        conversations_needed=_conversations_needed(assessed) if verdict == "inconclusive" else None,
+        conversations_needed=conversations_to_decide(assessed) if verdict == "inconclusive" else None,
         is_marginal_realism_trap=statuses["marginal_bias"] == "pass"
         and bool(delta and delta.low and delta.low > 0),
         blind_delta=Estimate.of(figures.blind_delta),
@@ -83,10 +83,22 @@ def _obstacles(frame: pd.DataFrame) -> list[str]:
     return obstacles
 
 
-def _conversations_needed(criteria: list[Criterion]) -> int | None:
-    """One failure would settle the verdict; a pass needs every open criterion settled."""
+def conversations_to_decide(
+    criteria: Sequence[Criterion], confirming: Sequence[Criterion] | None = ()
+) -> int | None:
+    """One failure would settle the verdict; a pass needs every open criterion settled.
+
+    `confirming` are a second perceiver's criteria that a pass also needs, or None if those are missing.
+    """
     unsettled = [criterion for criterion in criteria if criterion.status == "inconclusive"]
     failing = [criterion for criterion in unsettled if _is_outside(criterion)]
+    if not failing:
+        if confirming is None:
+            return None
+        unconfirmed = [criterion for criterion in confirming if criterion.status in ("inconclusive", "fail")]
+        if any(map(_is_outside, unconfirmed)):
+            return None
+        unsettled += unconfirmed
     sizes = [criterion.conversations_needed for criterion in failing or unsettled]
     known = [size for size in sizes if size is not None]
     if not known or (not failing and None in sizes):

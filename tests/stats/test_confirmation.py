@@ -1,0 +1,68 @@
+"""A simulator that retries against the perceiver passes only if a second perceiver agrees."""
+
+import pytest
+
+from tests.stats.test_bias import pairs_of
+from walkaway.analysis import analyse
+from walkaway.settings.root import Settings
+from walkaway.stats.bootstrap import Estimate
+from walkaway.stats.criteria import Criterion
+from walkaway.stats.verdict import conversations_to_decide
+
+
+def read_as(simulated):
+    """Real customers are always engaging, and so is every drawn stage."""
+    pairs = pairs_of(*[(True, (2, simulated)), (False, (2, simulated))] * 30)
+    chances = [[0, 0, 1, 0, 0, 0]] * len(pairs)
+    return pairs.assign(
+        simulator="ours",
+        probe_id=pairs.index,
+        customer_id=pairs["conversation_id"],
+        drawn="engaging",
+        chances=chances,
+        blind_chances=chances,
+        tries=1,
+        real_text="Tell me more.",
+        simulated_text="Go on.",
+        **dict.fromkeys(("is_copied", "is_cleaned", "is_done", "is_shortened"), False),
+    )
+
+
+@pytest.mark.parametrize(
+    ("tries", "second_reading", "verdict", "reason"),
+    [
+        (1, None, "pass", "within bounds"),
+        (4, None, "inconclusive", "no other [second_perceiver] confirms"),
+        (4, 2, "pass", "within bounds"),
+        (4, 3, "inconclusive", "the second perceiver's verdict is fail"),
+    ],
+)
+def test_retries_need_a_second_perceivers_pass(tries, second_reading, verdict, reason):
+    settings = Settings(simulators={"ours": {"kind": "gated", "tries": tries}})
+    second = None if second_reading is None else read_as(second_reading)
+    found = analyse(read_as(2), settings, 0.5, second).simulators["ours"]
+    assert found.verdict == verdict
+    assert reason in found.verdict_reason
+    if second is not None:
+        assert found.confirmation.bias_buyers.estimate == second_reading - 2
+        assert found.confirmation.landing.landed.estimate == (second_reading == 2)
+
+
+def tracking(estimate, status="inconclusive", needed=None):
+    return Criterion("tracking", status, Estimate(estimate, estimate - 1, estimate + 1), 0.5, 1.5, needed)
+
+
+@pytest.mark.parametrize(
+    ("own", "confirming", "needed"),
+    [
+        (tracking(1, needed=800), [tracking(0.6, needed=5000)], 5000),
+        (tracking(1, needed=800), [tracking(1, "pass")], 800),
+        (tracking(1, "pass"), [tracking(0.6, needed=5000)], 5000),
+        (tracking(1, needed=800), [tracking(0.4, needed=5000)], None),
+        (tracking(1, needed=800), [tracking(-1, "fail")], None),
+        (tracking(1, needed=800), None, None),
+        (tracking(0.2, needed=800), None, 800),
+    ],
+)
+def test_the_sample_that_would_decide_allows_for_the_second_perceiver(own, confirming, needed):
+    assert conversations_to_decide([own], confirming) == needed
