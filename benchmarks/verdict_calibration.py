@@ -1,6 +1,6 @@
 """How often the intervals cover the truth, and how often the verdict is right, on seeded synthetic audits.
 
-python -m benchmarks.verdict_calibration [--coverage 4000] [--verdicts 300]
+python -m benchmarks.verdict_calibration [--coverage 4000] [--verdicts 300] [--conversations 1000]
 """
 
 import argparse
@@ -22,12 +22,14 @@ CONVERSATIONS = int(Sample().conversations)
 RESAMPLES = 2000  # a fifth of an audit's, for time
 
 
-def coverage(audits: int, truth: dict[str, dict[str, float]]) -> dict[str, float]:
+def coverage(
+    audits: int, truth: dict[str, dict[str, float]], conversations: int = CONVERSATIONS
+) -> dict[str, float]:
     """The simulators take turns, so each audit is independent of the others."""
     covered: Counter[str] = Counter()
     for number in range(audits):
         audit, name = (
-            draw_audit(np.random.default_rng([1, number]), CONVERSATIONS),
+            draw_audit(np.random.default_rng([1, number]), conversations),
             SIMULATORS[number % len(SIMULATORS)],
         )
         frame = prepare_pairs(audit.pairs(name)).assign(predicted_depth=0.0)
@@ -38,11 +40,11 @@ def coverage(audits: int, truth: dict[str, dict[str, float]]) -> dict[str, float
     return {figure: count / audits for figure, count in covered.items()}
 
 
-def verdicts(audits: int) -> tuple[pd.DataFrame, dict[str, Counter[str]]]:
+def verdicts(audits: int, conversations: int = CONVERSATIONS) -> tuple[pd.DataFrame, dict[str, Counter[str]]]:
     """The share of each verdict per simulator, and which criteria stood in the way of a pass."""
     rows, open_criteria = [], {name: Counter[str]() for name in SIMULATORS}
     for number in range(audits):
-        audit = draw_audit(np.random.default_rng([2, number]), CONVERSATIONS, has_text=True)
+        audit = draw_audit(np.random.default_rng([2, number]), conversations, has_text=True)
         pairs = pd.concat(map(audit.pairs, SIMULATORS))
         resampler = Resampler(pairs, number, RESAMPLES)
         for name, frame in prepared_frames(pairs, SIMULATORS, audit.buyer_share, number).items():
@@ -60,18 +62,18 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--coverage", type=int, default=4000, help="audits for the coverage")
     parser.add_argument("--verdicts", type=int, default=300, help="audits for the verdicts")
+    parser.add_argument("--conversations", type=int, default=CONVERSATIONS, help="in each audit")
     arguments = parser.parse_args()
 
     truth = true_figures(np.random.default_rng(0), rounds=10)
     print(f"True figures\n{pd.DataFrame(truth).T.round(3)}\n", flush=True)
-    shares, open_criteria = verdicts(arguments.verdicts)
-    print(
-        f"Verdicts over {arguments.verdicts:,} audits of {CONVERSATIONS:,} conversations\n{shares.round(3)}"
-    )
+    shares, open_criteria = verdicts(arguments.verdicts, arguments.conversations)
+    print(f"Verdicts over {arguments.verdicts:,} audits of {arguments.conversations:,} conversations")
+    print(shares.round(3))
     for name, counts in open_criteria.items():
         print(f"  {name}: {dict(counts.most_common(4))}")
     print(f"\nCoverage of the 95% intervals over {arguments.coverage:,} audits", flush=True)
-    for figure, share in coverage(arguments.coverage, truth).items():
+    for figure, share in coverage(arguments.coverage, truth, arguments.conversations).items():
         print(f"  {figure}: {share:.1%}")
 
 
