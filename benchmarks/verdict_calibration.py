@@ -36,7 +36,7 @@ def coverage(
         figures = compute_figures(frame, audit.buyer_share, Resampler(frame, number, RESAMPLES))
         for figure, true in truth[name].items():
             found = Estimate.of(getattr(figures, figure))
-            covered[figure] += bool(found.low <= true <= found.high)
+            covered[figure] += bool(found and found.low is not None and found.low <= true <= found.high)
     return {figure: count / audits for figure, count in covered.items()}
 
 

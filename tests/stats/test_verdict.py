@@ -61,6 +61,14 @@ def test_tracking_worked_out_exactly(simulated, tracking):
     assert statuses(found)["tracking"] == ("pass" if tracking == 1 else "fail")
 
 
+@pytest.mark.parametrize("buyers", [29, 30])
+def test_a_fail_on_few_conversations_says_that_it_may_be_chance(buyers):
+    pairs = pairs_of(*[(True, (2, 3))] * buyers, *[(False, (2, 3))] * 40)
+    found = judged(prepare_pairs(pairs).assign(predicted_depth=2.0))
+    assert found.verdict == "fail"
+    assert ("by chance" in explain_verdict(found, measure(pairs))) == (buyers < 30)
+
+
 def test_a_broken_excess_bound_fails_even_where_a_blind_simulator_would_pass():
     frame = prepare_pairs(pairs_of(*[(True, (2, 1)), (False, (2, 3))] * 40)).assign(predicted_depth=2.0)
     assert statuses(judged(frame))["excess_delta"] == "fail"

@@ -3,7 +3,7 @@
 from walkaway.report.numbers import MISSING, interval, signed
 from walkaway.stats.bias import Bias
 from walkaway.stats.criteria import Criterion
-from walkaway.stats.verdict import Judgement
+from walkaway.stats.verdict import FEWEST_CONVERSATIONS, Judgement
 
 _TITLES = {"marginal_bias": "marginal bias", "excess_delta": "excess Δ", "delta": "Δ"}
 
@@ -55,6 +55,11 @@ def explain_verdict(judgement: Judgement, bias: Bias) -> str:
     sentences = []
     if judgement.verdict == "fail":
         sentences.append(f"It is out of bounds on: {named('fail')}.")
+        if min(bias.buyers, bias.non_buyers) < FEWEST_CONVERSATIONS:
+            sentences.append(
+                f"With under {FEWEST_CONVERSATIONS} buyers or non-buyers, even a perfect simulator often fails "
+                "by chance, so check this on a larger sample."
+            )
     elif judgement.verdict == "pass":
         sentences.append("It is within bounds on every criterion that these logs can test.")
     elif named("inconclusive"):
