@@ -1,7 +1,7 @@
 """From a run's labelled probes to each simulator's result."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
@@ -13,6 +13,7 @@ from walkaway.simulator_result import Confirmation, SimulatorResult
 from walkaway.stats.bias import Bias, measure_bias
 from walkaway.stats.bootstrap import Resampler
 from walkaway.stats.comparison import Comparison, compare_simulators
+from walkaway.stats.criteria import Criterion
 from walkaway.stats.exaggeration import measure_exaggeration
 from walkaway.stats.forecasts import measure_forecasts, measure_landing
 from walkaway.stats.pairs import prepare_pairs
@@ -21,7 +22,7 @@ from walkaway.stats.silence import measure_silence
 from walkaway.stats.slices import by_slice
 from walkaway.stats.style import compare_style
 from walkaway.stats.tactics import by_tactic
-from walkaway.stats.verdict import Judgement, conversations_to_decide, judge
+from walkaway.stats.verdict import Judgement, judge
 from walkaway.swap.result import Swap
 
 _NO_VERDICT: dict[str, Any] = {
@@ -83,13 +84,11 @@ class _Measuring:
         own, buyer_share, resampler = self.settings.simulators[name], self.buyer_share, self.resampler
         is_informed, is_gated = bool(own.hidden_intent), own.kind == "gated"
         confirmation = None if reread is None else self._confirmation(reread, is_informed)
-        obstacles = _unconfirmed(confirmation) if own.is_checked else []
-        bias, judgement = self._judged(frame, obstacles)
-        if obstacles and judgement.verdict == "inconclusive":
-            needed = conversations_to_decide(
-                judgement.criteria, confirmation.criteria if confirmation else None
-            )
-            judgement = replace(judgement, conversations_needed=needed)
+        if own.is_checked:
+            confirming = confirmation.criteria if confirmation else None
+            bias, judgement = self._judged(frame, _unconfirmed(confirmation), confirming)
+        else:
+            bias, judgement = self._judged(frame)
         judged = {**vars(judgement), "verdict_reason": explain_verdict(judgement, bias)}
         return SimulatorResult(
             **vars(bias),
@@ -112,10 +111,12 @@ class _Measuring:
             confirmation=confirmation,
         )
 
-    def _judged(self, frame: pd.DataFrame, obstacles: Sequence[str] = ()) -> tuple[Bias, Judgement]:
+    def _judged(
+        self, frame: pd.DataFrame, obstacles: Sequence[str] = (), confirming: Sequence[Criterion] | None = ()
+    ) -> tuple[Bias, Judgement]:
         return (
             measure_bias(frame, self.buyer_share, self.resampler, self.settings.sample.seed),
-            judge(frame, self.settings.criteria, self.buyer_share, self.resampler, obstacles),
+            judge(frame, self.settings.criteria, self.buyer_share, self.resampler, obstacles, confirming),
         )
 
     def _confirmation(self, reread: pd.DataFrame, is_informed: bool) -> Confirmation:

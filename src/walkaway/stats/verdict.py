@@ -39,6 +39,7 @@ def judge(
     buyer_share: float | None,
     resampler: Resampler,
     known_obstacles: Sequence[str] = (),
+    confirming: Sequence[Criterion] | None = (),
 ) -> Judgement:
     """`frame` is one simulator's prepared pairs, with a `predicted_depth` column."""
     figures = compute_figures(frame, buyer_share, resampler)
@@ -58,7 +59,9 @@ def judge(
         verdict=verdict,
         criteria=assessed,
         obstacles=obstacles,
-        conversations_needed=conversations_to_decide(assessed) if verdict == "inconclusive" else None,
+        conversations_needed=conversations_to_decide(assessed, confirming)
+        if verdict == "inconclusive"
+        else None,
         is_marginal_realism_trap=statuses["marginal_bias"] == "pass"
         and bool(delta and delta.low and delta.low > 0),
         blind_delta=Estimate.of(figures.blind_delta),
