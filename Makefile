@@ -2,11 +2,11 @@ PYTHON ?= python3
 BIN := .venv/bin
 PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
 
-.PHONY: install demo test test-slow lint typecheck
+.PHONY: install demo test test-slow lint wheel-layout
 
 install: .venv/.installed
 
-.venv/.installed: pyproject.toml constraints.txt
+.venv/.installed: pyproject.toml setup.py constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "walkaway needs Python 3.11 or later")'
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --no-compile --constraint constraints.txt --editable '.[dev]'
@@ -23,12 +23,13 @@ test: install
 test-slow: install
 	$(PYTEST) -m slow
 
-lint: install typecheck
+lint: install wheel-layout
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	PYTHONPATH=.typecheck $(BIN)/lint-imports --no-cache
+	$(BIN)/mypy
 
-# mypy cannot follow setuptools' package-dir, so it reads a folder of links laid out like the wheel.
-typecheck:
+# mypy and import-linter cannot follow setuptools' package_dir, so they read links laid out like the wheel.
+wheel-layout:
 	@mkdir -p .typecheck/walkaway && find .typecheck/walkaway -maxdepth 1 -xtype l -delete
 	@for part in src/walkaway/* flows tasks sql expectations; do ln -sfn "../../$$part" ".typecheck/walkaway/$${part##*/}"; done
-	$(BIN)/mypy

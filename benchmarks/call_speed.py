@@ -20,8 +20,8 @@ from pathlib import Path
 from benchmarks.call_rivals import CONCURRENCY
 from tests.builders import chat, is_judge, judge, models_at, write_logs
 from tests.loopback import Loopback
-from walkaway.dialogue import STAGES
-from walkaway.flows.server import free_port, server_process, wait_until_ready
+from walkaway.core.turns import STAGES
+from walkaway.runtime.server import free_port, server_process, wait_until_ready
 
 SECONDS_A_CALL = 0.2
 CONVERSATIONS = 668  # 15 calls each

@@ -74,14 +74,14 @@ def our_load(folder: Path) -> tuple[float, float, int]:
     """The steps of the ingest flow, from opening the store to closing it. Returns seconds, peak GB and messages."""
     import pandas as pd
 
-    from walkaway.checks.steps import check_ingest, check_truncation
-    from walkaway.checks.suites import run_suite
-    from walkaway.job import prepare_job
-    from walkaway.logs.accounting import account
-    from walkaway.logs.loading import load_inputs
-    from walkaway.logs.truncation import truncate
-    from walkaway.progress import Progress
-    from walkaway.session import open_session
+    from walkaway.core.job import prepare_job
+    from walkaway.core.progress import Progress
+    from walkaway.ingestion.counts import account
+    from walkaway.ingestion.loader import load_inputs
+    from walkaway.ingestion.truncation import truncate
+    from walkaway.store.data_checks import check_ingest, check_truncation
+    from walkaway.store.expectation_suites import run_suite
+    from walkaway.workflows.context import open_context
 
     # Start-up: Great Expectations loads on its first use.
     warm = {
@@ -94,12 +94,12 @@ def our_load(folder: Path) -> tuple[float, float, int]:
     run_suite("stats", pd.DataFrame([warm]))
     job = prepare_job(folder / "logs", folder / "payments", workspace=folder / "workspace")
     started = time.perf_counter()
-    with open_session(job, "benchmark", Progress()) as session:
-        load_inputs(session.store, job, "gather")
-        check_ingest(session.store)
-        truncate(session.store, job)
-        check_truncation(session.store, job.settings)
-        messages = account(session.store, job).messages.read
+    with open_context(job, "benchmark", Progress()) as context:
+        load_inputs(context.store, job, "gather")
+        check_ingest(context.store)
+        truncate(context.store, job)
+        check_truncation(context.store, job.settings)
+        messages = account(context.store, job).messages.read
     return time.perf_counter() - started, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6, messages
 
 

@@ -14,8 +14,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from walkaway.dialogue import DEPTH, STAGES, Turn
-from walkaway.perceivers.embedded import EmbeddedPerceiver
+from walkaway.core.turns import DEPTH, STAGES, Turn
+from walkaway.perceivers.embedded_perceiver import EmbeddedPerceiver
 from walkaway.stats.agreement import Agreement, cohens_kappa
 from walkaway.stats.bootstrap import Resampler
 

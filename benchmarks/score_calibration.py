@@ -8,8 +8,8 @@ import pandas as pd
 
 from walkaway.stats.calibration import calibrate, difficulty_bins
 from walkaway.stats.group_gaps import compare_groups
+from walkaway.stats.pass_rates import mean_difference, pass_hat_k, rates
 from walkaway.stats.sensitivity import measure_sensitivity
-from walkaway.stats.tasks import mean_difference, pass_hat_k, rates
 
 REPEATS = 400
 SHAPE = 0.7  # of the beta distribution of tasks' success rates: most are easy or hard, as in tau-bench

@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.synthetic_world import draw_audit
-from walkaway.analysis import prepared_frames
-from walkaway.settings.criteria import Criteria
+from walkaway.core.settings.bounds import Criteria
 from walkaway.stats.bootstrap import Resampler
 from walkaway.stats.closeness import compare_closeness
+from walkaway.workflows.audit.analysis import prepared_frames
 
 RESAMPLES = 2000  # a fifth of a swap's, for time
 SWAPS = (

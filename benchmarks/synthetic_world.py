@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from walkaway.dialogue import STAGES, TACTICS
+from walkaway.core.turns import STAGES, TACTICS
 
 BUYER_SHARE = 0.28
 MOST_TURNS = 14

@@ -10,13 +10,13 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.synthetic_world import SIMULATORS, draw_audit, true_figures
-from walkaway.analysis import prepared_frames
-from walkaway.settings.criteria import Criteria
-from walkaway.settings.method import Sample
+from walkaway.core.settings.bounds import Criteria
+from walkaway.core.settings.method import Sample
 from walkaway.stats.bootstrap import Estimate, Resampler
 from walkaway.stats.figures import compute_figures
 from walkaway.stats.pairs import prepare_pairs
 from walkaway.stats.verdict import judge
+from walkaway.workflows.audit.analysis import prepared_frames
 
 CONVERSATIONS = int(Sample().conversations)
 RESAMPLES = 2000  # a fifth of an audit's, for time

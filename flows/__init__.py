@@ -1,0 +1,1 @@
+"""Prefect flows, which only put tasks in order."""

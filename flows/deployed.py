@@ -15,20 +15,20 @@ from prefect import State, flow
 from prefect.context import FlowRunContext
 from prefect.logging import get_run_logger
 
-from walkaway.cast import build_cast
-from walkaway.defaults import CONFIG_VARIABLE, DEFAULT_WORKSPACE, WORKSPACE_VARIABLE
-from walkaway.errors import RunError, WalkawayError
-from walkaway.flows.audit import audit_flow
-from walkaway.flows.fan_out import batch_runner
-from walkaway.flows.launch import launched
-from walkaway.flows.nightly import nightly_flow
-from walkaway.flows.swap import swap_flow
-from walkaway.job import Job, prepare_job
-from walkaway.nights.delivery import webhook_address
-from walkaway.progress import Progress
-from walkaway.results import AuditResult
-from walkaway.store.runs import recorded_run
-from walkaway.swap.preparing import prepare_swap
+from walkaway.core.defaults import CONFIG_VARIABLE, DEFAULT_WORKSPACE, WORKSPACE_VARIABLE
+from walkaway.core.errors import RunError, WalkawayError
+from walkaway.core.job import Job, prepare_job
+from walkaway.core.progress import Progress
+from walkaway.flows.audit_flow import audit_flow
+from walkaway.flows.nightly_flow import nightly_flow
+from walkaway.flows.swap_flow import swap_flow
+from walkaway.runtime.launch import launched
+from walkaway.store.run_records import recorded_run
+from walkaway.tasks.fan_out import batch_runner
+from walkaway.workflows.audit.audit_result import AuditResult
+from walkaway.workflows.nightly.webhook import webhook_address
+from walkaway.workflows.participants import build_participants
+from walkaway.workflows.swap.swap_job import prepare_swap
 
 
 @flow(task_runner=batch_runner(), persist_result=False)
@@ -102,12 +102,12 @@ def _job(**choices: Any) -> Job:
 @contextmanager
 def _run(job: Job, kind: str, title: str | None = None) -> Iterator[str]:
     os.umask(0o077)  # a worker's own mask would leave customers' text readable
-    build_cast(job.settings)
+    build_participants(job.settings)
     progress = _UntilStarted()
-    with launched(job, kind, progress) as session, recorded_run(session.store, job.workspace, kind) as run_id:
+    with launched(job, kind, progress) as context, recorded_run(context.store, job.workspace, kind) as run_id:
         progress.has_started = True
-        if (context := FlowRunContext.get()) and context.flow_run:
-            context.client.set_flow_run_name(context.flow_run.id, f"{title or kind} {run_id}")
+        if (prefect := FlowRunContext.get()) and prefect.flow_run:
+            prefect.client.set_flow_run_name(prefect.flow_run.id, f"{title or kind} {run_id}")
         yield run_id
     print(f"{kind} {run_id} has ended.", file=sys.stderr)
 

@@ -1,0 +1,1 @@
+"""Migrations, and the queries that load, cut, sample, pair and check."""

@@ -1,0 +1,1 @@
+"""Prefect tasks, which call the library with the run's context."""

@@ -6,7 +6,7 @@ from prefect.logging import get_run_logger
 from prefect.runtime import flow_run
 
 from walkaway.report import markdown, plots, trend
-from walkaway.results import AuditResult
+from walkaway.workflows.audit.audit_result import AuditResult
 
 Pages = dict[str, tuple[str, str]]  # by name: the contents and a description
 

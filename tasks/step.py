@@ -11,10 +11,10 @@ from prefect import Task, task
 from prefect.cache_policies import NO_CACHE
 from prefect.logging import get_run_logger
 
-from walkaway.errors import RunError, WalkawayError
-from walkaway.session import Session, current_session
+from walkaway.core.errors import RunError, WalkawayError
 from walkaway.store.database import Store
 from walkaway.store.disk import full_disk
+from walkaway.workflows.context import RunContext, current_context
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -52,14 +52,14 @@ def step(
 
 
 @contextmanager
-def working() -> Iterator[tuple[Session, Store]]:
+def working() -> Iterator[tuple[RunContext, Store]]:
     """The run's session, and a cursor of this task's own."""
-    session = current_session()
-    with session.store.cursor() as store:
-        yield session, store
+    context = current_context()
+    with context.store.cursor() as store:
+        yield context, store
 
 
 def announce(line: str) -> None:
     """Tell both the terminal and the Prefect UI."""
     get_run_logger().info(line)
-    current_session().progress.say(line)
+    current_context().progress.say(line)

@@ -11,16 +11,16 @@ from datetime import datetime, timedelta
 from pathlib import Path
 from unittest import mock
 
-from walkaway.checks.steps import check_ingest, check_truncation
 from walkaway.cli import main
-from walkaway.dialogue import STAGES
-from walkaway.erasure.erasing import erase_what_is_due
-from walkaway.job import prepare_job
-from walkaway.logs.accounting import account
-from walkaway.logs.loading import load_inputs
-from walkaway.logs.truncation import truncate
-from walkaway.progress import Progress
-from walkaway.session import open_session
+from walkaway.core.job import prepare_job
+from walkaway.core.progress import Progress
+from walkaway.core.turns import STAGES
+from walkaway.ingestion.counts import account
+from walkaway.ingestion.loader import load_inputs
+from walkaway.ingestion.truncation import truncate
+from walkaway.store.data_checks import check_ingest, check_truncation
+from walkaway.workflows.context import open_context
+from walkaway.workflows.erasure import erase_what_is_due
 
 START = datetime(2026, 3, 1, 9, 0)
 PAYMENT_COLUMNS = ["conversation_id", "customer_id", "paid_at", "amount", "status"]
@@ -79,31 +79,31 @@ def loaded(logs=None, payments=None, settings=None, scope="named", workspace="wo
     if settings is not None:
         Path("walkaway.toml").write_text(settings, "utf-8")
     job = prepare_job(logs, payments, workspace=workspace, **options)
-    with open_session(job, "test", Progress()) as session:
-        load_inputs(session.store, job, scope)
-        check_ingest(session.store)
-        erase_what_is_due(session.store, job)
-        truncate(session.store, job)
-        check_truncation(session.store, job.settings)
-        yield session
+    with open_context(job, "test", Progress()) as context:
+        load_inputs(context.store, job, scope)
+        check_ingest(context.store)
+        erase_what_is_due(context.store, job)
+        truncate(context.store, job)
+        check_truncation(context.store, job.settings)
+        yield context
 
 
 def counted(*args, **options):
-    with loaded(*args, **options) as session:
-        return account(session.store, session.job)
+    with loaded(*args, **options) as context:
+        return account(context.store, context.job)
 
 
 def fates(*args, **options):
     """Each conversation's outcome, or the reason that it has none to audit."""
-    with loaded(*args, **options) as session:
-        account(session.store, session.job)
+    with loaded(*args, **options) as context:
+        account(context.store, context.job)
         query = "select conversation_id, if(status = 'eligible', if(is_buyer, 'buyer', 'non-buyer'), status)"
-        return dict(session.store.execute(f"{query} from statuses").fetchall())
+        return dict(context.store.execute(f"{query} from statuses").fetchall())
 
 
-def derived_tables(session):
+def derived_tables(context):
     """All that an audit can see of the logs, free of ids that differ between workspaces."""
-    store = session.store
+    store = context.store
     conversations = "select * replace (customer_key is null as customer_key) from conversations order by all"
     messages = (
         "select kept.* exclude (source_id, message_number), content from kept_messages as kept "

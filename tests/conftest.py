@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-from walkaway.defaults import GARBAGE_THRESHOLD
-from walkaway.flows.server import free_port, server_process, wait_until_ready
+from walkaway.core.defaults import GARBAGE_THRESHOLD
+from walkaway.runtime.server import free_port, server_process, wait_until_ready
 
 settings.register_profile(
     "quick", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)

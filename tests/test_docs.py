@@ -4,8 +4,8 @@ import tomllib
 import pytest
 
 from tests.conftest import ROOT
-from tests.settings import reference
-from walkaway.settings.root import Settings
+from tests.core.settings import reference
+from walkaway.core.settings.root import Settings
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 

@@ -3,7 +3,7 @@
 
 with fitted as (
     select fit.conversation_id, fold, unnest([fit.customer_key, today.customer_key]) as customer_key
-    from lessons as fit
+    from fit_folds as fit
     left join conversations as today using (conversation_id)
 ),
 

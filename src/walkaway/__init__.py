@@ -6,12 +6,12 @@ The names in `__all__` are the public interface. They load on first use, so that
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from walkaway.errors import InputError, RunError
-from walkaway.offline import silence_libraries
+from walkaway.core.errors import InputError, RunError
+from walkaway.core.telemetry import silence_libraries
 
 if TYPE_CHECKING:
     from walkaway.api import audit, ingest, open_snapshot, pairs, swap_backbone
-    from walkaway.shipping.loaded import load_simulator
+    from walkaway.simulators.serving.loaded_simulator import load_simulator
     from walkaway.stats.bias import measure
 
 __all__ = [
@@ -28,7 +28,7 @@ __all__ = [
 
 _HOMES = {
     **dict.fromkeys(("audit", "ingest", "open_snapshot", "pairs", "swap_backbone"), "api"),
-    "load_simulator": "shipping.loaded",
+    "load_simulator": "simulators.serving.loaded_simulator",
     "measure": "stats.bias",
 }
 

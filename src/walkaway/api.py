@@ -6,17 +6,17 @@ from pathlib import Path
 import duckdb
 import pandas as pd
 
-from walkaway.defaults import DEFAULT_WORKSPACE
-from walkaway.flows.launch import launch_audit, launch_ingest
-from walkaway.flows.launch_swap import launch_swap
-from walkaway.job import Job, Paths, prepare_job
-from walkaway.logs.accounting import IngestResult
-from walkaway.probes.readings import MAIN
-from walkaway.progress import Progress
-from walkaway.results import AuditResult
-from walkaway.session import open_session
-from walkaway.snapshot.views import open_views
-from walkaway.store.published import find_result
+from walkaway.core.defaults import DEFAULT_WORKSPACE
+from walkaway.core.job import Job, Paths, prepare_job
+from walkaway.core.progress import Progress
+from walkaway.ingestion.counts import IngestResult
+from walkaway.runtime.launch import launch_audit, launch_ingest
+from walkaway.runtime.launch_swap import launch_swap
+from walkaway.store.run_files import find_result
+from walkaway.store.snapshot_views import open_views
+from walkaway.workflows.audit.audit_result import AuditResult
+from walkaway.workflows.context import open_context
+from walkaway.workflows.probes.readings import MAIN
 
 _PAIR_COLUMNS = (
     "simulator conversation_id customer_id is_buyer customer_turn positions spot_weight is_exit has_left "
@@ -73,5 +73,5 @@ def pairs(run: str | None = None, *, workspace: str | Path = DEFAULT_WORKSPACE) 
     """The labelled probes of a run, by default the latest: a row per probe and simulator, as `measure` takes."""
     job = Job.for_reading(workspace)
     run_id = find_result(job.workspace, run)["run_id"]
-    with open_session(job, "pairs", Progress()) as session:
-        return session.store.frame("results/pairs", run_id=run_id, reading=MAIN)[_PAIR_COLUMNS.split()]
+    with open_context(job, "pairs", Progress()) as context:
+        return context.store.frame("results/pairs", run_id=run_id, reading=MAIN)[_PAIR_COLUMNS.split()]

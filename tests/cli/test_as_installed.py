@@ -7,9 +7,9 @@ import sys
 from pathlib import Path
 
 from tests.builders import chat, write_logs
-from walkaway.models.conversion import as_gguf
-from walkaway.perceivers.embedded import EmbeddedPerceiver
-from walkaway.settings.models import DEFAULT_WEIGHTS
+from walkaway.core.settings.models import DEFAULT_WEIGHTS
+from walkaway.llm.gguf_file import as_gguf
+from walkaway.perceivers.embedded_perceiver import EmbeddedPerceiver
 
 # Loaded by every Python process that the command starts, the Prefect server's too.
 WATCHER = """

@@ -4,8 +4,8 @@ from pathlib import Path
 import pytest
 
 from tests.builders import command, is_judge, judge, models_at, write_logs
-from tests.fitting.shop import obedient, shop_chat
 from tests.loopback import Loopback
+from tests.simulators.fitting.shop import obedient, shop_chat
 
 AGENTS = """
 def as_in_the_logs(messages, profile):

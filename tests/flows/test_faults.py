@@ -19,8 +19,8 @@ import pytest
 from tests.builders import command, is_judge
 from tests.flows.varied import CONCURRENCY, answer, as_keys, write_audit, write_settings
 from tests.loopback import Loopback
-from walkaway.checks import steps
-from walkaway.flows.server import free_port
+from walkaway.runtime.server import free_port
+from walkaway.store import data_checks
 
 pytestmark = pytest.mark.slow
 
@@ -58,7 +58,7 @@ class Gate:
 def calm(prefect_url, tmp_path_factory):
     """An undisturbed audit, with copies of its workspace as a kill at each data check would leave it."""
     folder, gate, copies = tmp_path_factory.mktemp("faults"), Gate(), []
-    run_suite = steps.run_suite
+    run_suite = data_checks.run_suite
 
     def copying(name, *more):
         copies.append(f"killed-{len(copies)}-{name}")
@@ -71,7 +71,7 @@ def calm(prefect_url, tmp_path_factory):
         patch.setenv("TEST_KEY", KEY)
         write_audit(server)
         with patch.context() as briefly:
-            briefly.setattr(steps, "run_suite", copying)
+            briefly.setattr(data_checks, "run_suite", copying)
             result = command("audit", "--json").json
         calls = set(as_keys(server.requests))
         yield SimpleNamespace(
@@ -253,7 +253,7 @@ def test_on_dask_a_dead_worker_loses_nothing_and_the_cap_holds(scene, tmp_path, 
 
 
 def test_a_scheduler_that_cannot_be_reached_is_named(scene, tmp_path, monkeypatch):
-    monkeypatch.setattr("walkaway.flows.cluster._SECONDS_TO_CONNECT", 0.2)
+    monkeypatch.setattr("walkaway.tasks.cluster._SECONDS_TO_CONNECT", 0.2)
     monkeypatch.delenv("TEST_KEY")  # only the workers need it
     write_settings(scene.server, f'[dask]\naddress = "tcp://127.0.0.1:{free_port()}"')
     ran = command("audit", "--workspace", tmp_path / "workspace")

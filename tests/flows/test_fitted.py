@@ -8,8 +8,8 @@ import pytest
 
 import walkaway
 from tests.builders import command, is_judge, judge, models_at, write_logs
-from tests.fitting.shop import DIRECTIONS, obedient, shop_chat, speakers_in
 from tests.loopback import Loopback
+from tests.simulators.fitting.shop import DIRECTIONS, obedient, shop_chat, speakers_in
 
 SIMULATORS = """
 [simulators.grounded]

@@ -13,9 +13,9 @@ import pytest
 import walkaway
 from tests.builders import chat, command, is_judge, judge, models_at, write_logs
 from tests.loopback import Loopback, completion
-from walkaway.job import Job
-from walkaway.snapshot.publishing import publish_snapshot
+from walkaway.core.job import Job
 from walkaway.store.database import open_store
+from walkaway.store.snapshot import publish_snapshot
 
 pytestmark = pytest.mark.usefixtures("prefect_url")
 

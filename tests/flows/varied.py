@@ -6,7 +6,7 @@ from pathlib import Path
 
 from tests.builders import at, chat, is_judge, judge, write_logs, write_payments
 from tests.loopback import completion
-from walkaway.dialogue import STAGES
+from walkaway.core.turns import STAGES
 
 CONCURRENCY = 4
 

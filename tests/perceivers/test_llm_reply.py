@@ -1,6 +1,6 @@
 import pytest
 
-from walkaway.dialogue import BLOCKERS, STAGES
+from walkaway.core.turns import BLOCKERS, STAGES
 from walkaway.perceivers.llm_reply import read_answer
 
 CHOICES = {"stage": STAGES, "blocker": BLOCKERS}

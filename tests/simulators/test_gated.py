@@ -3,15 +3,15 @@ from collections import Counter
 
 import pytest
 
-from tests.fitting.shop import as_lesson, asked_about, obedient, shop_chat, speakers_in
-from walkaway.dialogue import MOVES, STAGES, Label, Situation
-from walkaway.fitting.fit import Fit
-from walkaway.models.calls import CallFailed, Reply
-from walkaway.settings.models import SimulatorSettings
+from tests.simulators.fitting.shop import as_labelled, asked_about, obedient, shop_chat, speakers_in
+from walkaway.core.settings.models import SimulatorSettings
+from walkaway.core.turns import MOVES, STAGES, Label, Situation
+from walkaway.llm.calls import CallFailed, Reply
 from walkaway.simulators.choose import build_fitted
-from walkaway.simulators.fitted import Briefing
+from walkaway.simulators.fitted import FitInputs
+from walkaway.simulators.fitting.cross_fit import Fit
 
-FIT = Fit.of([as_lesson(shop_chat(number)) for number in range(60)])
+FIT = Fit.of([as_labelled(shop_chat(number)) for number in range(60)])
 
 
 class Backbone:
@@ -38,7 +38,7 @@ def turns(write, situation, seeds=1, fit=FIT, kind="gated", **settings):
 
     async def play():
         return [
-            await simulator.reply(situation, seed, lambda model: model.complete, Briefing(fit))
+            await simulator.reply(situation, seed, lambda model: model.complete, FitInputs(fit))
             for seed in range(seeds)
         ]
 

@@ -5,10 +5,10 @@ import asyncio
 import pytest
 
 from tests.loopback import Loopback, completion, error
-from walkaway.dialogue import SimulatedTurn, Situation, Turn
-from walkaway.models.endpoint import Endpoint
-from walkaway.models.losses import LOST_REASONS
-from walkaway.settings.models import ModelSettings, SimulatorSettings
+from walkaway.core.settings.models import ModelSettings, SimulatorSettings
+from walkaway.core.turns import SimulatedTurn, Situation, Turn
+from walkaway.llm.endpoint import Endpoint
+from walkaway.llm.losses import LOST_REASONS
 from walkaway.simulators.choose import build_simulator
 
 

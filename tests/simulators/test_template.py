@@ -1,7 +1,7 @@
 import pytest
 
-from walkaway.dialogue import Situation, Turn
-from walkaway.errors import InputError
+from walkaway.core.errors import InputError
+from walkaway.core.turns import Situation, Turn
 from walkaway.simulators.profile import in_prose
 from walkaway.simulators.template import PromptTemplate
 from walkaway.simulators.tokens import Tokens

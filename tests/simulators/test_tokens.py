@@ -1,7 +1,7 @@
 import pytest
 
-from walkaway.dialogue import SimulatedTurn
-from walkaway.settings.models import SimulatorSettings
+from walkaway.core.settings.models import SimulatorSettings
+from walkaway.core.turns import SimulatedTurn
 from walkaway.simulators.tokens import Tokens
 
 

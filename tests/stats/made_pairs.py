@@ -5,7 +5,7 @@ import json
 import numpy as np
 import pandas as pd
 
-from walkaway.dialogue import STAGES, TACTICS
+from walkaway.core.turns import STAGES, TACTICS
 from walkaway.stats.pairs import prepare_pairs
 
 

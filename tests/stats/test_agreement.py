@@ -5,10 +5,10 @@ import statsmodels.api as sm
 from sklearn.metrics import cohen_kappa_score, confusion_matrix
 from statsmodels.stats import inter_rater
 
-from walkaway.dialogue import STAGES
+from walkaway.core.turns import STAGES
 from walkaway.stats.agreement import cohens_kappa, fleiss_kappa, majority
 from walkaway.stats.bootstrap import Resampler
-from walkaway.stats.readings import measure_look_ahead
+from walkaway.stats.label_changes import measure_look_ahead
 
 
 @pytest.fixture

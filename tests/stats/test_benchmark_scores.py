@@ -9,9 +9,9 @@ from statsmodels.stats.proportion import proportion_confint
 
 from walkaway.stats.calibration import calibrate, difficulty_bins
 from walkaway.stats.group_gaps import compare_groups
+from walkaway.stats.pass_rates import mean_difference, pass_hat_k
 from walkaway.stats.sensitivity import measure_sensitivity
 from walkaway.stats.style import DIMENSIONS
-from walkaway.stats.tasks import mean_difference, pass_hat_k
 from walkaway.stats.usi import compare_surveys, survey_score, user_sim_index
 
 

@@ -6,7 +6,7 @@ from scipy import stats
 from statsmodels.stats.meta_analysis import effectsize_smd
 
 from walkaway import InputError, measure
-from walkaway.dialogue import STAGES
+from walkaway.core.turns import STAGES
 
 
 def pairs_of(*conversations):

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from benchmarks.synthetic_world import draw_audit
-from walkaway.settings.criteria import Criteria
+from walkaway.core.settings.bounds import Criteria
 from walkaway.stats.bootstrap import Resampler
 from walkaway.stats.closeness import change_in_distance, compare_closeness
 from walkaway.stats.criteria import Bounded

@@ -3,11 +3,11 @@
 import pytest
 
 from tests.stats.test_bias import pairs_of
-from walkaway.analysis import analyse
-from walkaway.settings.root import Settings
+from walkaway.core.settings.root import Settings
 from walkaway.stats.bootstrap import Estimate
 from walkaway.stats.criteria import Criterion
 from walkaway.stats.verdict import conversations_to_decide
+from walkaway.workflows.audit.analysis import analyse
 
 
 def read_as(simulated):

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from walkaway.dialogue import STAGES
+from walkaway.core.turns import STAGES
 from walkaway.stats.bootstrap import Resampler
 from walkaway.stats.exaggeration import measure_exaggeration
 from walkaway.stats.forecasts import measure_forecasts, measure_landing, ranked_probability_scores
@@ -26,11 +26,11 @@ def test_ranked_probability_scores_match_cases_worked_out_on_paper():
 
 @pytest.mark.parametrize(("is_calibrated", "largest_gap"), [(True, (0, 0.06)), (False, (0.3, 1))])
 def test_reliability_tells_true_chances_from_reversed_ones(is_calibrated, largest_gap):
-    lots = np.random.default_rng(0)
-    true = lots.uniform(0.1, 0.9, 2000)
+    random = np.random.default_rng(0)
+    true = random.uniform(0.1, 0.9, 2000)
     given = true if is_calibrated else 1 - true
     frame, resampler = framed(
-        real_stage=np.where(lots.random(2000) < true, "resisting", "engaging"),
+        real_stage=np.where(random.random(2000) < true, "resisting", "engaging"),
         chances=[[chance, 0, 1 - chance, 0, 0, 0] for chance in given],
         blind_chances=[[0.5, 0, 0.5, 0, 0, 0]] * 2000,
         drawn="engaging",

@@ -2,8 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from walkaway.dialogue import STAGES
-from walkaway.settings.criteria import Criteria
+from walkaway.core.settings.bounds import Criteria
+from walkaway.core.turns import STAGES
 from walkaway.stats.pairs import prepare_pairs
 from walkaway.stats.planted import plant_faults
 

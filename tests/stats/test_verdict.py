@@ -8,10 +8,8 @@ from scipy.stats import norm
 from benchmarks import verdict_calibration
 from benchmarks.synthetic_world import draw_audit, true_figures
 from tests.stats.test_bias import pairs_of
-from walkaway.analysis import prepared_frames
-from walkaway.dialogue import STAGES
-from walkaway.report.verdicts import explain_verdict
-from walkaway.settings.criteria import Criteria
+from walkaway.core.settings.bounds import Criteria
+from walkaway.core.turns import STAGES
 from walkaway.stats.bias import measure
 from walkaway.stats.bootstrap import Resampler
 from walkaway.stats.comparison import compare_simulators
@@ -20,6 +18,8 @@ from walkaway.stats.pairs import prepare_pairs
 from walkaway.stats.predictor import assign_folds, predict_depth
 from walkaway.stats.silence import measure_silence
 from walkaway.stats.verdict import judge
+from walkaway.workflows.audit.analysis import prepared_frames
+from walkaway.workflows.audit.verdict_wording import explain_verdict
 
 
 def judged(frame, buyer_share=0.5, **criteria):

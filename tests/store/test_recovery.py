@@ -1,7 +1,7 @@
 from walkaway.store.database import open_store
-from walkaway.store.published import published_runs
 from walkaway.store.recovery import recover
-from walkaway.store.runs import recorded_run
+from walkaway.store.run_files import published_runs
+from walkaway.store.run_records import recorded_run
 
 
 def test_a_run_that_died_before_publishing_its_end_is_not_listed_as_running(tmp_path):

@@ -22,8 +22,8 @@ from walkaway.cli import (
     swap,
 )
 from walkaway.cli.terminal import complain
-from walkaway.defaults import GARBAGE_THRESHOLD
-from walkaway.errors import InputError, WalkawayError
+from walkaway.core.defaults import GARBAGE_THRESHOLD
+from walkaway.core.errors import InputError, WalkawayError
 
 app = typer.Typer(
     help="Audit a simulated customer against real conversations and real payments.",

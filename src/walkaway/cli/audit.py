@@ -3,10 +3,10 @@ from typing import TYPE_CHECKING
 from walkaway.cli import options
 from walkaway.cli.gate import close_gate, gated_verdicts
 from walkaway.cli.terminal import showing_progress
-from walkaway.defaults import DEFAULT_WORKSPACE
+from walkaway.core.defaults import DEFAULT_WORKSPACE
 
 if TYPE_CHECKING:
-    from walkaway.job import Job
+    from walkaway.core.job import Job
 
 
 def audit(
@@ -22,7 +22,7 @@ def audit(
     is_dry_run: options.DryRun = False,
 ) -> None:
     """Logs and payments in, a report out."""
-    from walkaway.job import prepare_job
+    from walkaway.core.job import prepare_job
 
     run_job(
         prepare_job(logs, payments, profiles, config, workspace, as_of, retry_lost), is_json, gate, is_dry_run
@@ -38,7 +38,7 @@ def run_job(job: "Job", is_json: bool, gate: bool, is_dry_run: bool) -> None:
         return
 
     from walkaway.cli.summary import show_audit
-    from walkaway.flows.launch import launch_audit, launch_nightly
+    from walkaway.runtime.launch import launch_audit, launch_nightly
 
     with showing_progress() as progress:
         result = (launch_nightly if job.is_nightly else launch_audit)(job, progress)

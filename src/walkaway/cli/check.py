@@ -5,7 +5,7 @@ import typer
 from walkaway.cli import options
 from walkaway.cli.gate import close_gate
 from walkaway.cli.terminal import showing_progress
-from walkaway.defaults import DEFAULT_WORKSPACE
+from walkaway.core.defaults import DEFAULT_WORKSPACE
 
 Suite = Annotated[
     str | None,
@@ -33,12 +33,12 @@ def check(
     gate: Gate = False,
 ) -> None:
     """Run fixed cases and planted faults, before an audit is paid for."""
-    from walkaway.job import prepare_job
+    from walkaway.core.job import prepare_job
 
     job = prepare_job(config=config, workspace=workspace)
 
-    from walkaway.cases.checking import run_check
     from walkaway.cli.check_summary import show_check
+    from walkaway.workflows.check.check_steps import run_check
 
     with showing_progress() as progress:
         result = run_check(job, suite, run, progress)

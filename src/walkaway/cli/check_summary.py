@@ -2,11 +2,11 @@
 
 from rich.console import Console
 
-from walkaway.cases.results import CaseResult, CheckResult, PlantedRun, Score, SuiteRun
-from walkaway.cases.rubric import GraderAgreement
 from walkaway.cli.terminal import console, plain, print_json, table
-from walkaway.report.numbers import MISSING, percent, signed
-from walkaway.results import as_json
+from walkaway.core.serialization import as_json
+from walkaway.stats.formatting import MISSING, percent, signed
+from walkaway.workflows.check.check_result import CaseResult, CheckResult, PlantedRun, Score, SuiteRun
+from walkaway.workflows.check.rubric import GraderAgreement
 
 _CHARACTERS_SHOWN = 100
 

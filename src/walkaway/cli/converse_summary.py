@@ -2,9 +2,9 @@
 
 from walkaway.cli.summary import show_notes
 from walkaway.cli.terminal import console, plain, print_json, table
+from walkaway.core.serialization import as_json
 from walkaway.report import courses, rankings, tables
-from walkaway.results import as_json
-from walkaway.trials.result import ConverseResult
+from walkaway.workflows.converse.converse_result import ConverseResult
 
 
 def show_conversations(result: ConverseResult, is_json: bool) -> None:

@@ -2,7 +2,7 @@ from importlib.resources import files
 
 from walkaway.cli import options
 from walkaway.cli.audit import audit
-from walkaway.defaults import DEFAULT_WORKSPACE
+from walkaway.core.defaults import DEFAULT_WORKSPACE
 
 
 def demo(workspace: options.Workspace = DEFAULT_WORKSPACE, is_json: options.Json = False) -> None:

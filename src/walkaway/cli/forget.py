@@ -4,8 +4,8 @@ import typer
 
 from walkaway.cli import options
 from walkaway.cli.terminal import console, plain, print_json, showing_progress
-from walkaway.defaults import DEFAULT_WORKSPACE
-from walkaway.errors import InputError
+from walkaway.core.defaults import DEFAULT_WORKSPACE
+from walkaway.core.errors import InputError
 
 Customers = Annotated[
     list[str],
@@ -20,16 +20,16 @@ def forget(
     is_json: options.Json = False,
 ) -> None:
     """Erase a customer from the workspace, and keep later loads from bringing them back."""
-    from walkaway.erasure.erasing import forget_customers
-    from walkaway.job import prepare_job
-    from walkaway.session import open_session
+    from walkaway.core.job import prepare_job
     from walkaway.store.workspace import STORE_FILE
+    from walkaway.workflows.context import open_context
+    from walkaway.workflows.erasure import forget_customers
 
     job = prepare_job(config=config, workspace=workspace)
     if not (job.workspace / STORE_FILE).exists():
         raise InputError(f"{job.workspace} holds no store. Name the workspace with --workspace.")
-    with showing_progress() as progress, open_session(job, "forget", progress) as session:
-        erased = forget_customers(session.store, job, customers)
+    with showing_progress() as progress, open_context(job, "forget", progress) as context:
+        erased = forget_customers(context.store, job, customers)
     found = f"Erased {erased.conversations:,} conversations, {erased.payments:,} payments "
     found += f"and {erased.calls:,} cached calls."
     if not erased.conversations:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import typer
 
 if TYPE_CHECKING:
-    from walkaway.results import AuditResult
+    from walkaway.workflows.audit.audit_result import AuditResult
 
 
 def gated_verdicts(result: "AuditResult") -> list[str]:

@@ -1,6 +1,6 @@
 from walkaway.cli import options
 from walkaway.cli.terminal import showing_progress
-from walkaway.defaults import DEFAULT_WORKSPACE
+from walkaway.core.defaults import DEFAULT_WORKSPACE
 
 
 def ingest(
@@ -13,12 +13,12 @@ def ingest(
     is_json: options.Json = False,
 ) -> None:
     """Add files to the workspace: load, cut and check, with no model call."""
-    from walkaway.job import prepare_job
+    from walkaway.core.job import prepare_job
 
     job = prepare_job(logs, payments, profiles, config, workspace, as_of)
 
     from walkaway.cli.summary import show_ingest
-    from walkaway.flows.launch import launch_ingest
+    from walkaway.runtime.launch import launch_ingest
 
     with showing_progress() as progress:
         result = launch_ingest(job, progress)

@@ -5,11 +5,11 @@ from rich.console import Console
 
 from walkaway.cli import options
 from walkaway.cli.terminal import console, plain, print_json, table
-from walkaway.defaults import DEFAULT_CONFIG, DEFAULT_WORKSPACE
-from walkaway.errors import InputError
+from walkaway.core.defaults import DEFAULT_CONFIG, DEFAULT_WORKSPACE
+from walkaway.core.errors import InputError
 
 if TYPE_CHECKING:
-    from walkaway.proposing.trial import Trial
+    from walkaway.workflows.init.preview import Preview
 
 _MESSAGES_SHOWN = 40
 
@@ -29,17 +29,17 @@ def init(
             f"{target} exists, and is left as it is. Remove it, or name another file with --config."
         )
 
-    from walkaway.job import job_for
-    from walkaway.proposing.drafting import draft_settings
-    from walkaway.settings.root import Settings
+    from walkaway.core.job import job_for
+    from walkaway.core.settings.root import Settings
+    from walkaway.workflows.init.draft import draft_settings
 
     draft = draft_settings(job_for(Settings(), logs, payments, profiles, workspace), target.resolve().parent)
     target.parent.mkdir(parents=True, exist_ok=True)
     target.write_text(draft.text, encoding="utf-8")
 
     out = console(stderr=is_json)
-    if draft.trial:
-        _show_trial(out, draft.trial)
+    if draft.preview:
+        _show_preview(out, draft.preview)
     for proposal in draft.proposals:
         if guessed := sorted(proposal.guessed) + ["the roles"] * bool(proposal.roles):
             out.print(plain(f"Check the guesses in [[{proposal.kind}]]: {', '.join(guessed)}.", "yellow"))
@@ -58,25 +58,25 @@ def init(
     )
     if is_json:
         counts = (
-            {name: vars(getattr(draft.trial.counts, name)) for name in ("conversations", "messages")}
-            if draft.trial
+            {name: vars(getattr(draft.preview.counts, name)) for name in ("conversations", "messages")}
+            if draft.preview
             else {}
         )
         print_json({"config": str(target), **counts})
 
 
-def _show_trial(out: Console, trial: "Trial") -> None:
+def _show_preview(out: Console, preview: "Preview") -> None:
     from walkaway.cli.summary import show_counts
 
-    kept = sum(not message.is_cut for message in trial.messages)
+    kept = sum(not message.is_cut for message in preview.messages)
     rows = [
-        (m.sent_at or "", m.speaker or "(dropped)", " ".join(m.text.split())[:200]) for m in trial.messages
+        (m.sent_at or "", m.speaker or "(dropped)", " ".join(m.text.split())[:200]) for m in preview.messages
     ]
     if kept < len(rows):
         rows.insert(kept, ("", "CUT", "The customer paid. No model sees what follows."))
     start = max(0, min(kept, len(rows)) - _MESSAGES_SHOWN + 10)
-    out.print(plain(f"Conversation {trial.conversation_id}, as it was understood:", "bold"))
+    out.print(plain(f"Conversation {preview.conversation_id}, as it was understood:", "bold"))
     out.print(table(("Time (UTC)", "Speaker", "Text"), rows[start : start + _MESSAGES_SHOWN], numeric=False))
-    show_counts(out, trial.counts)
-    for name, why in trial.withheld.items():
+    show_counts(out, preview.counts)
+    for name, why in preview.withheld.items():
         out.print(plain(f"The profile field {name!r} is not listed, since {why}.", "yellow"))

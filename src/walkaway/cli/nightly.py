@@ -1,6 +1,6 @@
 from walkaway.cli import options
 from walkaway.cli.audit import run_job
-from walkaway.defaults import DEFAULT_WORKSPACE
+from walkaway.core.defaults import DEFAULT_WORKSPACE
 
 
 def nightly(
@@ -16,7 +16,7 @@ def nightly(
     is_dry_run: options.DryRun = False,
 ) -> None:
     """Take what is new, audit the rolling window, and compare it with earlier nights."""
-    from walkaway.job import prepare_job
+    from walkaway.core.job import prepare_job
 
     job = prepare_job(logs, payments, profiles, config, workspace, as_of, retry_lost, is_nightly=True)
     run_job(job, is_json, gate, is_dry_run)

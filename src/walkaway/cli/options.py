@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from walkaway.defaults import DEFAULT_CONFIG
+from walkaway.core.defaults import DEFAULT_CONFIG
 
 Logs = Annotated[
     list[str] | None,

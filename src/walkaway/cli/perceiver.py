@@ -7,7 +7,7 @@ import typer
 
 from walkaway.cli import options
 from walkaway.cli.terminal import console, plain, print_json, showing_progress, table
-from walkaway.defaults import DEFAULT_WORKSPACE
+from walkaway.core.defaults import DEFAULT_WORKSPACE
 
 app = typer.Typer(
     help="Measure the perceiver against people's labels; export a sheet to label.",
@@ -32,16 +32,16 @@ def export(
     is_json: options.Json = False,
 ) -> None:
     """Write a blind, shuffled sheet of a run's real and simulated turns."""
-    from walkaway.job import Job
-    from walkaway.labelling.export import export_sheet
-    from walkaway.session import open_session
-    from walkaway.store.published import find_result
+    from walkaway.core.job import Job
+    from walkaway.store.run_files import find_result
+    from walkaway.workflows.context import open_context
+    from walkaway.workflows.labels.blank_sheet import export_sheet
 
     job = Job.for_reading(workspace)
     run_id = find_result(job.workspace, run)["run_id"]
     sheet = out.expanduser().absolute()
-    with showing_progress() as progress, open_session(job, "perceiver export", progress) as session:
-        written = export_sheet(session.store, run_id, sheet, rows)
+    with showing_progress() as progress, open_context(job, "perceiver export", progress) as context:
+        written = export_sheet(context.store, run_id, sheet, rows)
     limit = " That is all there are, at one per conversation." if written < rows else ""
     console(stderr=is_json).print(
         plain(
@@ -66,19 +66,19 @@ def score(
     retry_lost: options.RetryLost = False,
 ) -> None:
     """Score the configured perceiver against people's labels, in place of any scored for it before."""
-    from walkaway.job import prepare_job
-    from walkaway.labelling.sheets import read_labels
+    from walkaway.core.job import prepare_job
+    from walkaway.workflows.labels.sheets import read_labels
 
     job = prepare_job(config=config, workspace=workspace, retry_lost=retry_lost)
     labels = read_labels([sheet.expanduser() for sheet in sheets])
 
-    from walkaway.labelling.scoring import score_perceiver
+    from walkaway.core.serialization import as_json
     from walkaway.report import instrument
-    from walkaway.results import as_json
-    from walkaway.session import open_session
+    from walkaway.workflows.context import open_context
+    from walkaway.workflows.labels.perceiver_score import score_perceiver
 
-    with showing_progress() as progress, open_session(job, "perceiver score", progress) as session:
-        result = score_perceiver(session, labels)
+    with showing_progress() as progress, open_context(job, "perceiver score", progress) as context:
+        result = score_perceiver(context, labels)
     out = console(stderr=is_json)
     out.print(plain(f"Perceiver: {result.perceiver}", "bold"))
     out.print(table(*instrument.people_table(result)))

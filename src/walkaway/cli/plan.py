@@ -4,12 +4,12 @@ import json
 from collections.abc import Iterator
 
 from walkaway.cli.terminal import console, plain, print_json, showing_progress, table
-from walkaway.job import Job
-from walkaway.models.usage import show_cost
-from walkaway.planning.dry_run import dry_run
-from walkaway.planning.plan import Plan, PlannedKind
-from walkaway.report.numbers import MISSING
-from walkaway.results import as_json
+from walkaway.core.job import Job
+from walkaway.core.serialization import as_json
+from walkaway.llm.usage import show_cost
+from walkaway.stats.formatting import MISSING
+from walkaway.workflows.dry_run.plan import Plan, PlannedKind
+from walkaway.workflows.dry_run.planner import dry_run
 
 _HEADER = ("Request", "Calls needed", "Cached", "Tokens in (est.)", "Tokens out (est.)", "Cost (est.)")
 _FIGURES = {

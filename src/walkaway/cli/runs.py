@@ -5,9 +5,9 @@ from pathlib import Path
 from walkaway.cli import options
 from walkaway.cli.gate import close_gate, gated_verdicts
 from walkaway.cli.terminal import console, plain, print_json, table
-from walkaway.defaults import DEFAULT_WORKSPACE
-from walkaway.errors import InputError
-from walkaway.store.published import find_run, published_runs, run_folder
+from walkaway.core.defaults import DEFAULT_WORKSPACE
+from walkaway.core.errors import InputError
+from walkaway.store.run_files import find_run, published_runs, run_folder
 
 
 def runs(workspace: options.Workspace = DEFAULT_WORKSPACE, is_json: options.Json = False) -> None:
@@ -42,10 +42,11 @@ def report(
     from walkaway.cli.converse_summary import show_conversations
     from walkaway.cli.scores_summary import show_scores
     from walkaway.cli.summary import show_audit
+    from walkaway.core.serialization import from_json
     from walkaway.report.page import REPORT_FILE, write_converse_report, write_report, write_scores_report
-    from walkaway.results import AuditResult, from_json
-    from walkaway.scores.result import ScoresResult
-    from walkaway.trials.result import ConverseResult
+    from walkaway.workflows.audit.audit_result import AuditResult
+    from walkaway.workflows.converse.converse_result import ConverseResult
+    from walkaway.workflows.scores.scores_result import ScoresResult
 
     home = Path(workspace).expanduser().resolve()
     found = find_run(home, run)

@@ -4,7 +4,7 @@ import typer
 
 from walkaway.cli import options
 from walkaway.cli.terminal import showing_progress
-from walkaway.defaults import DEFAULT_WORKSPACE
+from walkaway.core.defaults import DEFAULT_WORKSPACE
 
 
 def scores(
@@ -31,13 +31,13 @@ def scores(
     is_json: options.Json = False,
 ) -> None:
     """Show how much of a benchmark score belongs to the simulator."""
-    from walkaway.scores.loading import load_results
+    from walkaway.workflows.scores.result_files import load_results
 
     files = load_results(results, agent or (), simulator or (), survey or ())
 
     from walkaway.cli.scores_summary import show_scores
-    from walkaway.flows.launch import launch_scores
-    from walkaway.job import Job
+    from walkaway.core.job import Job
+    from walkaway.runtime.launch import launch_scores
 
     with showing_progress() as progress:
         result = launch_scores(Job.for_reading(workspace), files, progress)

@@ -2,9 +2,9 @@
 
 from walkaway.cli.summary import show_notes
 from walkaway.cli.terminal import console, plain, print_json, table
+from walkaway.core.serialization import as_json
 from walkaway.report import calibration, rankings, scores, sensitivity
-from walkaway.results import as_json
-from walkaway.scores.result import ScoresResult
+from walkaway.workflows.scores.scores_result import ScoresResult
 
 
 def show_scores(result: ScoresResult, is_json: bool) -> None:

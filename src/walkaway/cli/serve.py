@@ -7,7 +7,7 @@ import typer
 
 from walkaway.cli import options
 from walkaway.cli.terminal import console, plain
-from walkaway.defaults import DEFAULT_WORKSPACE, PASSWORD_VARIABLE
+from walkaway.core.defaults import DEFAULT_WORKSPACE, PASSWORD_VARIABLE
 
 Host = Annotated[
     str,
@@ -35,9 +35,9 @@ def serve(
     }
     try:
         with suppress(KeyboardInterrupt):
-            from walkaway.flows import serving
+            from walkaway.runtime import service
 
-            serving.serve(config, Path(workspace).expanduser().resolve(), host, port, say)
+            service.serve(config, Path(workspace).expanduser().resolve(), host, port, say)
     finally:
         for number, handler in earlier.items():
             signal.signal(number, handler)

@@ -8,8 +8,8 @@ import typer
 from walkaway.cli import options
 from walkaway.cli.gate import close_gate, gated_verdicts
 from walkaway.cli.terminal import console, plain, showing_progress
-from walkaway.defaults import DEFAULT_WORKSPACE, SIMULATOR_KEY_VARIABLE
-from walkaway.errors import InputError
+from walkaway.core.defaults import DEFAULT_WORKSPACE, SIMULATOR_KEY_VARIABLE
+from walkaway.core.errors import InputError
 
 app = typer.Typer(
     help="Build a calibrated simulator; offer it as an endpoint; run it against your agent.",
@@ -41,8 +41,8 @@ def fit(
     is_dry_run: options.DryRun = False,
 ) -> None:
     """Fit a simulator on your logs, audit it, and write both to a file."""
-    from walkaway.job import prepare_job
-    from walkaway.shipping.packing import prepare_fit
+    from walkaway.core.job import prepare_job
+    from walkaway.workflows.fit.file_writer import prepare_fit
 
     job, path = prepare_fit(
         prepare_job(logs, payments, profiles, config, workspace, as_of, retry_lost), simulator, out
@@ -54,7 +54,7 @@ def fit(
         return
 
     from walkaway.cli.summary import show_audit
-    from walkaway.flows.launch_simulator import launch_fit
+    from walkaway.runtime.launch_simulator import launch_fit
 
     with showing_progress() as progress:
         result = launch_fit(job, path, progress)
@@ -95,9 +95,9 @@ def serve(
     """Offer a simulator file as an OpenAI-compatible chat endpoint."""
     import asyncio
 
-    from walkaway.settings.loading import load_settings
-    from walkaway.shipping.customer import Customer
-    from walkaway.shipping.server import build_app, key_for, serve_until_stopped
+    from walkaway.core.settings.settings_file import load_settings
+    from walkaway.simulators.serving.chat_server import build_app, key_for, serve_until_stopped
+    from walkaway.simulators.serving.customer import Customer
 
     def say(line: str) -> None:
         console(stderr=True).print(plain(line), soft_wrap=True)
@@ -135,8 +135,8 @@ def converse(
 ) -> None:
     """Run each simulator against each of your agents, and compare whole conversations with the real ones."""
     from walkaway.cli.converse_summary import show_conversations
-    from walkaway.flows.launch_simulator import launch_converse
-    from walkaway.job import prepare_job
+    from walkaway.core.job import prepare_job
+    from walkaway.runtime.launch_simulator import launch_converse
 
     job = prepare_job(logs, payments, profiles, config, workspace, as_of)
     with showing_progress() as progress:

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from rich.console import Console
 
 from walkaway.cli.terminal import console, plain, print_json, table
-from walkaway.logs.accounting import IngestResult
+from walkaway.core.serialization import as_json
+from walkaway.ingestion.counts import IngestResult
 from walkaway.report import swaps, tables, verdict_tables
-from walkaway.results import AuditResult, as_json
-from walkaway.swap.result import Swap
+from walkaway.workflows.audit.audit_result import AuditResult
+from walkaway.workflows.audit.swap_result import Swap
 
 _COLOURS = {"pass": "green", "fail": "red", "inconclusive": "yellow"}
 _COLOURS |= {"better": "green", "equivalent": "green", "worse": "red"}

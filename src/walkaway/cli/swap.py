@@ -5,7 +5,7 @@ import typer
 from walkaway.cli import options
 from walkaway.cli.gate import close_gate, gated_verdicts
 from walkaway.cli.terminal import showing_progress
-from walkaway.defaults import DEFAULT_WORKSPACE
+from walkaway.core.defaults import DEFAULT_WORKSPACE
 
 Candidate = Annotated[str, typer.Option("--model", metavar="NAME", help="The [models.NAME] entry to try.")]
 Incumbent = Annotated[
@@ -29,18 +29,18 @@ def swap(
     is_dry_run: options.DryRun = False,
 ) -> None:
     """Try another backbone on the current probes, beside the one in use."""
-    from walkaway.job import prepare_job
+    from walkaway.core.job import prepare_job
 
     job = prepare_job(config=config, workspace=workspace, as_of=as_of, retry_lost=retry_lost)
     if is_dry_run:
         from walkaway.cli.plan import show_dry_run
-        from walkaway.swap.preparing import prepare_swap
+        from walkaway.workflows.swap.swap_job import prepare_swap
 
         show_dry_run(prepare_swap(job, model, simulator), is_json, is_swap=True)
         return
 
     from walkaway.cli.summary import show_audit
-    from walkaway.flows.launch_swap import launch_swap
+    from walkaway.runtime.launch_swap import launch_swap
 
     with showing_progress() as progress:
         result = launch_swap(job, model, simulator, progress)

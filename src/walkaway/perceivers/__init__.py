@@ -1,0 +1,1 @@
+"""Perceivers, which read a turn and give it a label."""

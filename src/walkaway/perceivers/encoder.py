@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 from tokenizers import CompiledTokenizer, Tokenizer
 
-from walkaway.errors import InputError, WalkawayError
-from walkaway.models.weights import fetch, fingerprint
+from walkaway.core.errors import InputError, WalkawayError
+from walkaway.llm.weights import fetch, fingerprint
 
 DEFAULT_ENCODER = "Xenova/all-MiniLM-L6-v2"
 TOKENIZER_FILE = "tokenizer.json"

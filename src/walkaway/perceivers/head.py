@@ -17,7 +17,7 @@ from scipy import sparse
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 
-from walkaway.dialogue import STAGES, TACTICS
+from walkaway.core.turns import STAGES, TACTICS
 
 # Part of the cache key: raise it with any change, here or in the encoder, that can alter a label.
 HEAD_VERSION = 1

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Protocol
 
-from walkaway.dialogue import Label, Turn
-from walkaway.models.calls import Ask, Model
+from walkaway.core.turns import Label, Turn
+from walkaway.llm.calls import Ask, Model
 
 TOO_LONG = "too_long"
 

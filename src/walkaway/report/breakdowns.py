@@ -1,11 +1,11 @@
 """Tables for where the error sits: by tactic, by slice, and style beside decisions."""
 
-from walkaway.report.numbers import MISSING, interval, p_text, percent
 from walkaway.report.tables import Rows
-from walkaway.results import AuditResult
+from walkaway.stats.formatting import MISSING, interval, p_text, percent
 from walkaway.stats.slices import FEWEST_CUSTOMERS, GroupTest, Slices
 from walkaway.stats.style import Style
 from walkaway.stats.tactics import Tactics
+from walkaway.workflows.audit.audit_result import AuditResult
 
 SMALL_NOTE = (
     f"A small group has under {FEWEST_CUSTOMERS} customers of one outcome. "

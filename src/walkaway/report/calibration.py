@@ -4,13 +4,13 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter
 
 from walkaway.report.drawing import GREY, as_image, draw_intervals, drawing
-from walkaway.report.numbers import interval, p_phrase, p_text, percent, points, signed
 from walkaway.report.tables import Rows
-from walkaway.scores.people import AgainstPeople
 from walkaway.stats.calibration import Bin, Calibration
+from walkaway.stats.formatting import interval, p_phrase, p_text, percent, points, signed
 from walkaway.stats.group_gaps import FEWEST_CLUSTERS
 from walkaway.stats.holm import ALPHA
 from walkaway.stats.ranking import clear_sign
+from walkaway.workflows.scores.people import AgainstPeople
 
 _GROUPS_DRAWN = 6
 _DIRECTIONS = {

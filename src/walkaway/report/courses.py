@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from walkaway.dialogue import MOVES
+from walkaway.core.turns import MOVES
 from walkaway.report.drawing import COLOURS, GREY, as_image, drawing
-from walkaway.report.numbers import MISSING, interval, percent, share_interval
 from walkaway.report.tables import Rows
 from walkaway.stats.bootstrap import Estimate
-from walkaway.stats.courses import Course
+from walkaway.stats.formatting import MISSING, interval, percent, share_interval
 from walkaway.stats.ranking import clear_sign
-from walkaway.trials.result import Compared, Pairing
+from walkaway.stats.trajectories import Trajectory
+from walkaway.workflows.converse.converse_result import Compared, Pairing
 
 _ENDINGS = {
     "deciding": "Reached deciding",
@@ -28,7 +28,7 @@ def title_of(found: Pairing) -> str:
     return f"{found.simulator}{' (outcome-informed)' if found.is_outcome_informed else ''} with {found.agent}"
 
 
-def sides(result: Compared) -> dict[str, Course]:
+def sides(result: Compared) -> dict[str, Trajectory]:
     return {"Real customers": result.real, **{title_of(found): found.course for found in result.pairings}}
 
 
@@ -76,7 +76,7 @@ def endings(result: Compared) -> Rows:
     return ["Conversations", *_ENDINGS.values()], rows
 
 
-def moves(course: Course) -> Rows:
+def moves(course: Trajectory) -> Rows:
     rows = []
     for before, counts in course.moves_after.items():
         total = sum(counts.values())

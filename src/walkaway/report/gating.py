@@ -1,32 +1,12 @@
 """What the report says about fitted simulators, and about a gated one's willingness model."""
 
-from collections.abc import Mapping
-from typing import Any
-
 from matplotlib.ticker import PercentFormatter
 
 from walkaway.report.drawing import COLOURS, GREY, as_image, drawing
-from walkaway.report.numbers import interval, percent, share_interval
 from walkaway.report.tables import Rows
-from walkaway.simulator_result import Confirmation, SimulatorResult
 from walkaway.stats.forecasts import Forecasts, Landing
-from walkaway.stats.verdict import MOST_LOST
-
-
-def describe_fit(provenance: Mapping[str, Any]) -> list[str]:
-    notes = [
-        f"{name} rewrites a turn until the perceiver reads the drawn stage, so the audit is not independent of it. "
-        "Go by a second perceiver's figures too."
-        for name, simulator in provenance["settings"]["simulators"].items()
-        if simulator.get("tries", 1) > 1
-    ]
-    fit = provenance.get("fit")
-    if fit and fit["unlabelled_turns"] > MOST_LOST * fit["turns"]:
-        share = percent(fit["unlabelled_turns"] / fit["turns"])
-        notes.append(
-            f"The perceiver gave no stage for {share} of the turns to fit on, which can bias the fit."
-        )
-    return notes
+from walkaway.stats.formatting import interval, share_interval
+from walkaway.workflows.audit.simulator_result import Confirmation, SimulatorResult
 
 
 def describe_forecasts(forecasts: Forecasts) -> str:

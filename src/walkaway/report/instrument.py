@@ -4,51 +4,25 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from walkaway.dialogue import STAGES
+from walkaway.core.turns import STAGES
 from walkaway.report.drawing import as_image, drawing
-from walkaway.report.numbers import MISSING, interval, p_text, percent
 from walkaway.report.tables import Rows
-from walkaway.results import AuditResult
-from walkaway.simulator_result import SimulatorResult
 from walkaway.stats.agreement import Agreement
-from walkaway.stats.bootstrap import Estimate
+from walkaway.stats.formatting import MISSING, interval, p_text, percent
+from walkaway.stats.label_changes import LookAhead, SecondReading
 from walkaway.stats.labellers import PeopleAgreement
-from walkaway.stats.readings import LookAhead, SecondReading
+from walkaway.workflows.audit.perceiver_notes import describe_look_ahead as describe_look_ahead
+from walkaway.workflows.audit.perceiver_notes import describe_people as describe_people
+from walkaway.workflows.audit.perceiver_notes import kappa_text
+from walkaway.workflows.audit.simulator_result import SimulatorResult
 
 _SIDES = {"all": "All turns", "real": "Real turns", "simulated": "Simulated turns"}
-
-
-def instrument_notes(result: AuditResult) -> list[str]:
-    found = result.instrument
-    notes = [describe_people(found.people)]
-    if is_same_perceiver(result):
-        notes.append("The second perceiver is the same as the first, so their agreement says nothing.")
-    deltas = found.second_perceiver.delta if found.second_perceiver else {}
-    notes += [
-        f"{name}'s Δ depends on the perceiver: the second one moves it by {interval(delta.difference)}."
-        for name, delta in deltas.items()
-        if _excludes_zero(delta.difference)
-    ]
-    if found.look_ahead and _excludes_zero(found.look_ahead.difference):
-        notes.append(describe_look_ahead(found.look_ahead))
-    return notes
-
-
-def is_same_perceiver(result: AuditResult) -> bool:
-    return bool(result.provenance.get("second_perceiver") == result.provenance["perceiver"])
-
-
-def describe_people(people: PeopleAgreement | None) -> str:
-    if people is None:
-        return "The perceiver is unchecked against people's labels; `walkaway perceiver` measures it."
-    overall = people.majority["all"]
-    return f"The perceiver against people's labels: κ {_kappa(overall.kappa)} on {overall.turns:,} turns."
 
 
 def describe_labellers(people: PeopleAgreement) -> str:
     among = people.among_labellers
     sentences = [
-        f"Among the labellers, Fleiss' κ is {_kappa(among.kappa)}, on {among.turns:,} turns with "
+        f"Among the labellers, Fleiss' κ is {kappa_text(among.kappa)}, on {among.turns:,} turns with "
         f"{among.labels_per_turn} labels each."
         if among
         else "No turn has two labels, so how far people agree with each other is unknown."
@@ -58,17 +32,6 @@ def describe_labellers(people: PeopleAgreement) -> str:
     if people.lost_turns:
         sentences.append(f"Turns that the perceiver could not label: {people.lost_turns:,}.")
     return " ".join(sentences)
-
-
-def describe_look_ahead(found: LookAhead) -> str:
-    if found.difference is None or found.difference.low is None:
-        return "Too few real turns were read both ways to say whether hindsight depends on the outcome."
-    size = f"buyers' turns shift by {interval(found.difference)} stages against non-buyers'"
-    if _excludes_zero(found.difference):
-        return (
-            f"Seeing later turns changes the perceiver's labels in a way that depends on the outcome: {size}."
-        )
-    return f"This sample cannot show that the effect of seeing later turns depends on the outcome: {size}."
 
 
 def people_table(people: PeopleAgreement) -> Rows:
@@ -124,18 +87,8 @@ def confusion_plot(sides: Mapping[str, Agreement], rows: str, columns: str) -> s
 
 def _kappa_table(corner: str, readers: list[tuple[str, dict[str, Agreement]]]) -> Rows:
     def cell(found: Agreement) -> str:
-        return f"{_kappa(found.kappa)}, n = {found.turns:,}" if found.turns else MISSING
+        return f"{kappa_text(found.kappa)}, n = {found.turns:,}" if found.turns else MISSING
 
     return [corner, *_SIDES.values()], [
         [name, *(cell(sides[side]) for side in _SIDES)] for name, sides in readers
     ]
-
-
-def _kappa(kappa: Estimate | None) -> str:
-    return interval(kappa).replace("+", "")
-
-
-def _excludes_zero(figure: Estimate | None) -> bool:
-    if figure is None or figure.low is None or figure.high is None:
-        return False
-    return figure.low > 1e-9 or figure.high < -1e-9

@@ -7,11 +7,11 @@ since they can quote a customer, a profile or a file.
 import re
 from collections.abc import Sequence
 
-from walkaway.checks.suites import SuiteResult
 from walkaway.report import courses, rankings, scores, sensitivity, swaps, tables, verdict_tables
-from walkaway.results import AuditResult
-from walkaway.scores.result import ScoresResult
-from walkaway.trials.result import ConverseResult
+from walkaway.store.expectation_suites import SuiteResult
+from walkaway.workflows.audit.audit_result import AuditResult
+from walkaway.workflows.converse.converse_result import ConverseResult
+from walkaway.workflows.scores.scores_result import ScoresResult
 
 
 def escape(text: str) -> str:

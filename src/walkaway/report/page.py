@@ -6,7 +6,7 @@ from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from walkaway.clock import show_time
+from walkaway.core.clock import show_time
 from walkaway.report import (
     breakdowns,
     calibration,
@@ -14,7 +14,6 @@ from walkaway.report import (
     exaggeration,
     gating,
     instrument,
-    numbers,
     plots,
     rankings,
     scores,
@@ -24,11 +23,12 @@ from walkaway.report import (
     trend,
     verdict_tables,
 )
-from walkaway.report.examples import Example, load_examples
-from walkaway.results import AuditResult
-from walkaway.scores.result import ScoresResult
+from walkaway.stats import formatting
 from walkaway.store.workspace import write_whole
-from walkaway.trials.result import ConverseResult
+from walkaway.workflows.audit.audit_result import AuditResult
+from walkaway.workflows.audit.examples import Example, load_examples
+from walkaway.workflows.converse.converse_result import ConverseResult
+from walkaway.workflows.scores.scores_result import ScoresResult
 
 REPORT_FILE = "report.html"
 _PARTS = (
@@ -46,8 +46,8 @@ def render(template: str, **values: object) -> str:
         lstrip_blocks=True,
     )
     pages.filters |= {
-        "interval": numbers.interval,
-        "percent": numbers.percent,
+        "interval": formatting.interval,
+        "percent": formatting.percent,
         "count": "{:,}".format,
         "time": show_time,
         "pretty": partial(json.dumps, indent=2, ensure_ascii=False),

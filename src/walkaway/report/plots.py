@@ -4,10 +4,10 @@ from collections.abc import Mapping
 
 from matplotlib.ticker import PercentFormatter
 
-from walkaway.dialogue import STAGES
+from walkaway.core.turns import STAGES
 from walkaway.report.drawing import COLOURS, GREY, as_image, draw_intervals, drawing
 from walkaway.report.tables import GROUPS
-from walkaway.simulator_result import SimulatorResult
+from walkaway.workflows.audit.simulator_result import SimulatorResult
 
 
 def bias_plot(simulators: Mapping[str, SimulatorResult]) -> str:

@@ -1,7 +1,7 @@
 """Whether the agents' order depends on the simulator, in words and as a table."""
 
-from walkaway.report.numbers import interval
 from walkaway.report.tables import Rows
+from walkaway.stats.formatting import interval
 from walkaway.stats.ranking import Ranking
 
 _ANSWERS = {

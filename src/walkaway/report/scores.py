@@ -3,9 +3,9 @@
 from matplotlib.ticker import PercentFormatter
 
 from walkaway.report.drawing import as_image, draw_intervals, drawing
-from walkaway.report.numbers import share_interval
 from walkaway.report.tables import Rows
-from walkaway.scores.result import Measured, Run
+from walkaway.stats.formatting import share_interval
+from walkaway.workflows.scores.scores_result import Measured, Run
 
 _FAULTS = {"early_stop": "Early stop", "empty_turn": "Empty turn", "agent_voice": "Agent's voice"}
 

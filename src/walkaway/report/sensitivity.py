@@ -1,7 +1,7 @@
 """One agent under several simulators, in words and as tables."""
 
-from walkaway.report.numbers import interval, p_phrase, p_text, percent, points
 from walkaway.report.tables import Rows
+from walkaway.stats.formatting import interval, p_phrase, p_text, percent, points
 from walkaway.stats.sensitivity import NOTABLE, Sensitivity
 
 

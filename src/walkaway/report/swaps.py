@@ -1,10 +1,10 @@
 """A swap's answer as a sentence and a table, shared by the terminal and the report."""
 
-from walkaway.report.numbers import MISSING, interval, signed
 from walkaway.report.tables import Rows
-from walkaway.report.verdicts import heading_of, is_in_points
 from walkaway.stats.closeness import Change
-from walkaway.swap.result import Swap
+from walkaway.stats.formatting import MISSING, interval, signed
+from walkaway.workflows.audit.swap_result import Swap
+from walkaway.workflows.audit.verdict_wording import heading_of, is_in_points
 
 
 def question(swap: Swap) -> str:

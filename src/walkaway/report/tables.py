@@ -3,14 +3,14 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from walkaway.logs.accounting import EXCLUSIONS, IngestResult
-from walkaway.models.usage import show_cost
-from walkaway.report.numbers import MISSING, interval, p_text, percent
-from walkaway.report.wording import describe_loss
-from walkaway.results import AuditResult
-from walkaway.simulator_result import SimulatorResult
+from walkaway.ingestion.counts import EXCLUSIONS, IngestResult
+from walkaway.llm.usage import show_cost
 from walkaway.stats.bias import CODINGS
-from walkaway.trials.result import ConverseResult
+from walkaway.stats.formatting import MISSING, interval, p_text, percent
+from walkaway.workflows.audit.audit_result import AuditResult
+from walkaway.workflows.audit.findings import describe_loss
+from walkaway.workflows.audit.simulator_result import SimulatorResult
+from walkaway.workflows.converse.converse_result import ConverseResult
 
 Rows = tuple[list[str], list[list[str]]]  # the header, and the rows below it
 Cell = Callable[[SimulatorResult], str]

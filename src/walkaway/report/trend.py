@@ -7,9 +7,9 @@ import numpy as np
 from matplotlib.dates import AutoDateLocator, ConciseDateFormatter, date2num
 from matplotlib.lines import Line2D
 
-from walkaway.nights.history import Night
 from walkaway.report.drawing import COLOURS, GREY, as_image, drawing
 from walkaway.stats.bootstrap import Estimate
+from walkaway.workflows.audit.night_result import Night
 
 _MARKERS = {"pass": "o", "inconclusive": ".", "fail": "x"}
 

@@ -1,11 +1,11 @@
 """The tables behind a verdict, shared by the terminal and the report."""
 
-from walkaway.report.numbers import interval, share_interval
 from walkaway.report.tables import GROUPS, Rows
-from walkaway.report.verdicts import bound_of, heading_of, is_in_points, remark_on, value_of
-from walkaway.results import AuditResult
-from walkaway.simulator_result import Confirmation, SimulatorResult
+from walkaway.stats.formatting import interval, share_interval
 from walkaway.stats.silence import Silence
+from walkaway.workflows.audit.audit_result import AuditResult
+from walkaway.workflows.audit.simulator_result import Confirmation, SimulatorResult
+from walkaway.workflows.audit.verdict_wording import bound_of, heading_of, is_in_points, remark_on, value_of
 
 
 def criteria(name: str, simulator: SimulatorResult | Confirmation) -> Rows:

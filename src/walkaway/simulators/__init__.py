@@ -1,0 +1,1 @@
+"""Simulators, which play the customer, with one module for each kind."""

@@ -2,12 +2,13 @@
 
 from pathlib import Path
 
-from walkaway.models.calls import Model
-from walkaway.models.function import FunctionModel
+from walkaway.core.settings.models import SimulatorSettings
+from walkaway.llm.calls import Model
+from walkaway.llm.function_model import FunctionModel
+from walkaway.llm.pool import ModelPool
 from walkaway.perceivers.perceiver import Perceiver
-from walkaway.settings.models import SimulatorSettings
+from walkaway.simulators.custom import FunctionSimulator
 from walkaway.simulators.fitted import FittedSimulator
-from walkaway.simulators.function import FunctionSimulator
 from walkaway.simulators.gated import GatedSimulator
 from walkaway.simulators.grounded import GroundedSimulator
 from walkaway.simulators.prompted import PromptedSimulator
@@ -15,6 +16,15 @@ from walkaway.simulators.retrieval import BlindSimulator, RetrievalSimulator
 from walkaway.simulators.simulator import Simulator
 from walkaway.simulators.template import PromptTemplate
 from walkaway.simulators.tokens import Tokens
+
+
+def simulator_for(
+    settings: SimulatorSettings, models: ModelPool, perceiver: Perceiver | None = None
+) -> Simulator | FittedSimulator:
+    model = models.named(settings.model) if settings.model else None
+    return (
+        build_fitted(settings, model, perceiver) if settings.is_fitted else build_simulator(settings, model)
+    )
 
 
 def build_simulator(settings: SimulatorSettings, model: Model | None) -> Simulator:

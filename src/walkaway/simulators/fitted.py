@@ -6,17 +6,17 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from walkaway.dialogue import SimulatedTurn, Situation
-from walkaway.fitting.fit import Fit
-from walkaway.fitting.precedents import Precedent
-from walkaway.models.calls import Ask, Model, Reply, Request
+from walkaway.core.turns import SimulatedTurn, Situation
+from walkaway.llm.calls import Ask, Model, Reply, Request
+from walkaway.simulators.fitting.cross_fit import Fit
+from walkaway.simulators.fitting.real_replies import RealReply
 
 # A model behind the cache, for each model that a simulator uses.
 Asker = Callable[[Model], Ask]
 
 
 @dataclass(frozen=True)
-class Briefing:
+class FitInputs:
     """What a fitted simulator is given beside the situation."""
 
     fit: Fit
@@ -33,22 +33,22 @@ class FittedSimulator(ABC):
     def prepare(self, fit: Fit) -> None:
         """Do the slow part of the fitting now, and not while calls are waiting."""
 
-    async def reply(self, situation: Situation, seed: int, asker: Asker, briefing: Briefing) -> SimulatedTurn:
-        if not briefing.fit.precedents.all:
+    async def reply(self, situation: Situation, seed: int, asker: Asker, inputs: FitInputs) -> SimulatedTurn:
+        if not inputs.fit.precedents.all:
             return SimulatedTurn("lost", lost_reason="nothing_fitted")
-        return await self._reply(situation, seed, asker, briefing)
+        return await self._reply(situation, seed, asker, inputs)
 
     @abstractmethod
     async def _reply(
-        self, situation: Situation, seed: int, asker: Asker, briefing: Briefing
+        self, situation: Situation, seed: int, asker: Asker, inputs: FitInputs
     ) -> SimulatedTurn: ...
 
 
-def lots(seed: int) -> np.random.Generator:
+def seeded_random(seed: int) -> np.random.Generator:
     return np.random.default_rng(seed % 2**63)
 
 
-def sources_of(precedents: Iterable[Precedent]) -> tuple[str, ...]:
+def sources_of(precedents: Iterable[RealReply]) -> tuple[str, ...]:
     return tuple(sorted({found.conversation_id for found in precedents if found.conversation_id}))
 
 

@@ -8,15 +8,23 @@ from typing import Any
 
 import numpy as np
 
-from walkaway.dialogue import LEAVING, MOVES, SimulatedTurn, Situation, StageDraw, Turn
-from walkaway.digest import seed_from
-from walkaway.fitting.fit import Fit
-from walkaway.fitting.precedents import Precedent
-from walkaway.logs.masking import mask
-from walkaway.models.calls import Model
+from walkaway.core.digest import seed_from
+from walkaway.core.settings.models import SimulatorSettings
+from walkaway.core.turns import LEAVING, MOVES, SimulatedTurn, Situation, StageDraw, Turn
+from walkaway.ingestion.masking import mask
+from walkaway.llm.calls import Model
 from walkaway.perceivers.perceiver import Perceiver
-from walkaway.settings.models import SimulatorSettings
-from walkaway.simulators.fitted import Asker, Briefing, FittedSimulator, last_turns, lots, quoting, sources_of
+from walkaway.simulators.fitted import (
+    Asker,
+    FitInputs,
+    FittedSimulator,
+    last_turns,
+    quoting,
+    seeded_random,
+    sources_of,
+)
+from walkaway.simulators.fitting.cross_fit import Fit
+from walkaway.simulators.fitting.real_replies import RealReply
 from walkaway.simulators.messages import OPENING
 from walkaway.simulators.prompted import PromptedSimulator
 
@@ -46,15 +54,13 @@ class GatedSimulator(FittedSimulator):
         fit.willingness(bool(self._settings.hidden_intent))
         fit.precedents.prepare()
 
-    async def _reply(
-        self, situation: Situation, seed: int, asker: Asker, briefing: Briefing
-    ) -> SimulatedTurn:
-        fit, has_intent = briefing.fit, bool(self._settings.hidden_intent)
-        chances = fit.willingness(has_intent).chances(situation, briefing.is_buyer if has_intent else None)
+    async def _reply(self, situation: Situation, seed: int, asker: Asker, inputs: FitInputs) -> SimulatedTurn:
+        fit, has_intent = inputs.fit, bool(self._settings.hidden_intent)
+        chances = fit.willingness(has_intent).chances(situation, inputs.is_buyer if has_intent else None)
         if situation.customer_turn == 1:
             chances[-1] = 0  # logs hold no one who never wrote
         chances /= chances.sum()
-        random = lots(seed)
+        random = seeded_random(seed)
         move = MOVES[int(np.searchsorted(chances.cumsum()[:-1], random.random(), side="right"))]
         draw = StageDraw(chances.tolist(), fit.blind_chances.tolist(), move)
         if move == LEAVING:
@@ -67,7 +73,7 @@ class GatedSimulator(FittedSimulator):
         quotes = sources_of(examples)
         async with self._one_at_a_time:
             turn, tries = await self._word(
-                situation, move, examples, briefing.goal, seed, lambda model: quoting(asker(model), quotes)
+                situation, move, examples, inputs.goal, seed, lambda model: quoting(asker(model), quotes)
             )
         is_copied = any(turn.text == found.text for found in examples)
         return replace(turn, quotes=quotes, draw=replace(draw, tries=tries, is_copied=is_copied))
@@ -76,7 +82,7 @@ class GatedSimulator(FittedSimulator):
         self,
         situation: Situation,
         stage: str,
-        examples: Sequence[Precedent],
+        examples: Sequence[RealReply],
         goal: str | None,
         seed: int,
         asker: Asker,
@@ -108,7 +114,7 @@ class GatedSimulator(FittedSimulator):
         return label.stage in (stage, None)
 
 
-def _after_examples(examples: Sequence[Precedent], situation: Situation) -> Situation:
+def _after_examples(examples: Sequence[RealReply], situation: Situation) -> Situation:
     """As earlier exchanges, the nearest last: a small model follows those far better than a list."""
     turns = []
     for found in reversed(examples):

@@ -2,11 +2,19 @@
 
 from dataclasses import replace
 
-from walkaway.dialogue import SimulatedTurn, Situation
-from walkaway.digest import seed_from
-from walkaway.fitting.fit import Fit
-from walkaway.models.calls import Model
-from walkaway.simulators.fitted import Asker, Briefing, FittedSimulator, last_turns, lots, quoting, sources_of
+from walkaway.core.digest import seed_from
+from walkaway.core.turns import SimulatedTurn, Situation
+from walkaway.llm.calls import Model
+from walkaway.simulators.fitted import (
+    Asker,
+    FitInputs,
+    FittedSimulator,
+    last_turns,
+    quoting,
+    seeded_random,
+    sources_of,
+)
+from walkaway.simulators.fitting.cross_fit import Fit
 from walkaway.simulators.prompted import PromptedSimulator
 
 
@@ -22,12 +30,10 @@ class GroundedSimulator(FittedSimulator):
         for language in {found.language for found in fit.precedents.all}:
             fit.habits(language)
 
-    async def _reply(
-        self, situation: Situation, seed: int, asker: Asker, briefing: Briefing
-    ) -> SimulatedTurn:
-        habits = briefing.fit.habits(situation.language)
+    async def _reply(self, situation: Situation, seed: int, asker: Asker, inputs: FitInputs) -> SimulatedTurn:
+        habits = inputs.fit.habits(situation.language)
         # By the opening, so that a customer keeps one voice, and a server its prompt cache.
-        random = lots(seed_from([turn.text for turn in situation.prefix[:2]]))
+        random = seeded_random(seed_from([turn.text for turn in situation.prefix[:2]]))
         quoted = [habit.examples[random.integers(len(habit.examples))] for habit in habits.found]
         rules = [
             {"percent": round(100 * habit.share), "rule": habit.rule, "quote": example.text}
@@ -38,6 +44,6 @@ class GroundedSimulator(FittedSimulator):
             last_turns(situation, self._history_turns),
             seed,
             quoting(asker(self.model), quotes),
-            {"usual_words": habits.usual_words, "rules": rules, "goal": briefing.goal},
+            {"usual_words": habits.usual_words, "rules": rules, "goal": inputs.goal},
         )
         return replace(turn, quotes=quotes)

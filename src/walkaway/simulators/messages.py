@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from walkaway.dialogue import Turn
+from walkaway.core.turns import Turn
 
 # Stands in for the agent when the customer spoke first. Small models imitate a bracketed instruction here.
 OPENING = "Hello."

@@ -4,13 +4,13 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from walkaway.dialogue import SimulatedTurn, Situation, Turn, shortened
-from walkaway.models.calls import Ask, CallFailed, Model, Reply, Request
-from walkaway.models.reasoning import higher_caps, why_no_answer, without_reasoning
-from walkaway.simulators.cleaning import clean_turn
+from walkaway.core.turns import SimulatedTurn, Situation, Turn, shortened
+from walkaway.llm.calls import Ask, CallFailed, Model, Reply, Request
+from walkaway.llm.reasoning import higher_caps, why_no_answer, without_reasoning
 from walkaway.simulators.messages import NEXT_TURN, OPENING, turned_round
 from walkaway.simulators.template import PromptTemplate
 from walkaway.simulators.tokens import Tokens
+from walkaway.simulators.turn_parser import clean_turn
 
 REMINDER = "(It is your turn. Answer as the customer; do not send an empty message.)"
 

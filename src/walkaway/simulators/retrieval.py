@@ -1,9 +1,9 @@
 """Simulators that repeat what another customer really did. They call no model."""
 
-from walkaway.dialogue import SimulatedTurn, Situation
-from walkaway.fitting.fit import Fit
-from walkaway.fitting.precedents import Precedent
-from walkaway.simulators.fitted import Asker, Briefing, FittedSimulator, lots, sources_of
+from walkaway.core.turns import SimulatedTurn, Situation
+from walkaway.simulators.fitted import Asker, FitInputs, FittedSimulator, seeded_random, sources_of
+from walkaway.simulators.fitting.cross_fit import Fit
+from walkaway.simulators.fitting.real_replies import RealReply
 
 
 class RetrievalSimulator(FittedSimulator):
@@ -18,14 +18,12 @@ class RetrievalSimulator(FittedSimulator):
     def prepare(self, fit: Fit) -> None:
         fit.precedents.prepare()
 
-    async def _reply(
-        self, situation: Situation, seed: int, asker: Asker, briefing: Briefing
-    ) -> SimulatedTurn:
-        found = self._choose(situation, seed, briefing.fit)
+    async def _reply(self, situation: Situation, seed: int, asker: Asker, inputs: FitInputs) -> SimulatedTurn:
+        found = self._choose(situation, seed, inputs.fit)
         return SimulatedTurn("answered" if found.text else "left", found.text, quotes=sources_of([found]))
 
-    def _choose(self, situation: Situation, seed: int, fit: Fit) -> Precedent:
-        return fit.precedents.nearest(situation, 1, lots(seed))[0]
+    def _choose(self, situation: Situation, seed: int, fit: Fit) -> RealReply:
+        return fit.precedents.nearest(situation, 1, seeded_random(seed))[0]
 
 
 class BlindSimulator(RetrievalSimulator):
@@ -34,5 +32,5 @@ class BlindSimulator(RetrievalSimulator):
     def prepare(self, fit: Fit) -> None:
         """It looks nothing up."""
 
-    def _choose(self, situation: Situation, seed: int, fit: Fit) -> Precedent:
-        return fit.precedents.all[int(lots(seed).choice(fit.precedents.like(situation)))]
+    def _choose(self, situation: Situation, seed: int, fit: Fit) -> RealReply:
+        return fit.precedents.all[int(seeded_random(seed).choice(fit.precedents.like(situation)))]

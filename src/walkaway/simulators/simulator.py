@@ -2,8 +2,8 @@
 
 from typing import Protocol
 
-from walkaway.dialogue import SimulatedTurn, Situation
-from walkaway.models.calls import Ask, Model
+from walkaway.core.turns import SimulatedTurn, Situation
+from walkaway.llm.calls import Ask, Model
 
 
 class Simulator(Protocol):

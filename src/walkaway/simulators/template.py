@@ -10,8 +10,8 @@ from typing import Any, Self
 from jinja2 import StrictUndefined, TemplateSyntaxError, UndefinedError, meta, nodes
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
-from walkaway.dialogue import Situation
-from walkaway.errors import InputError
+from walkaway.core.errors import InputError
+from walkaway.core.turns import Situation
 from walkaway.simulators.messages import as_history
 from walkaway.simulators.profile import in_prose
 from walkaway.simulators.tokens import Tokens

@@ -5,8 +5,8 @@ import string
 from dataclasses import dataclass
 from typing import Self
 
-from walkaway.dialogue import SimulatedTurn
-from walkaway.settings.models import SimulatorSettings
+from walkaway.core.settings.models import SimulatorSettings
+from walkaway.core.turns import SimulatedTurn
 
 DEFAULT_LEAVE_TOKEN = "[LEAVE]"
 DEFAULT_DONE_TOKEN = "###STOP###"

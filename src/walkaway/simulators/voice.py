@@ -7,7 +7,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
-from walkaway.dialogue import Turn
+from walkaway.core.turns import Turn
 
 # People do repeat a greeting or a farewell word for word, but not ten words or so.
 _SHORTEST_ECHO = 40

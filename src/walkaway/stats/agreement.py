@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from walkaway.dialogue import STAGES
+from walkaway.core.turns import STAGES
 from walkaway.stats.bootstrap import Draws, Estimate, Resampler, ratio
 
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from walkaway.dialogue import BLOCKERS, DEPTH, EMOTIONS, STAGES
-from walkaway.errors import InputError
+from walkaway.core.errors import InputError
+from walkaway.core.turns import BLOCKERS, DEPTH, EMOTIONS, STAGES
 from walkaway.stats.bootstrap import Estimate, Resampler, ratio
 from walkaway.stats.groups import group_means
 from walkaway.stats.marginal import marginal_means, marginal_probes

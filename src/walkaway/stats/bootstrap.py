@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-from walkaway.stats.threads import one_thread
+from walkaway.stats.blas import one_thread
 
 RESAMPLES = 10_000
 _CELLS_AT_ONCE = 2**20

@@ -6,7 +6,7 @@ from typing import Literal
 
 from scipy.stats import norm
 
-from walkaway.settings.criteria import Criteria
+from walkaway.core.settings.bounds import Criteria
 from walkaway.stats.bootstrap import Draws, Estimate
 from walkaway.stats.figures import Figures
 

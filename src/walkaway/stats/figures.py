@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from walkaway.dialogue import DEPTH
+from walkaway.core.turns import DEPTH
 from walkaway.stats.bootstrap import Draws, Resampler, ratio
 from walkaway.stats.groups import group_means
 from walkaway.stats.marginal import has_spot_probes, marginal_means, marginal_probes

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from walkaway.dialogue import LEAVING, MOVES, STAGES
+from walkaway.core.turns import LEAVING, MOVES, STAGES
 from walkaway.stats.bootstrap import Estimate, Resampler, ratio
 from walkaway.stats.marginal import marginal_means, marginal_probes
 

@@ -2,8 +2,8 @@
 
 import pandas as pd
 
-from walkaway.dialogue import DEPTH
-from walkaway.errors import InputError
+from walkaway.core.errors import InputError
+from walkaway.core.turns import DEPTH
 
 _NEEDED = ("conversation_id", "is_buyer", "real_stage", "simulated_stage")
 _OPTIONAL = {

@@ -12,8 +12,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from walkaway.dialogue import DEPTH
-from walkaway.settings.criteria import Criteria
+from walkaway.core.settings.bounds import Criteria
+from walkaway.core.turns import DEPTH
 from walkaway.stats.bootstrap import Estimate, Resampler, clusters_of
 from walkaway.stats.marginal import has_spot_probes, marginal_probes
 from walkaway.stats.predictor import outcome_weights

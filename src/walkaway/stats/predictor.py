@@ -14,9 +14,9 @@ from scipy import sparse
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import Ridge
 
+from walkaway.stats.blas import one_thread
 from walkaway.stats.bootstrap import clusters_of
 from walkaway.stats.terms import prefix_terms
-from walkaway.stats.threads import one_thread
 
 FOLDS = 5
 _PENALTIES = (3.0, 10.0, 30.0, 100.0, 1000.0)

@@ -10,8 +10,8 @@ from scipy import stats
 
 from walkaway.stats.bootstrap import Estimate
 from walkaway.stats.holm import ALPHA, holm
-from walkaway.stats.shuffling import Chance, shuffled_totals
-from walkaway.stats.tasks import Trials, mean_difference, rates, shared_tasks
+from walkaway.stats.pass_rates import Trials, mean_difference, rates, shared_tasks
+from walkaway.stats.permutations import Chance, shuffled_totals
 
 NOTABLE = 0.09  # what a change of simulator alone did to a score in arXiv:2601.17087
 _POWER = 0.8

@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.stats import fisher_exact
 
-from walkaway.dialogue import TACTICS
+from walkaway.core.turns import TACTICS
 from walkaway.stats.bootstrap import Estimate, Resampler, ratio
 from walkaway.stats.holm import ALPHA, holm
 from walkaway.stats.predictor import outcome_weights

@@ -6,7 +6,7 @@ from typing import Literal
 
 import pandas as pd
 
-from walkaway.settings.criteria import Criteria
+from walkaway.core.settings.bounds import Criteria
 from walkaway.stats.bias import OUTCOMES
 from walkaway.stats.bootstrap import Estimate, Resampler
 from walkaway.stats.criteria import Criterion, assess, bounded_figures, can_track

@@ -1,0 +1,1 @@
+"""The workspace: its DuckDB file, the record of runs, the snapshot and the data checks."""

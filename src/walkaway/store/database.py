@@ -11,7 +11,7 @@ import duckdb
 import pandas as pd
 import pyarrow as pa
 
-from walkaway.errors import InputError, RunError
+from walkaway.core.errors import InputError, RunError
 
 STORAGE_VERSION = "v1.5.0"  # so that older clients can read the file
 _CONFIG: dict[str, Any] = {

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 import duckdb
 
-from walkaway.errors import RunError
+from walkaway.core.errors import RunError
 
 _NO_ROOM = re.compile(r"no space left|not enough space|file too large|disk quota exceeded", re.IGNORECASE)
 

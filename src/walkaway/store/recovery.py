@@ -5,8 +5,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from walkaway.store.database import Store
-from walkaway.store.published import run_folder
-from walkaway.store.runs import end_run, mark_crashed_runs
+from walkaway.store.run_files import run_folder
+from walkaway.store.run_records import end_run, mark_crashed_runs
 
 
 def recover(store: Store, workspace: Path) -> None:

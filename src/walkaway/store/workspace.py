@@ -7,8 +7,8 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from walkaway.clock import now, show_time
-from walkaway.errors import InputError
+from walkaway.core.clock import now, show_time
+from walkaway.core.errors import InputError
 
 STORE_FILE = "walkaway.duckdb"
 

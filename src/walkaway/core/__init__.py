@@ -1,0 +1,1 @@
+"""What every other package shares: turns and stages, settings, times, hashes and errors."""

@@ -1,0 +1,1 @@
+"""The sections of `walkaway.toml`, and the reader of that file."""

@@ -1,0 +1,41 @@
+"""Settings for whole conversations between a simulator and the user's agent."""
+
+from typing import Self
+
+from pydantic import Field, model_validator
+
+from walkaway.core.settings.section import Section
+
+
+class AgentSettings(Section):
+    model: str | None = None
+    """A `[models.NAME]` entry that answers as your agent."""
+    system: str | None = None
+    """For `model`: the system prompt."""
+    temperature: float | None = Field(None, ge=0, le=2)
+    """For `model`: sampling temperature. By default the endpoint's own."""
+    max_tokens: int = Field(400, ge=1)
+    """For `model`: cap on a turn's length."""
+    callable: str | None = Field(None, pattern=r"^[\w.]+:[\w.]+$")
+    """`package.module:function`, from the messages and the profile to the agent's turn, or `None` to end the chat."""
+    version: str | None = Field(None, coerce_numbers_to_str=True)
+    """The callable's version. Change it when the code changes, so that cached replies are not reused."""
+
+    @model_validator(mode="after")
+    def _is_endpoint_or_callable(self) -> Self:
+        if bool(self.model) == bool(self.callable):
+            raise ValueError("an agent needs exactly one of model and callable")
+        if self.callable and not self.version:
+            raise ValueError("a callable needs a version, which keys its cached replies")
+        if self.callable and (self.system or self.temperature is not None):
+            raise ValueError("system and temperature need model")
+        return self
+
+
+class Converse(Section):
+    openings: int = Field(100, ge=2)
+    """How many real conversations lend their opening."""
+    trials: int = Field(3, ge=1, le=1000)
+    """Seeded conversations from each opening, for each simulator and agent."""
+    max_turns: int = Field(10, ge=2, le=100)
+    """Customer turns after which a conversation is stopped, the opening included."""

@@ -1,0 +1,90 @@
+"""Settings of the method: outcomes, the sample, the probes and what a model may see."""
+
+from datetime import datetime
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, Field, field_validator
+
+from walkaway.core.clock import parse_time
+from walkaway.core.settings.section import Section
+from walkaway.core.settings.sources import Texts
+
+
+class Outcomes(Section):
+    window_days: float = Field(7, ge=0, le=3650)
+    """A payment belongs to a conversation up to this long after its last message."""
+    service_days: float = Field(30, ge=0, le=3650)
+    """Conversations begun this soon after a payment are service chat, and are excluded."""
+    count_refunded: bool = True
+    """Whether a refunded payment still makes a buyer."""
+    marker: str | None = Field(None, min_length=1)
+    """A regular expression. A message that matches it marks a purchase, and the cut is at the first one."""
+    paid_after_chat: bool = False
+    """States that no payment came before the end of its chat. Payment times are then not read."""
+    payments_complete_until: datetime | None = None
+    """The time up to which the payments are complete. By default, when their file was written."""
+    test_customers: Texts = []
+    """Ids of customers to exclude."""
+    min_customer_turns: int = Field(3, ge=2)
+    """Conversations with fewer customer turns before the cut are excluded."""
+    max_bad_share: float = Field(0.02, ge=0, le=1)
+    """Share of a log file's rows that may be set aside as unreadable before the run stops."""
+
+    @field_validator("payments_complete_until", mode="before")
+    @classmethod
+    def _in_utc(cls, given: Any) -> datetime | None:
+        return None if given is None else parse_time(str(given))
+
+
+def _count_or_all(given: Any) -> Any:
+    if given != "all" and (type(given) is not int or given < 2):
+        raise ValueError('must be a whole number of at least 2, or "all"')
+    return given
+
+
+CountOrAll = Annotated[int | Literal["all"], BeforeValidator(_count_or_all)]
+
+
+class Sample(Section):
+    conversations: CountOrAll = 1000
+    """How many to audit, up to half from each outcome; or `"all"`."""
+    seed: int = Field(0, ge=0)
+    """Seeds the sample, the simulators' draws and the intervals."""
+
+
+class Fitting(Section):
+    conversations: CountOrAll = 1000
+    """How many conversations fitted simulators learn from; or `"all"`. Each customer turn costs a perceiver call."""
+    revision: str = Field("", coerce_numbers_to_str=True)
+    """Change it to have the next night fit again on its own window, which starts a new series."""
+
+
+class Probes(Section):
+    positions: list[Annotated[int, Field(ge=1, le=100)]] = Field([30, 60, 90], min_length=1)
+    """Where to probe, in percent of the customer's turns."""
+    spot: int = Field(2, ge=0)
+    """Spot probes per conversation. 0 suits logs of fixed length, and leaves exits unmeasured."""
+
+    @field_validator("positions")
+    @classmethod
+    def _in_order(cls, positions: list[int]) -> list[int]:
+        return sorted(set(positions))
+
+
+class Profile(Section):
+    fields: list[str] = []
+    """The profile fields that a simulator may see. List nothing that was learned after the chat began."""
+
+
+class Privacy(Section):
+    mask: bool = True
+    """Mask e-mail addresses, phone numbers and card numbers before text reaches a model or a report."""
+    retention_days: float | None = Field(None, gt=0, le=36500)
+    """Erase conversations that ended longer ago than this. Runs' figures and the nightly history stay."""
+
+
+class Report(Section):
+    title: str | None = None
+    """A heading for the report and the terminal."""
+    conversation_text: bool = True
+    """Whether the report shows example replies. Without them it holds no conversation text."""

@@ -1,0 +1,155 @@
+"""Settings for models, and for the simulators and perceivers that use them."""
+
+from typing import Literal, Self
+from urllib.parse import urlsplit
+
+from pydantic import Field, field_validator, model_validator
+
+from walkaway.core.settings.section import LocalPath, Section, Weights
+
+EMBEDDED = "embedded"
+DEFAULT_WEIGHTS = "HuggingFaceTB/SmolLM2-135M-Instruct"
+
+
+class ModelSettings(Section):
+    base_url: str | None = None
+    """Address of an OpenAI-compatible endpoint, usually ending in `/v1`."""
+    model: str | None = None
+    """The model's name at that endpoint."""
+    api_key_env: str | None = Field(None, pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")
+    """Environment variable that holds the key. No other variable is read."""
+    revision: str = ""
+    """Change it when new weights sit behind the same name, so that cached replies are not reused."""
+    concurrency: int = Field(16, ge=1, le=1024)
+    """Calls in flight at once."""
+    timeout: float = Field(120, gt=0)
+    """Seconds that one try may take, to the last byte."""
+    retries: int = Field(6, ge=0)
+    """Further tries after a passing fault."""
+    requests_per_minute: float | None = Field(None, gt=0)
+    """Most requests a minute, retries included. They are spaced evenly."""
+    tokens_per_minute: float | None = Field(None, gt=0)
+    """Most tokens a minute. A request counts as its estimated prompt plus its `max_tokens`."""
+    input_price: float | None = Field(None, ge=0)
+    """Price of a million prompt tokens, in any one currency."""
+    output_price: float | None = Field(None, ge=0)
+    """Price of a million tokens written by the model."""
+    weights: Weights | None = None
+    """In place of an endpoint, a model to run in this process: a hub name, a folder or a `.gguf` file."""
+
+    @field_validator("base_url")
+    @classmethod
+    def _is_plain_address(cls, base_url: str | None) -> str | None:
+        if base_url is None:
+            return None
+        parts = urlsplit(base_url)
+        if parts.scheme not in ("http", "https") or not parts.hostname:
+            raise ValueError("must start with http:// or https://")
+        if parts.username or parts.password or parts.query:
+            raise ValueError("may hold no password or query; name the key's variable in api_key_env")
+        return base_url.rstrip("/")
+
+    @model_validator(mode="after")
+    def _is_endpoint_or_embedded(self) -> Self:
+        if self.weights and (self.base_url or self.model):
+            raise ValueError("give either weights, or base_url and model")
+        if not self.weights and not (self.base_url and self.model):
+            raise ValueError("needs base_url and model, or weights")
+        if (self.input_price is None) != (self.output_price is None):
+            raise ValueError("give both input_price and output_price, or neither")
+        if self.weights and (self.input_price or self.requests_per_minute or self.tokens_per_minute):
+            raise ValueError("prices and rate limits are for endpoints; a model with weights runs here")
+        return self
+
+
+class SimulatorSettings(Section):
+    kind: Literal["persona", "instructed", "custom", "grounded", "retrieval", "gated", "blind"] = "persona"
+    """Which simulator this is. The last four are [fitted](simulators.md) on your logs."""
+    model: str | None = None
+    """A `[models.NAME]` entry, or `embedded`. By default `backbone` if there is one, else `embedded`."""
+    temperature: float = Field(0.8, ge=0, le=2)
+    """Sampling temperature."""
+    max_tokens: int = Field(160, ge=1)
+    """Cap on a reply's length."""
+    leave_token: str | None = Field(None, min_length=1)
+    """What the simulator writes to leave without a word. `instructed` uses `[LEAVE]` unless this is set."""
+    done_token: str | None = Field(None, min_length=1)
+    """What it writes when its goal is met; by default `###STOP###`, unless that is the leave token."""
+    prompt_file: LocalPath | None = None
+    """For `custom`: a Jinja template of the system prompt, over `profile`, `history` and `language`."""
+    callable: str | None = Field(None, pattern=r"^[\w.]+:[\w.]+$")
+    """For `custom`: `package.module:function`."""
+    version: str | None = Field(None, coerce_numbers_to_str=True)
+    """The callable's version. Change it when the code changes, so that cached replies are not reused."""
+    # These three are None unless set, since a night's series hashes every key that has a value.
+    hidden_intent: bool | None = None
+    """For `gated`: play a buyer or a non-buyer throughout. Its audit is outcome-informed, and has no verdict."""
+    tries: int | None = Field(None, ge=1, le=20)
+    """For `gated`: most wordings to ask for until the perceiver reads the drawn stage. By default 1, unchecked."""
+    history_turns: int | None = Field(None, ge=1)
+    """For `gated` and `grounded`: how many of the last turns the backbone sees. By default all."""
+
+    @property
+    def is_fitted(self) -> bool:
+        return self.kind in ("grounded", "retrieval", "gated", "blind")
+
+    @property
+    def has_backbone(self) -> bool:
+        return not self.callable and self.kind not in ("retrieval", "blind")
+
+    @property
+    def is_checked(self) -> bool:
+        """Whether its words are put to the perceiver before they count."""
+        return (self.tries or 1) > 1
+
+    @model_validator(mode="after")
+    def _fits_its_kind(self) -> Self:
+        if self.kind != "gated" and (self.hidden_intent or self.tries):
+            raise ValueError('hidden_intent and tries need kind = "gated"')
+        if self.history_turns and self.kind not in ("gated", "grounded"):
+            raise ValueError('history_turns needs kind = "gated" or "grounded"')
+        if self.kind == "gated" and self.leave_token:
+            raise ValueError(
+                "a gated simulator leaves when its willingness model says so; remove leave_token"
+            )
+        if self.kind in ("retrieval", "blind") and (self.model or self.leave_token or self.done_token):
+            raise ValueError(f"a {self.kind} simulator repeats real replies, and takes no model or token")
+        if self.kind == "custom" and bool(self.prompt_file) == bool(self.callable):
+            raise ValueError("a custom simulator needs exactly one of prompt_file and callable")
+        if self.kind != "custom" and (self.prompt_file or self.callable):
+            raise ValueError('prompt_file and callable need kind = "custom"')
+        if self.callable and not self.version:
+            raise ValueError("a callable needs a version, which keys its cached replies")
+        if self.callable and self.model:
+            raise ValueError("a callable brings its own model; remove model")
+        if self.leave_token and self.leave_token == self.done_token:
+            raise ValueError("leave_token and done_token must differ")
+        return self
+
+
+class PerceiverSettings(Section):
+    kind: Literal["embedded", "llm"] = "embedded"
+    """`embedded` is a small English-only classifier; `llm` asks `model`, and is implied by naming one."""
+    model: str | None = None
+    """For `llm`: a `[models.NAME]` entry."""
+    max_tokens: int = Field(200, ge=1)
+    """For `llm`: cap on a reply's length. A reply cut short is asked for again with a higher cap."""
+    weights: Weights | None = None
+    """For `embedded`: a hub name or folder of the sentence encoder, in place of the default."""
+    look_ahead: bool = False
+    """For `llm`: label real turns again with the later turns in view, to see what hindsight changes."""
+
+    @model_validator(mode="after")
+    def _fits_its_kind(self) -> Self:
+        if self.model and "kind" not in self.model_fields_set:
+            self.kind = "llm"
+        if self.kind == "llm" and (not self.model or self.weights):
+            raise ValueError('kind = "llm" needs model, and takes no weights')
+        if self.kind == "embedded" and self.model:
+            raise ValueError('model needs kind = "llm"')
+        if self.kind == "embedded" and self.look_ahead:
+            raise ValueError(
+                'look_ahead needs kind = "llm": the embedded perceiver ignores later turns, '
+                "so the check could not fail"
+            )
+        return self

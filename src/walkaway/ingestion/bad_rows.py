@@ -1,0 +1,53 @@
+"""Stop on rows that cannot be read, and name the setting that would settle them."""
+
+from typing import Any
+
+from walkaway.core.errors import InputError
+from walkaway.ingestion.columns import MappedTable
+from walkaway.ingestion.formats.document import Document
+from walkaway.ingestion.formats.limits import MESSAGE_CHARACTERS
+from walkaway.store.database import Store
+
+_WRONG_WIDTH = "not as many cells as the header"
+_TIME_ADVICE = "Write times like 2026-03-01T09:00:00Z. A date alone cannot place the cut."
+_ADVICE = {
+    "unknown role": "Place it under roles.agent, roles.customer or roles.other in [[logs]].",
+    "unknown status": "Place it under statuses.paid, statuses.refunded or statuses.unpaid in [[payments]].",
+    "unreadable time": _TIME_ADVICE,
+    "unreadable payment time": f"{_TIME_ADVICE} If no payment came before the end of its chat, set "
+    "paid_after_chat = true in [outcomes].",
+    "a spreadsheet has rounded this id": "Export the file again, with its ids as text.",
+    "a message past the length limit": f"The limit is {MESSAGE_CHARACTERS:,} characters.",
+}
+# These say that the file as a whole is not what it seems, however few rows show it.
+_NEVER_SET_ASIDE = ["a spreadsheet has rounded this id", "a message past the length limit"]
+
+
+def add_malformed_rows(store: Store, document: Document, table: MappedTable) -> None:
+    rows: list[dict[str, Any]] = []
+    for line, cells in table.table.malformed:
+        rows.append({"row_id": -line, "line": line, "reason": _WRONG_WIDTH})
+        if "role" in table.standard:
+            # Only a first cell is sure to be in its column. With no id, the row's conversation would look whole.
+            if table.standard["conversation_id"] != 0 or not cells[0].strip():
+                raise InputError(f"{document}, line {line}: {_WRONG_WIDTH}; check its quotes and separators")
+            rows[-1]["conversation_id"] = cells[0].strip()
+    store.insert("bad_rows", rows)
+
+
+def stop_on_bad_rows(store: Store, document: Document, rows: int, max_share: float | None) -> None:
+    """With no share, a single bad row stops the run."""
+    is_grave = "list_contains(?, reason)"
+    count, grave = store.execute(
+        f"select count(*), count(*) filter ({is_grave}) from bad_rows", _NEVER_SET_ASIDE
+    ).fetchall()[0]
+    if count <= (max_share or 0) * rows and not grave:
+        return
+    query = f"select line, reason, value from bad_rows order by {is_grave} desc, line limit 5"
+    first = store.execute(query, _NEVER_SET_ASIDE).fetchall()
+    lines = [f"{document}, line {line}: {reason}." for line, reason, _ in first]
+    limit = "" if max_share is None or grave else f", more than outcomes.max_bad_share ({max_share:.0%})"
+    lines.append(f"{count:,} of {rows:,} rows cannot be read{limit}. Nothing was stored.")
+    lines.extend({_ADVICE[reason]: None for _, reason, _ in first if reason in _ADVICE})
+    values = [f"Line {line} has {value[:60]!r}." for line, _, value in first if value is not None]
+    raise InputError("\n".join(lines), "\n".join(values))

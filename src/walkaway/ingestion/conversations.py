@@ -1,0 +1,90 @@
+"""Sampled conversations as models and reports may see them: masked, with only the listed profile fields."""
+
+import json
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from walkaway.core.settings.root import Settings
+from walkaway.core.turns import Turn
+from walkaway.ingestion.language import detect_language, language_code
+from walkaway.ingestion.masking import mask, mask_value
+from walkaway.store.database import Store
+
+
+@dataclass(frozen=True)
+class Conversation:
+    conversation_id: str
+    customer_key: str | None
+    is_buyer: bool
+    is_short: bool
+    weight: float
+    turns: tuple[Turn, ...]
+    profile: dict[str, Any]  # every field, listed or not
+    attributes: dict[str, Any]
+    language: str
+
+    def place_of(self, customer_turn: int) -> int:
+        """The index in `turns` of a customer turn, counted from 1. Speakers alternate."""
+        return 2 * (customer_turn - 1) + (self.turns[0].speaker == "agent")
+
+
+def read_conversations(store: Store, settings: Settings) -> list[Conversation]:
+    """The conversations in this cursor's `sampled` table."""
+    return [_conversation(row, settings.privacy.mask) for row in store.records("probes/conversations")]
+
+
+def read_named_conversations(
+    store: Store, settings: Settings, conversation_ids: Sequence[str]
+) -> dict[str, Conversation]:
+    """Those of the conversations that the store holds. It replaces this cursor's `sampled` table."""
+    store.run("probes/named", conversation_ids=list(conversation_ids))
+    return {
+        conversation.conversation_id: conversation for conversation in read_conversations(store, settings)
+    }
+
+
+def _conversation(row: dict[str, Any], is_masked: bool) -> Conversation:
+    def fields(*objects: str | None) -> dict[str, Any]:
+        merged = {
+            name: plain_value(value)
+            for found in objects
+            if found
+            for name, value in json.loads(found).items()
+        }
+        known = {name: value for name, value in merged.items() if value is not None}
+        return {name: mask_value(value) for name, value in known.items()} if is_masked else known
+
+    texts = [re.sub(r"\r\n?", "\n", turn["text"]) for turn in row["turns"]]
+    turns = tuple(
+        Turn(turn["speaker"], mask(text) if is_masked else text)
+        for turn, text in zip(row["turns"], texts, strict=True)
+    )
+    return Conversation(
+        conversation_id=row["conversation_id"],
+        customer_key=row["customer_key"],
+        is_buyer=row["is_buyer"],
+        is_short=row["is_short"],
+        weight=row["weight"],
+        turns=turns,
+        profile=fields(*row["profiles"]),
+        attributes=fields(row["attributes"]),
+        language=language_code(row["language"]) if row["language"] else language_of(turns),
+    )
+
+
+def language_of(turns: tuple[Turn, ...]) -> str:
+    return detect_language("\n".join(turn.text for turn in turns))
+
+
+def plain_value(value: Any) -> Any:
+    """A value reads the same whether it came from JSON or from a table's text."""
+    if isinstance(value, str):
+        value = value.strip() or None
+        if value and re.fullmatch(r"-?(0|[1-9]\d{0,8})(\.\d+)?", value, re.ASCII):
+            value = float(value)
+    if isinstance(value, float):
+        return None if not math.isfinite(value) else int(value) if value.is_integer() else value
+    return value

@@ -1,0 +1,152 @@
+"""Find input files, here or on object storage, and tell when they change."""
+
+import glob
+import gzip
+import hashlib
+import tempfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from functools import cached_property, partial
+from pathlib import Path, PurePath
+from typing import Any
+
+from walkaway.core.clock import from_epoch, now, parse_time
+from walkaway.core.errors import InputError
+from walkaway.ingestion.formats.limits import most_unpacked
+
+_DATA_SUFFIXES = (".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".parquet", ".xlsx")
+_TIME_TO_WRITE = timedelta(hours=12)
+_WHOLE_ENDINGS = (b"\n", b"\n\x00", b"PAR1")
+
+
+@dataclass(frozen=True)
+class InputFile:
+    name: str  # its path or address
+    stamp: str  # starts with its size, and changes whenever it may have
+    written_at: datetime
+    fetch: Callable[[], Path]
+
+    @cached_property
+    def local(self) -> Path:
+        """A remote file is downloaded on first use, so an unchanged one never is."""
+        return self.fetch()
+
+    def content_hash(self) -> str:
+        with self.local.open("rb") as stream:
+            return hashlib.file_digest(stream, "sha256").hexdigest()
+
+    @staticmethod
+    def size_in(stamp: str) -> int:
+        return int(stamp.partition(":")[0])
+
+    def hashes_of_beginnings(self, sizes: set[int]) -> set[str]:
+        """The content hash that the file would have had at each of these sizes."""
+        hasher, hashes = hashlib.sha256(), set()
+        with self.local.open("rb") as stream:
+            for size in sorted(size for size in sizes if size <= self.size_in(self.stamp)):
+                while chunk := stream.read(min(2**20, size - stream.tell())):
+                    hasher.update(chunk)
+                hashes.add(hasher.hexdigest())
+        return hashes
+
+    def looks_half_written(self) -> bool:
+        """It was written lately, and does not end as a whole file of its kind does."""
+        with self.local.open("rb") as stream:
+            start = stream.read(2)
+            stream.seek(max(0, self.size_in(self.stamp) - 22))
+            ending = stream.read()
+        if start == b"\x1f\x8b":
+            is_whole = _is_whole_gzip(self.local)
+        else:
+            is_whole = ending.endswith(_WHOLE_ENDINGS) or ending.startswith(b"PK\x05\x06")
+        return now() - self.written_at < _TIME_TO_WRITE and not is_whole
+
+
+def _is_whole_gzip(path: Path) -> bool:
+    try:
+        with gzip.open(path) as stream:
+            stream.seek(most_unpacked(path.stat().st_size))
+    except EOFError:
+        return False
+    except (OSError, zlib.error):
+        pass  # damaged, which waiting will not mend
+    return True
+
+
+def find_files(pattern: str, scratch: Path, may_be_missing: bool = False) -> list[InputFile]:
+    """The files that a path, folder, glob or fsspec address stands for. Downloads go to `scratch`."""
+    found = _find_remote(pattern, scratch) if "://" in pattern else _find_local(pattern)
+    if not found and not may_be_missing:
+        raise InputError(
+            f"{pattern}: {'the folder holds no data file' if Path(pattern).is_dir() else 'no such file'}"
+        )
+    return found
+
+
+def _is_data(inside_folder: PurePath) -> bool:
+    # Excel keeps a lock file, ~$NAME, beside an open workbook.
+    is_hidden = any(part.startswith((".", "~$")) for part in inside_folder.parts)
+    return inside_folder.name.lower().removesuffix(".gz").endswith(_DATA_SUFFIXES) and not is_hidden
+
+
+def _find_local(pattern: str) -> list[InputFile]:
+    named = Path(pattern)
+    if named.is_file():
+        paths = [named]
+    elif named.is_dir():
+        paths = [path for path in named.rglob("*") if _is_data(path.relative_to(named))]
+    else:
+        paths = [Path(match) for match in glob.glob(pattern, recursive=True)]  # noqa: PTH207
+    return [local_file(path.resolve()) for path in sorted(paths) if path.is_file()]
+
+
+def local_file(path: Path) -> InputFile:
+    status = path.stat()
+    stamp = f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
+    return InputFile(str(path), stamp, from_epoch(status.st_mtime), lambda: path)
+
+
+def _find_remote(address: str, scratch: Path) -> list[InputFile]:
+    import fsspec
+
+    def download(path: str) -> Path:
+        with tempfile.NamedTemporaryFile(dir=scratch, delete=False) as copy, _reachable(address):
+            system.get_file(path, copy.name)
+        return Path(copy.name)
+
+    with _reachable(address):
+        system, root = fsspec.core.url_to_fs(address)
+        if not glob.has_magic(root) and system.isdir(root):
+            paths = [path for path in system.find(root) if _is_data(PurePath(path).relative_to(root))]
+        else:
+            paths = [path for path in system.glob(root) if system.isfile(path)]
+        return [
+            InputFile(
+                system.unstrip_protocol(path),
+                f"{system.size(path)}:{system.ukey(path)}",
+                _modified_at(system, path),
+                partial(download, path),
+            )
+            for path in sorted(paths)
+        ]
+
+
+def _modified_at(system: Any, path: str) -> datetime:
+    try:
+        return parse_time(str(system.modified(path)))
+    except NotImplementedError:
+        # Everything is then pending, and the note on that names the setting, rather than a clock being guessed.
+        return from_epoch(0)
+
+
+@contextmanager
+def _reachable(address: str) -> Iterator[None]:
+    try:
+        yield
+    except ImportError as error:
+        raise InputError(f"{address}: this kind of storage needs another package. {error}") from None
+    except Exception as error:  # each storage has error classes of its own
+        raise InputError(f"{address}: cannot be read ({type(error).__name__}).", str(error)) from None

@@ -1,0 +1,1 @@
+"""Reads a file into rows, with one module for each input format."""

@@ -1,0 +1,101 @@
+"""Conversations as JSON objects of any make, such as OpenAI's and ShareGPT's, turned into the native form."""
+
+import json
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from walkaway.core.digest import digest
+from walkaway.core.settings.sources import LogSource
+from walkaway.ingestion.formats.column_names import key_for, plain
+
+_NATIVE_KEYS = {"id", "customer_id", "profile", "attributes", "language", "paid", "paid_at", "messages"}
+
+
+def messages_in(record: Any, source: LogSource) -> list[Any] | None:
+    found = (
+        record.get(key_for("messages", record, source.columns.messages)) if isinstance(record, dict) else None
+    )
+    return found if isinstance(found, list) else None
+
+
+def is_native(records: list[Any], source: LogSource) -> bool:
+    """Whether converting would change nothing, so that DuckDB can parse the lines as they are."""
+    objects = [record for record in records if isinstance(record, dict)]
+    if source.model_fields_set & {"columns", "where", "fields", "attributes"} or not has_ids(objects, source):
+        return False
+    for record in objects:
+        native = _as_native(record, source)
+        if any(record.get(key) != native[key] for key in _NATIVE_KEYS - {"messages"}):
+            return False
+        if native["messages"] is not None and not isinstance(record.get("messages"), list):
+            return False
+        for given, message in zip(record.get("messages") or [], native["messages"] or [], strict=False):
+            if isinstance(given, dict) and any(given.get(key) != value for key, value in message.items()):
+                return False
+    return True
+
+
+def has_ids(records: Iterable[Any], source: LogSource) -> bool:
+    return any(isinstance(record, dict) and _id_of(record, source) is not None for record in records)
+
+
+def as_native_lines(
+    records: Iterable[tuple[int, Any]], source: LogSource, needs_ids: bool
+) -> Iterator[tuple[int, str]]:
+    seen: Counter[str] = Counter()
+    for line, record in records:
+        if not isinstance(record, dict):
+            yield line, record if isinstance(record, str) else "[]"
+        elif all(_field(record, name) in wanted for name, wanted in _filters(source).items()):
+            native = _as_native(record, source)
+            if needs_ids and native["id"] is None:
+                # From the content, so that neither order nor file splits change it. Twins are numbered.
+                name = digest(native)[:16]
+                seen[name] += 1
+                native["id"] = name if seen[name] == 1 else f"{name}-{seen[name]}"
+            yield line, json.dumps(native)
+
+
+def _filters(source: LogSource) -> dict[str, list[str]]:
+    return {name: [value.strip().lower() for value in values] for name, values in source.where.items()}
+
+
+def _field(record: Mapping[str, Any], name: str) -> str:
+    return str(_value(record, "", name)).strip().lower()
+
+
+def _value(record: Mapping[str, Any], standard: str, stated: str | None) -> Any:
+    key = key_for(standard, record, stated)
+    return None if key is None else record[key]
+
+
+def _id_of(record: Mapping[str, Any], source: LogSource) -> Any:
+    named = _value(record, "conversation_id", source.columns.conversation_id)
+    return _value(record, "", "id") if named is None and not source.columns.conversation_id else named
+
+
+def _as_native(record: Mapping[str, Any], source: LogSource) -> dict[str, Any]:
+    columns = source.columns
+    native = {
+        name: _value(record, name, getattr(columns, name))
+        for name in ("customer_id", "language", "paid", "paid_at")
+    }
+    if isinstance(native["customer_id"], dict):
+        native["customer_id"] = native["customer_id"].get("id") or native["customer_id"].get("email")
+    for name, renames in (("profile", source.fields), ("attributes", source.attributes)):
+        own = next((value for key, value in record.items() if plain(key) == name), None)
+        lifted = {field: _value(record, "", key) for field, key in renames.items()}
+        native[name] = {**(own or {}), **lifted} if lifted and isinstance(own, dict | None) else own
+    messages = messages_in(record, source)
+    native["messages"] = (
+        None
+        if messages is None
+        else [
+            {name: _value(message, name, getattr(columns, name)) for name in ("role", "content", "timestamp")}
+            if isinstance(message, dict)
+            else {}
+            for message in messages
+        ]
+    )
+    return {"id": _id_of(record, source), **native}

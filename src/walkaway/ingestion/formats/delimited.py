@@ -1,0 +1,45 @@
+"""CSV, with whichever separator the spreadsheet chose."""
+
+import csv
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
+
+from walkaway.core.errors import InputError
+from walkaway.ingestion.formats import limits
+from walkaway.ingestion.formats.document import Document
+from walkaway.ingestion.formats.rows import ROWS_BEFORE_HEADER, IsKnown, Record, Table, header_score, table_of
+
+_SEPARATORS = ",;\t|"
+
+
+def read_delimited(document: Document, is_known: IsKnown) -> Table:
+    csv.field_size_limit(max(csv.field_size_limit(), limits.LINE_BYTES))
+    opening = list(islice(document.lines(), ROWS_BEFORE_HEADER))
+    separator = max(_SEPARATORS, key=lambda candidate: _fit(opening, candidate, is_known))
+    return table_of("CSV", _records(document, separator), is_known)
+
+
+def _fit(opening: list[str], separator: str, is_known: IsKnown) -> tuple[int, int]:
+    """The best separator gives a header; failing that, the first row with the most cells."""
+    rows: list[list[str]] = []
+    with suppress(csv.Error):
+        rows.extend(csv.reader((line[:20_000] for line in opening), delimiter=separator))
+    return max((header_score(row, is_known) for row in rows), default=0), len(next(filter(any, rows), []))
+
+
+def _records(document: Document, separator: str) -> Iterator[Record]:
+    reader = csv.reader(document.lines(), delimiter=separator, strict=True, skipinitialspace=True)
+    line = 1
+    try:
+        for cells in reader:
+            if (cells and cells[0].strip()) or "".join(cells).strip():
+                is_hint = line == 1 and re.fullmatch("sep=.?", separator.join(cells), re.IGNORECASE)
+                if not is_hint:
+                    yield line, cells
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise InputError(
+            f"{document}, line {line}: not valid CSV ({error}); check the quotes in this row"
+        ) from None

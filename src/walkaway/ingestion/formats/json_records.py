@@ -1,0 +1,121 @@
+"""The records of a JSON file, one at a time: JSON Lines, an array, or documents one after another."""
+
+import json
+import re
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any
+
+from walkaway.core.errors import InputError
+from walkaway.ingestion.formats import limits
+from walkaway.ingestion.formats.document import Document
+
+_CHUNK = 2**20
+_BETWEEN_RECORDS = re.compile(r"[\s,\ufeff]*")
+_WRAPPERS = ("data", "conversations", "traces", "items", "results", "records")
+
+
+def is_json_lines(document: Document) -> bool:
+    """A broken first line must not hide that the lines after it are records."""
+    if not document.start().decode(document.encoding, "ignore").lstrip().startswith("{"):
+        return False
+    with document.text() as text:
+        lines = list(islice(filter(str.strip, iter(lambda: text.readline(limits.LINE_BYTES), "")), 3))
+    return any(line.startswith("{") and line.rstrip().endswith("}") for line in lines) or len(lines) == 1
+
+
+def json_lines(document: Document) -> Iterator[tuple[int, str]]:
+    document.verify_line_sizes()
+    for number, line in enumerate(document.lines(), 1):
+        if not line.isspace():
+            if limits.is_too_deep(line):
+                raise _too_deep(document, number)
+            yield number, line.lstrip("\ufeff")
+
+
+def json_records(document: Document) -> Iterator[tuple[int, Any]]:
+    """Each with its line. A line that is not JSON comes as its text."""
+    parsed = ((line, _parsed(text)) for line, text in json_lines(document))
+    for line, record in parsed if is_json_lines(document) else _documents(document):
+        for inner in _unwrapped(record):
+            yield line, inner
+
+
+def whole_json(document: Document, may_go_on: bool = False) -> Any:
+    """One document of any size. With `may_go_on`, None if more follow it."""
+    with document.text() as text:
+        try:
+            return json.load(text)
+        except RecursionError:
+            raise _too_deep(document, 1) from None
+        except json.JSONDecodeError as error:
+            if may_go_on and error.msg == "Extra data":
+                return None
+            raise InputError(f"{document}, line {error.lineno}: not valid JSON") from None
+        except ValueError:
+            raise InputError(f"{document}: not valid JSON: a number is too long") from None
+
+
+def _parsed(text: str) -> Any:
+    try:
+        return json.loads(text)
+    except ValueError:
+        return text
+
+
+def _unwrapped(record: Any) -> list[Any]:
+    """An API's reply wraps its records in an object. ShareGPT's `conversations` are one record's messages."""
+    for key in _WRAPPERS if isinstance(record, dict) and "messages" not in record else ():
+        inner = record.get(key)
+        if isinstance(inner, list) and inner and isinstance(inner[0], dict):
+            is_message = {"from", "role"} & {name.lower() for name in inner[0]}
+            if not (key == "conversations" and is_message):
+                return inner
+    return [record]
+
+
+def _documents(document: Document) -> Iterator[tuple[int, Any]]:
+    decoder = json.JSONDecoder()
+    with document.text() as text:
+        buffer, at, line = text.read(_CHUNK), 0, 1
+        is_open = buffer.lstrip().startswith("[")
+        if is_open:
+            buffer = buffer.replace("[", " ", 1)
+        while True:
+            start = _BETWEEN_RECORDS.match(buffer, at).end()  # type: ignore[union-attr]
+            line, at = line + buffer.count("\n", at, start), start
+            if is_open and buffer.startswith("]", at):
+                is_open, at = False, at + 1
+                continue
+            try:
+                record, end = decoder.raw_decode(buffer, at)
+            except RecursionError:
+                raise _too_deep(document, line) from None
+            except ValueError as error:
+                more = (
+                    text.read(max(_CHUNK, len(buffer) - at))
+                    if len(buffer) - at <= limits.LINE_BYTES
+                    else None
+                )
+                if more:
+                    buffer, at = buffer[at:] + more, 0
+                    continue
+                if at == len(buffer) and not is_open:
+                    return
+                place = line + buffer.count("\n", at, getattr(error, "pos", at))
+                cause = (
+                    "not valid JSON"
+                    if more == ""
+                    else f"not valid JSON, or a record of over {limits.LINE_BYTES // 2**20} MiB"
+                )
+                raise InputError(f"{document}, line {place}: {cause}") from None
+            if limits.is_too_deep(buffer[at:end]):
+                raise _too_deep(document, line)
+            yield line, record
+            line, at = line + buffer.count("\n", at, end), end
+
+
+def _too_deep(document: Document, line: int) -> InputError:
+    return InputError(
+        f"{document}, line {line}: JSON nested deeper than the limit of {limits.NESTING} levels"
+    )

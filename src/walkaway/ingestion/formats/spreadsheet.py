@@ -1,0 +1,90 @@
+"""Excel workbooks."""
+
+import warnings
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime, timedelta
+from itertools import islice
+from typing import Any
+
+from walkaway.core.errors import InputError
+from walkaway.ingestion.formats import limits
+from walkaway.ingestion.formats.document import Document
+from walkaway.ingestion.formats.rows import ROWS_BEFORE_HEADER, IsKnown, Record, Table, header_score, table_of
+
+_EXACT_DIGITS = 10**15
+_MOST_COLUMNS = 1000
+
+
+def read_workbook(document: Document, is_known: IsKnown, sheet: str | None) -> Table:
+    import openpyxl
+
+    with _readable(document), zipfile.ZipFile(document.local) as archive:
+        if sum(entry.file_size for entry in archive.infolist()) > limits.most_unpacked(
+            document.local.stat().st_size
+        ):
+            raise InputError(limits.unpacks_too_far(document.name))
+
+    def records() -> Iterator[Record]:
+        with document.local.open("rb") as stream, _readable(document):
+            with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which are not read
+                sheets = openpyxl.load_workbook(stream, read_only=True, data_only=True).worksheets
+            yield from _records(_choose_sheet(document, sheets, is_known, sheet))
+
+    return table_of("xlsx", records(), is_known, pads_rows=True)
+
+
+@contextmanager
+def _readable(document: Document) -> Iterator[None]:
+    try:
+        yield
+    except InputError:
+        raise
+    except Exception as error:  # a damaged workbook can fail anywhere in the zip or XML readers
+        raise InputError(
+            f"{document}: not a readable .xlsx workbook", f"{type(error).__name__}: {error}"
+        ) from None
+
+
+def _choose_sheet(document: Document, sheets: list[Any], is_known: IsKnown, name: str | None) -> Any:
+    def score(sheet: Any) -> int:
+        return max(
+            (header_score(cells, is_known) for _, cells in islice(_records(sheet), ROWS_BEFORE_HEADER)),
+            default=-1,
+        )
+
+    if name is None:
+        scores = list(map(score, sheets))
+        chosen = [sheet for sheet, found in zip(sheets, scores, strict=True) if found == max(scores)]
+    else:
+        chosen = [sheet for sheet in sheets if sheet.title == name]
+    if len(chosen) != 1:
+        titles = ", ".join(repr(sheet.title) for sheet in sheets)
+        raise InputError(
+            f'{document}: say which sheet to read, with sheet = "..." in the settings.', f"It has {titles}."
+        )
+    return chosen[0]
+
+
+def _records(sheet: Any) -> Iterator[Record]:
+    sheet.reset_dimensions()  # some writers state them wrongly, which would drop rows
+    for number, row in enumerate(sheet.iter_rows(), 1):
+        cells = [_as_text(cell) for cell in row[:_MOST_COLUMNS]]
+        if "".join(cells).strip():
+            yield number, cells
+
+
+def _as_text(cell: Any) -> str:
+    value = cell.value
+    if isinstance(value, datetime):
+        # Excel keeps times as fractions of a day, so a whole second can come back a little early.
+        value += timedelta(microseconds=500)
+        is_date = value.time().isoformat("seconds") == "00:00:00" and "h" not in cell.number_format.lower()
+        return value.date().isoformat() if is_date else value.isoformat(timespec="milliseconds")
+    if isinstance(value, int | float) and not isinstance(value, bool):
+        if abs(value) >= _EXACT_DIGITS:
+            return f"{value:.14E}"  # Excel has rounded it, and this spelling is refused as an id
+        if value == int(value):
+            return str(int(value))
+    return "" if value is None else str(value)

@@ -1,0 +1,65 @@
+"""The files and query results that the settings name."""
+
+import json
+import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from walkaway.core.settings.root import Settings
+from walkaway.core.settings.sources import AnySource
+from walkaway.ingestion.files import InputFile, find_files
+from walkaway.ingestion.query import pull, query_name
+from walkaway.store.database import Store
+
+
+@dataclass(frozen=True)
+class NamedFile:
+    precedence: int
+    source: AnySource
+    file: InputFile
+
+
+def sources_in(settings: Settings) -> Iterator[tuple[int, AnySource]]:
+    """Each with its precedence. Payments come last, since how they join depends on the logs and profiles."""
+    kinds: tuple[Sequence[AnySource], ...] = (settings.logs, settings.profiles, settings.payments)
+    for entries in kinds:
+        for place, source in enumerate(entries):
+            yield 0 if source.is_from_caller else place, source
+
+
+def require_files(settings: Settings) -> None:
+    """Fail early on a mistyped local path."""
+    for _, source in sources_in(settings):
+        if source.path and "://" not in source.path:
+            find_files(source.path, Path())
+
+
+@contextmanager
+def scratch_folder(workspace: Path) -> Iterator[Path]:
+    """For downloads and query results. It is inside the workspace, since they hold customers' text."""
+    folder = workspace / "incoming"
+    folder.mkdir(mode=0o700, exist_ok=True)
+    try:
+        yield folder
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def named_files(store: Store, settings: Settings, scratch: Path, is_gathering: bool) -> Iterator[NamedFile]:
+    """Use it inside the load's transaction, so that a cursor moves only with the rows that it stands for."""
+    # Files may have been rotated away since an earlier night. The alert on stale input covers that.
+    may_be_missing = is_gathering and bool(store.value("select count(*) from sources where is_history"))
+    for precedence, source in sources_in(settings):
+        if source.path:
+            files = find_files(source.path, scratch, may_be_missing)
+        elif is_gathering and source.cursor:
+            # A new mapping sets the history aside, so it starts from the beginning.
+            fact = f"cursor {query_name(source)} {source.mapping_hash(settings.outcomes.paid_after_chat)}"
+            pulled = pull(source, scratch, json.loads(store.fact(fact) or "null"))
+            store.set_fact(fact, json.dumps(pulled.next_since))
+            files = [pulled.file]
+        else:
+            files = [pull(source, scratch).file]
+        yield from (NamedFile(precedence, source, file) for file in files)

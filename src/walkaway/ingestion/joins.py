@@ -1,0 +1,60 @@
+"""Refuse inputs that do not fit together, since a wrong join or cut would go unseen."""
+
+from collections.abc import Mapping
+
+from walkaway.core.errors import InputError
+from walkaway.store.database import Store
+
+
+class ZoneNeeded(InputError):
+    def __init__(self, message: str, kind: str = "") -> None:
+        super().__init__(message)
+        self.kind = kind  # of the input whose times have none
+
+
+def verify_joins(store: Store, example_customer_ids: Mapping[str, str]) -> None:
+    _verify_zones(store)
+    (found,) = store.records("ingest/joins")
+    if found["uncuttable_path"]:
+        raise InputError(
+            f"{found['uncuttable_path']}: payments have times but these messages have none, so chat after a "
+            "payment cannot be cut. Map the messages' time column in [[logs]]; or, if no payment came before "
+            "the end of its chat, set paid_after_chat = true in [outcomes]."
+        )
+
+    if found["nearly_matched_id"]:
+        raise InputError(
+            "A payment names a conversation that the logs have only in another letter case or with other leading "
+            "zeros. A spreadsheet has probably changed the ids in one file; export it again, with its ids as text.",
+            f"The payment names {found['nearly_matched_id']!r}.",
+        )
+
+    def ids(kind: str, conversation_id: str | None) -> str:
+        named = {"conversation": conversation_id, "customer": example_customer_ids.get(kind)}
+        return f"An id in the {kind}: " + (
+            ", ".join(f"{of} {id!r}" for of, id in named.items() if id) or "not kept"
+        )
+
+    for kind, conversation_id in (("payments", found["example_paid_conversation_id"]), ("profiles", None)):
+        if found[kind] and not found[f"matched_{kind}"]:
+            raise InputError(
+                f"None of the {found[kind]:,} {kind} matches a conversation. They join by conversation_id, "
+                f"else by customer_id; check those columns in [[{kind}]] and [[logs]], or give an id_map. "
+                "Nothing was stored.",
+                f"{ids(kind, conversation_id)}\n{ids('logs', found['example_conversation_id'])}",
+            )
+
+
+def _verify_zones(store: Store) -> None:
+    zoned = store.value("select min(path) from sources where is_active and has_zoned_times")
+    bare = store.execute(
+        "select kind, path from sources where is_active and has_bare_times order by all"
+    ).fetchone()
+    if zoned and bare:
+        kind, path = bare
+        others = "others in it have" if path == zoned else f"those in {zoned} have"
+        raise ZoneNeeded(
+            f"{path}: times here have no zone, but {others} one. A wrong guess would move the cut. "
+            f'Set timezone in [[{kind}]], such as timezone = "UTC".',
+            kind,
+        )

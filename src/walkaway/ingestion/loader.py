@@ -1,0 +1,140 @@
+"""Decide which files make up a command's input, and load those that are new or changed."""
+
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
+from typing import Literal
+
+from walkaway.core.clock import now
+from walkaway.core.errors import InputError
+from walkaway.core.job import Job
+from walkaway.ingestion.customer_keys import install_macros
+from walkaway.ingestion.files import InputFile, local_file
+from walkaway.ingestion.formats.document import Document
+from walkaway.ingestion.inputs import NamedFile, named_files, scratch_folder
+from walkaway.ingestion.joins import verify_joins
+from walkaway.ingestion.staging import load_file
+from walkaway.sample import is_sample
+from walkaway.store.database import Store
+
+# named:  exactly the files given, as an audit wants.
+# add:    those, and all that were added before. A changed file replaces its earlier version.
+# gather: the same, but a rewritten file adds to its earlier versions, since a nightly export may roll over.
+Scope = Literal["named", "add", "gather"]
+
+
+@dataclass
+class Load:
+    named: list[int] = field(default_factory=list)
+    read: list[int] = field(default_factory=list)  # the part of `named` that was new or changed
+    outgrown: list[int] = field(default_factory=list)
+    example_customer_ids: dict[str, str] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+
+
+def load_inputs(store: Store, job: Job, scope: Scope) -> Load:
+    """Store all of the input or none of it."""
+    install_macros(store, job.workspace)
+    # A run that died between loading and cutting leaves no trustworthy record of what changed.
+    if store.value("select count(*) from sources where is_active <> is_derived"):
+        store.execute("delete from facts where name = 'truncation_rules'")
+    load = Load()
+    is_gathering = scope == "gather"
+    with scratch_folder(job.workspace) as scratch, store.transaction():
+        for named in named_files(store, job.settings, scratch, is_gathering):
+            try:
+                _load_if_changed(store, job, named, load, is_gathering)
+            except InputError:
+                if not (is_gathering and named.source.kind == "logs" and named.file.looks_half_written()):
+                    raise
+                load.notes.append(f"{named.file.name} looks half-written, and is left for the next run.")
+            except OSError as error:
+                raise InputError(
+                    f"{error.filename or named.file.name}: cannot be read: {error.strerror}"
+                ) from None
+        chosen = {"named": load.named, "outgrown": load.outgrown, "names_logs": bool(job.settings.logs)}
+        store.run("ingest/choose_sources", scope=scope, **chosen)
+        for source_id in load.read if is_gathering else ():
+            store.run("ingest/compact", source_id=source_id)
+        _require_logs(
+            store, bool(job.settings.logs), may_be_empty=is_gathering and bool(load.notes or load.named)
+        )
+        if store.value("select count(*) from sources where is_active <> is_derived"):
+            verify_joins(store, load.example_customer_ids)
+    if is_gathering and (
+        resting := store.value("select count(*) from sources where is_history and not is_active")
+    ):
+        load.notes.append(
+            f"{resting:,} earlier file versions were read under another mapping, and are left out."
+        )
+    return load
+
+
+def _require_logs(store: Store, are_named: bool, may_be_empty: bool) -> None:
+    query = "select min(path), sum(rows_read) from sources where is_active and kind = 'logs'"
+    ((path, rows),) = store.execute(query).fetchall()
+    # What the demo left behind must not stand in for logs that were forgotten on the command line.
+    if (path is None and not may_be_empty) or (path and is_sample(path) and not are_named):
+        raise InputError(
+            "No logs to read. Name a file on the command line, or under [[logs]] in the settings."
+        )
+    if not rows and not may_be_empty:
+        raise InputError(f"{path}: the file holds no messages")
+
+
+def _load_if_changed(store: Store, job: Job, named: NamedFile, load: Load, is_gathering: bool) -> None:
+    file, outcomes = named.file, job.settings.outcomes
+    # Which customer a payment belongs to also depends on the id map.
+    id_map = getattr(named.source, "id_map", None)
+    salt = f":{local_file(Path(id_map)).content_hash()}" if id_map else ""
+    file = replace(file, stamp=file.stamp + salt) if salt else file
+    identity = {
+        "kind": named.source.kind,
+        "path": file.name,
+        "mapping_hash": named.source.mapping_hash(outcomes.paid_after_chat),
+    }
+    latest = "select max(source_id) from sources where kind = ? and path = ? and mapping_hash = ?"
+    row = store.execute(
+        f"select source_id, file_stamp, content_hash, precedence from sources where source_id = ({latest})",
+        *identity.values(),
+    ).fetchone()
+    source_id, stamp, content_hash, precedence = row or (None, None, None, None)
+    seen = {"precedence": named.precedence, "file_stamp": file.stamp, "written_at": file.written_at}
+
+    if stamp != file.stamp and content_hash != (new_hash := file.content_hash() + salt):
+        source_id = int(store.fact("last_source_id") or 0) + 1
+        store.set_fact("last_source_id", str(source_id))
+        loaded = asdict(
+            load_file(
+                store,
+                source_id,
+                Document(file.name, file.local, named.source.encoding),
+                named.source,
+                outcomes,
+            )
+        )
+        if example := loaded.pop("example_customer_id"):
+            load.example_customer_ids[named.source.kind] = example
+        flags = dict.fromkeys(("is_kept", "is_active", "is_derived", "is_checked"), False)
+        stored = {"source_id": source_id, "content_hash": new_hash, "loaded_at": now()}
+        store.insert("sources", [{**identity, **seen, **stored, **loaded, **flags}])
+        load.read.append(source_id)
+    elif (stamp, precedence) != (file.stamp, named.precedence):
+        store.run("ingest/touch_source", source_id=source_id, **seen)
+    assert source_id is not None
+    load.named.append(source_id)
+    if is_gathering and (source_id in load.read or named.source.when_rewritten == "replace"):
+        load.outgrown += _outgrown_by(store, named, identity)
+
+
+def _outgrown_by(store: Store, named: NamedFile, identity: dict[str, str]) -> list[int]:
+    """Stored versions that this file makes obsolete: above all its own half-written beginnings."""
+    query = (
+        "select source_id, path, file_stamp, content_hash from sources where kind = ? and mapping_hash = ?"
+    )
+    stored = store.execute(query, identity["kind"], identity["mapping_hash"]).fetchall()
+    if named.source.when_rewritten == "replace":
+        return [source_id for source_id, path, *_ in stored if path == identity["path"]]
+    # A file that is gone may have been renamed to this one when it was complete.
+    candidates = [row for row in stored if row[1] == identity["path"] or not Path(row[1]).exists()]
+    beginnings = named.file.hashes_of_beginnings({InputFile.size_in(stamp) for _, _, stamp, _ in candidates})
+    return [source_id for source_id, _, _, content_hash in candidates if content_hash in beginnings]

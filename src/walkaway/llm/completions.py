@@ -1,0 +1,70 @@
+"""Read the body of a chat completion into a Reply."""
+
+import json
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from walkaway.llm.calls import Reply
+
+ONLY_REASONING = "Some replies held reasoning and no answer; raise max_tokens or turn reasoning off."
+SILENT_CUT = (
+    "The endpoint counted far fewer prompt tokens than were sent, so it probably cut prompts short; "
+    "raise its context length."
+)
+
+_CJK = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]")
+_LONE_SURROGATE = re.compile(r"[\ud800-\udfff]")
+
+
+def read_completion(text: str, sent: Sequence[str], notes: Sequence[str]) -> Reply | None:
+    """None if the body is no completion. `sent` is the text of the request's messages."""
+    try:
+        body = json.loads(text)
+        choice = body["choices"][0]
+        message = choice["message"]
+        content = _text(message.get("content"))
+    except (ValueError, LookupError, TypeError, AttributeError):
+        return None
+    finish_reason = _text(choice.get("finish_reason"))
+    if finish_reason in ("error", "abort") or choice.get("error") or (body.get("error") and not content):
+        return None
+
+    reasoning = _text(message.get("reasoning_content")) or _text(message.get("reasoning"))
+    is_refused = bool(message.get("refusal")) or finish_reason in ("content_filter", "refusal")
+    prompt_tokens = _count(body.get("usage"), "prompt_tokens")
+    notes = list(notes)
+    if reasoning and not is_refused and not (content or "").strip():
+        notes.append(ONLY_REASONING)
+    if prompt_tokens and _was_cut(sent, prompt_tokens):
+        notes.append(SILENT_CUT)
+    return Reply(
+        status="refused" if is_refused else "answered",
+        content=None if is_refused else content,
+        reasoning=reasoning,
+        finish_reason=finish_reason,
+        model=_text(body.get("model")),
+        prompt_tokens=prompt_tokens,
+        completion_tokens=_count(body.get("usage"), "completion_tokens"),
+        notes=notes,
+    )
+
+
+def _text(value: Any) -> str | None:
+    if isinstance(value, list):  # typed parts, of which only "text" is the answer
+        parts = [part.get("text") for part in value if isinstance(part, dict) and part.get("type") == "text"]
+        value = "".join(part for part in parts if isinstance(part, str))
+    # A cap can split an emoji in two, and half of one cannot be stored as UTF-8.
+    return _LONE_SURROGATE.sub("\ufffd", value) if isinstance(value, str) else None
+
+
+def _count(usage: Any, name: str) -> int | None:
+    count = usage.get(name) if isinstance(usage, dict) else None
+    return count if isinstance(count, int) and count >= 0 else None
+
+
+def _was_cut(sent: Sequence[str], prompt_tokens: int) -> bool:
+    """Compare with a floor that holds for any tokenizer: about a token a word, or per 2.5 CJK characters."""
+    prompt = " ".join(sent)
+    floor = max(len(prompt.split()), 0 if prompt.isascii() else len(_CJK.findall(prompt)) / 2.5)
+    return floor >= 100 and prompt_tokens < 0.7 * floor

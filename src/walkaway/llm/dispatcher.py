@@ -1,0 +1,283 @@
+"""Every model call of a run goes through here: one event loop, so that batches share connections and a cache."""
+
+import asyncio
+import threading
+from collections.abc import Awaitable, Callable, Coroutine, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from walkaway.core.errors import RunError
+from walkaway.core.settings.spending import BudgetSettings
+from walkaway.llm.budget import Budget
+from walkaway.llm.cache import call_key, last_returned_model, read_replies, write_replies
+from walkaway.llm.calls import Ask, CallFailed, Model, Reply, Request
+from walkaway.llm.endpoint import Endpoint
+from walkaway.llm.function_model import FunctionModel
+from walkaway.llm.prices import NO_USAGE, lacks_usage
+from walkaway.llm.remote import Cluster
+from walkaway.llm.usage import Usage
+from walkaway.store.database import Store
+
+SECONDS_BETWEEN_WRITES = 1.0  # the most that a killed run has to pay for again
+_JOBS_A_WAVE = 32
+_SECONDS_BETWEEN_WAVES = 0.02
+
+Result = TypeVar("Result")
+
+
+@dataclass
+class Batch:
+    """One task's share of the calls."""
+
+    dispatcher: "Dispatcher"
+    asked: int = 0  # calls that the cache could not answer
+
+    def asker(self, model: Model, conversation_ids: Sequence[str], is_fresh: bool = False) -> Ask:
+        """`model` behind the cache. A fresh asker passes the cache by, and replaces what it held."""
+
+        async def ask(request: Request) -> Reply:
+            return await self.dispatcher.ask(self, model, request, conversation_ids, is_fresh)
+
+        return ask
+
+
+class Dispatcher:
+    def __init__(
+        self, store: Store, loop: asyncio.AbstractEventLoop, database: ThreadPoolExecutor, budget: Budget
+    ) -> None:
+        self.usages: dict[str, Usage] = {}
+        self.cluster: Cluster | None = None
+        self._budget = budget
+        self._store = store
+        self._loop = loop
+        self._database = database
+        self._models: list[Model] = []
+        self._earlier_names: dict[str, str | None] = {}
+        # A request that comes twice in a run is asked once, or the two could get different answers.
+        self._answers: dict[str, asyncio.Task[tuple[Reply, bool]]] = {}
+        self._wanted: dict[str, asyncio.Future[Reply | None]] = {}
+        self._unwritten: dict[str, tuple[str, Reply]] = {}
+        self._unlinked: set[tuple[str, str]] = set()
+        self._running: set[asyncio.Task[Any]] = set()
+        self._starting = asyncio.Lock()
+        self._writer: asyncio.Task[None] | None = None
+        self._failure: BaseException | None = None
+
+    def register(self, model: Model) -> None:
+        """Call before asking the model anything. It blocks while an embedded model's weights download."""
+        identity = model.identity
+        if model not in self._models:
+            self._models.append(model)
+            # The other kinds run here, for nothing.
+            if isinstance(model, Endpoint | FunctionModel):
+                model.budget = self._budget
+            if isinstance(model, Endpoint):
+                model.cluster = self.cluster
+        if identity not in self.usages:
+            usage = Usage(model.description, identity, is_endpoint=isinstance(model, Endpoint))
+            if isinstance(model, Endpoint) and model.prices:
+                usage.made.cost = usage.cached.cost = 0.0
+            self.usages[identity] = usage
+            self._earlier_names[identity] = self._database.submit(
+                last_returned_model, self._store, identity
+            ).result()
+
+    def send_through(self, cluster: Cluster) -> None:
+        """Endpoints that have made no call yet will make theirs from the cluster."""
+        self.cluster = cluster
+        for model in self._models:
+            if isinstance(model, Endpoint):
+                model.cluster = cluster
+
+    def run_batch(self, jobs: Sequence[Callable[[Batch], Awaitable[Result]]]) -> tuple[list[Result], int]:
+        """Blocks until all jobs are done. Returns their results, and how many calls were not cached."""
+        batch = Batch(self)
+
+        async def run_all() -> list[Result]:
+            self._raise_if_stopped()
+            try:
+                results = await asyncio.gather(*await self._start_in_waves(jobs, batch))
+                await self._write()
+            except asyncio.CancelledError:
+                self._raise_if_stopped()
+                raise
+            except Exception as error:
+                self._stop(error)
+                raise
+            return results
+
+        return self._wait_for(run_all()), batch.asked
+
+    def stop(self, why: BaseException) -> None:
+        """Cancel the calls in flight and refuse further batches. Answers so far are kept."""
+        self._loop.call_soon_threadsafe(self._stop, why)
+
+    def notes(self) -> list[str]:
+        notes = []
+        for identity, usage in self.usages.items():
+            notes += [f"{usage.model}: {note}" for note in sorted(usage.notes)]
+            earlier = self._earlier_names[identity] if usage.made.calls else None
+            names = sorted({*usage.returned_names, *([earlier] if earlier else [])})
+            if len(names) > 1:
+                notes.append(
+                    f"{usage.model} has answered under different names ({', '.join(names)}). If its weights "
+                    "changed, set a new revision, so that old and new replies are not mixed."
+                )
+        return notes
+
+    async def ask(
+        self, batch: Batch, model: Model, request: Request, conversation_ids: Sequence[str], is_fresh: bool
+    ) -> Reply:
+        # A job that failed leaves its other questions running, and they must start no call after a stop.
+        self._raise_if_stopped()
+        key = call_key(model.identity, request)
+        self._unlinked.update(
+            (key, conversation_id) for conversation_id in (*conversation_ids, *request.quotes)
+        )
+        slot = f"fresh {key}" if is_fresh else key
+        is_first = slot not in self._answers
+        if is_first:
+            self._answers[slot] = self._start(self._answer(batch, model, request, key, is_fresh))
+        reply, was_stored = await self._answers[slot]
+        if was_stored or not is_first:
+            self._count(model, request, reply, is_cached=True)
+        return reply
+
+    async def _answer(
+        self, batch: Batch, model: Model, request: Request, key: str, is_fresh: bool
+    ) -> tuple[Reply, bool]:
+        if not is_fresh and (stored := await self.look_up(key)):
+            return stored, True
+        batch.asked += 1
+        try:
+            reply = await model.complete(request)
+        except CallFailed:
+            self.usages[model.identity].failed += 1
+            raise
+        self._unwritten[key] = (model.identity, reply)
+        self._count(model, request, reply, is_cached=False)
+        return reply, False
+
+    def _count(self, model: Model, request: Request, reply: Reply, is_cached: bool) -> None:
+        usage = self.usages[model.identity]
+        prices = model.prices if isinstance(model, Endpoint) else None
+        usage.add(reply, is_cached, prices.of_reply(request, reply) if prices else None)
+        if prices and lacks_usage(reply) and NO_USAGE not in usage.notes:
+            usage.notes.append(NO_USAGE)
+
+    def look_up(self, key: str) -> asyncio.Future[Reply | None]:
+        """The stored reply, for a job to await. Keys wanted at about the same time share one query."""
+        if not self._wanted:
+            self._start(self._read_wanted())
+        if key not in self._wanted:
+            self._wanted[key] = self._loop.create_future()
+        return self._wanted[key]
+
+    async def _read_wanted(self) -> None:
+        await asyncio.sleep(0.002)
+        wanted, self._wanted = self._wanted, {}
+        try:
+            found = await self._loop.run_in_executor(self._database, read_replies, self._store, list(wanted))
+        except Exception as error:
+            self._stop(error)
+            return
+        for key, future in wanted.items():
+            if not future.done():
+                future.set_result(found.get(key))
+
+    async def _write(self) -> None:
+        replies, links = self._unwritten, self._unlinked
+        self._unwritten, self._unlinked = {}, set()
+        if not (replies or links):
+            return
+        try:
+            # Shielded: answers that were paid for are written even if the run is being stopped.
+            await asyncio.shield(
+                self._loop.run_in_executor(self._database, write_replies, self._store, replies, links)
+            )
+        except BaseException:
+            # Closing tries once more. Writing an answer twice does no harm.
+            self._unwritten = replies | self._unwritten
+            self._unlinked |= links
+            raise
+
+    async def _write_regularly(self) -> None:
+        try:
+            while True:
+                # Timed from the start of a write, so that a slow one does not put off the next.
+                await asyncio.gather(asyncio.sleep(SECONDS_BETWEEN_WRITES), self._write())
+        except Exception as error:
+            self._stop(error)
+
+    async def _start_in_waves(
+        self, jobs: Sequence[Callable[[Batch], Awaitable[Result]]], batch: Batch
+    ) -> list[asyncio.Task[Result]]:
+        """Building a whole batch's requests in one go would leave the endpoint idle meanwhile."""
+        started = []
+        async with self._starting:  # in order, so that a conversation's prompts follow one another
+            for number, job in enumerate(jobs):
+                if number % _JOBS_A_WAVE == 0:
+                    await asyncio.sleep(_SECONDS_BETWEEN_WAVES)
+                    self._raise_if_stopped()
+                started.append(self._start(job(batch)))
+        return started
+
+    def _start(self, work: Awaitable[Result]) -> asyncio.Task[Result]:
+        task: asyncio.Task[Result] = asyncio.ensure_future(work)  # type: ignore[assignment, unused-ignore]
+        self._running.add(task)
+        task.add_done_callback(self._forget)
+        return task
+
+    def _forget(self, task: asyncio.Task[Any]) -> None:
+        self._running.discard(task)
+        if not task.cancelled():
+            task.exception()  # marks it as seen, or asyncio would log it
+
+    def _stop(self, why: BaseException) -> None:
+        self._failure = self._failure or why
+        for task in list(self._running):
+            task.cancel()
+
+    def _raise_if_stopped(self) -> None:
+        if self._failure:
+            raise self._failure
+
+    def _wait_for(self, work: Coroutine[Any, Any, Result]) -> Result:
+        return asyncio.run_coroutine_threadsafe(work, self._loop).result()
+
+    async def _open(self) -> None:
+        # It outlives a stop, since a run can take long to wind down and be killed meanwhile.
+        self._writer = asyncio.create_task(self._write_regularly())
+
+    async def _close(self) -> None:
+        self._stop(RunError("The run was stopped."))
+        assert self._writer
+        self._writer.cancel()
+        await asyncio.gather(self._writer, *self._running, return_exceptions=True)
+        try:
+            await self._write()
+        finally:
+            for model in self._models:
+                with suppress(Exception):
+                    await model.close()
+
+
+@contextmanager
+def open_dispatcher(store: Store, caps: BudgetSettings | None = None) -> Iterator[Dispatcher]:
+    loop = asyncio.new_event_loop()
+    thread = threading.Thread(target=loop.run_forever, name="walkaway-calls", daemon=True)
+    with store.cursor() as cursor, ThreadPoolExecutor(1, "walkaway-cache") as database:
+        dispatcher = Dispatcher(cursor, loop, database, Budget(caps))
+        thread.start()
+        try:
+            dispatcher._wait_for(dispatcher._open())
+            yield dispatcher
+        finally:
+            try:
+                dispatcher._wait_for(dispatcher._close())
+            finally:
+                loop.call_soon_threadsafe(loop.stop)
+                thread.join()
+                loop.close()

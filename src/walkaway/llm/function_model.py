@@ -1,0 +1,115 @@
+"""A user's Python callable as a `Model`, so that its replies are cached like any others."""
+
+import asyncio
+import copy
+import importlib
+import inspect
+import sys
+import traceback
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from operator import attrgetter
+from pathlib import Path
+from typing import Any
+
+from walkaway.core.errors import InputError, RunError
+from walkaway.llm.budget import Budget
+from walkaway.llm.calls import Reply, Request
+
+# The `finish_reason` of a callable that returned None. It is stored with cached replies.
+LEFT = "left"
+
+
+class FunctionModel:
+    concurrency = 8
+
+    def __init__(self, name: str, version: str) -> None:
+        self.identity = f"callable:{name}@{version}"
+        self.description = f"{name}, version {version}"
+        self._name = name
+        self._function = _import_callable(name)
+        self._slots = asyncio.Semaphore(self.concurrency)
+        self.budget = Budget()  # a run's dispatcher sets its own, since a callable may call a paid model
+
+    async def complete(self, request: Request) -> Reply:
+        async with self._slots:
+            await self.budget.reserve()
+            try:
+                return await self._reply(request)
+            finally:
+                self.budget.settle()
+
+    async def close(self) -> None:
+        """Whatever the callable opened is its own to close."""
+
+    async def _reply(self, request: Request) -> Reply:
+        # Copies, since chat code often appends to its arguments and the request is a cache key.
+        messages = [dict(message) for message in request.messages]
+        profile = copy.deepcopy(dict(request.profile or {}))
+        if inspect.iscoroutinefunction(self._function):
+            turn = self._call(messages, profile)
+        else:
+            turn = await asyncio.to_thread(self._call, messages, profile)
+        if inspect.isawaitable(turn):
+            with self._failing_the_run():
+                turn = await turn
+        if turn is None:
+            return Reply(finish_reason=LEFT)
+        if not isinstance(turn, str):
+            raise RunError(
+                f"The callable {self._name} returned {type(turn).__name__}. "
+                "It must return the customer's next turn as a str, or None to leave."
+            )
+        return Reply(content=turn, finish_reason="stop")
+
+    def _call(self, messages: list[dict[str, str]], profile: dict[str, Any]) -> Any:
+        # Caught inside the thread: a StopIteration cannot cross into a future, and would hang the run.
+        with self._failing_the_run():
+            return self._function(messages, profile)
+
+    @contextmanager
+    def _failing_the_run(self) -> Iterator[None]:
+        try:
+            yield
+        except (Exception, SystemExit) as error:
+            # Not chained: the original may quote a customer, and chained exceptions get logged.
+            raise RunError(
+                f"The callable {self._name} raised {type(error).__name__}.", traceback.format_exc()
+            ) from None
+
+
+def _import_callable(name: str) -> Callable[..., Any]:
+    module_name, _, attribute = name.partition(":")
+    # A console script, unlike `python -m`, does not search the current directory.
+    if (folder := str(Path.cwd())) not in sys.path:
+        sys.path.insert(0, folder)
+    importlib.invalidate_caches()
+    try:
+        module = importlib.import_module(module_name)
+    except ModuleNotFoundError as error:
+        raise InputError(
+            f"Cannot import the callable {name}: no module named {error.name!r} "
+            "is installed or in the current directory."
+        ) from None
+    except (Exception, SystemExit) as error:
+        raise InputError(
+            f"Cannot import the callable {name}: its module raised {type(error).__name__}.",
+            traceback.format_exc(),
+        ) from None
+    try:
+        function: Callable[..., Any] = attrgetter(attribute)(module)
+    except AttributeError:
+        raise InputError(f"Cannot import the callable {name}: {module_name} has no {attribute!r}.") from None
+    if not _takes_two_arguments(function):
+        raise InputError(f"{name} must be a function that takes two arguments: the messages and the profile.")
+    return function
+
+
+def _takes_two_arguments(function: Callable[..., Any]) -> bool:
+    try:
+        inspect.signature(function).bind([], {})
+    except TypeError:
+        return False
+    except ValueError:
+        return True  # Compiled functions may have no signature to check.
+    return True

@@ -1,0 +1,53 @@
+"""Tokens and what they cost. No tokenizer fits every model, so counts before a call are guesses or bounds."""
+
+import json
+from dataclasses import dataclass
+
+from walkaway.llm.calls import Reply, Request
+
+NO_USAGE = "The endpoint reported no token counts for some calls, so their cost is an estimate."
+
+# What a chat template adds.
+_TOKENS_PER_MESSAGE = 4
+_MOST_TOKENS_PER_MESSAGE = 32
+
+
+@dataclass(frozen=True)
+class Prices:
+    """Per million tokens."""
+
+    input: float
+    output: float
+
+    def of(self, prompt_tokens: float, completion_tokens: float) -> float:
+        return (prompt_tokens * self.input + completion_tokens * self.output) / 1e6
+
+    def of_reply(self, request: Request, reply: Reply) -> float:
+        if lacks_usage(reply):
+            written = (reply.content or "") + (reply.reasoning or "")
+            return self.of(likely_prompt_tokens(request), likely_tokens(written))
+        return self.of(reply.prompt_tokens or 0, reply.completion_tokens or 0)
+
+
+def lacks_usage(reply: Reply) -> bool:
+    """Some gateways fill in zeros. A request that was turned away used nothing."""
+    return reply.status == "answered" and not (reply.prompt_tokens and reply.completion_tokens is not None)
+
+
+def likely_tokens(text: str) -> int:
+    """A token for four ASCII characters, and for each other one."""
+    plain = len(text.encode("ascii", "ignore"))
+    return -(-plain // 4) + len(text) - plain
+
+
+def likely_prompt_tokens(request: Request) -> int:
+    return sum(likely_tokens(message["content"]) + _TOKENS_PER_MESSAGE for message in request.messages)
+
+
+def most_prompt_tokens(request: Request) -> int:
+    """A token covers at least one byte."""
+    schema = len(json.dumps(request.json_schema)) if request.json_schema else 0
+    return schema + sum(
+        len(message["content"].encode("utf-8", "surrogatepass")) + _MOST_TOKENS_PER_MESSAGE
+        for message in request.messages
+    )

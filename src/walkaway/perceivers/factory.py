@@ -1,0 +1,13 @@
+"""From a perceiver's settings to the perceiver."""
+
+from walkaway.core.settings.models import PerceiverSettings
+from walkaway.llm.pool import ModelPool
+from walkaway.perceivers.embedded_perceiver import EmbeddedPerceiver
+from walkaway.perceivers.llm_perceiver import LlmPerceiver
+from walkaway.perceivers.perceiver import Perceiver
+
+
+def build_perceiver(settings: PerceiverSettings, models: ModelPool) -> Perceiver:
+    if settings.model:
+        return LlmPerceiver(models.named(settings.model), settings.max_tokens)
+    return EmbeddedPerceiver(settings.weights)

@@ -1,0 +1,1 @@
+"""Finds or starts a Prefect server, and launches flows on it."""

@@ -1,0 +1,130 @@
+"""Register the deployments, keep them in step with the settings, and start their runs."""
+
+import asyncio
+import signal
+import subprocess
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+from uuid import UUID
+
+import httpx
+from prefect import Flow, get_client
+from prefect.client.schemas.actions import DeploymentUpdate
+from prefect.client.schemas.schedules import CronSchedule
+from prefect.deployments.runner import DeploymentApplyError, RunnerDeployment
+from prefect.runner import Runner
+from prefect.types.entrypoint import EntrypointType
+
+from walkaway.core.errors import InputError, RunError
+from walkaway.core.settings.root import Settings
+from walkaway.core.settings.settings_file import load_settings
+
+_SECONDS_BETWEEN_LOOKS = 2
+
+
+class _Runner(Runner):
+    """Prefect's own handler raises wherever the process happens to be while the runner starts or stops."""
+
+    must_stop = False
+
+    def handle_sigterm(self, *args: Any, **kwargs: Any) -> None:
+        self.must_stop = True
+
+
+def nightly_schedule(settings: Settings) -> CronSchedule:
+    cron, zone = settings.nightly.cron, settings.nightly.timezone
+    try:
+        CronSchedule(cron=cron)
+    except ValueError:
+        raise InputError(f"nightly.cron: {cron!r} is not a schedule; write one like '0 3 * * *'") from None
+    try:
+        return CronSchedule(cron=cron, timezone=zone)
+    except ValueError:
+        raise InputError(f"nightly.timezone: Prefect does not know {zone!r}") from None
+
+
+def run_deployments(
+    config: str | None,
+    settings: Settings,
+    server: subprocess.Popen[bytes],
+    say: Callable[[str], None],
+    greeting: str,
+) -> None:
+    # One run at a time, as the workspace allows: the others stay in the queue, where they can be cancelled.
+    runner = _Runner("walkaway", query_seconds=_SECONDS_BETWEEN_LOOKS, limit=1)
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, runner.handle_sigterm)
+
+    async def run() -> None:
+        await _register(runner, settings, say)
+        say(greeting)
+        running = asyncio.create_task(runner.start())
+        following = asyncio.create_task(_follow_edits(runner, config, settings, say))
+        while not (await asyncio.wait([running], timeout=0.2))[0]:
+            if server.poll() is not None:
+                runner.pause_on_shutdown = False
+                running.cancel()
+                with suppress(asyncio.CancelledError, Exception):  # it cannot take its leave of the server
+                    await running
+                raise RunError(
+                    "The Prefect server has stopped. Its log is prefect/server.log in the workspace."
+                )
+            if runner.must_stop and runner.started:
+                following.cancel()
+                await runner.astop()
+        running.result()
+
+    asyncio.run(run())
+
+
+async def _follow_edits(
+    runner: Runner, config: str | None, settings: Settings, say: Callable[[str], None]
+) -> None:
+    last_fault = ""
+    while True:
+        await asyncio.sleep(_SECONDS_BETWEEN_LOOKS)
+        try:
+            edited = load_settings(config)
+            if _deployed_part(edited) != _deployed_part(settings):
+                await _register(runner, edited, say)
+            settings, last_fault = edited, ""
+        except (InputError, DeploymentApplyError, httpx.HTTPError) as error:
+            if str(error) != last_fault:
+                say(f"The edited settings were not deployed: {error}")
+            last_fault = str(error)
+
+
+def _deployed_part(settings: Settings) -> object:
+    return settings.nightly.cron, settings.nightly.timezone, list(settings.models), list(settings.simulators)
+
+
+async def _register(runner: Runner, settings: Settings, say: Callable[[str], None]) -> None:
+    from walkaway.flows.deployed import audit, nightly, swap
+
+    schedule = nightly_schedule(settings)
+    choices = {"model": list(settings.models), "simulator": list(settings.simulators)}
+    flows: list[Flow[..., Any]] = [nightly, swap, audit]
+    for flow in flows:
+        deployment = RunnerDeployment.from_flow(
+            flow,
+            flow.name,
+            schedules=[schedule] if flow is nightly else [],
+            entrypoint_type=EntrypointType.MODULE_PATH,
+        )
+        deployment_id = await runner.aadd_deployment(deployment)
+        if flow is swap:
+            await _offer_choices(deployment_id, flow, choices)
+    say(f"Deployed swap, audit, and nightly on the schedule '{schedule.cron}' ({schedule.timezone}).")
+    if not any(entry.path for entry in settings.logs):
+        say("The settings name no [[logs]], so nightly and swap will fail until they do.")
+
+
+async def _offer_choices(deployment_id: UUID, flow: Flow[..., Any], choices: dict[str, list[str]]) -> None:
+    """The form then has lists in place of text boxes."""
+    form = flow.parameters.model_dump_for_openapi()
+    for name, names in choices.items():
+        field = form["properties"][name]
+        field.get("anyOf", [field])[0]["enum"] = names
+    async with get_client() as client:
+        await client.update_deployment(deployment_id, DeploymentUpdate(parameter_openapi_schema=form))

@@ -1,0 +1,47 @@
+"""The Prefect server's process. It ends when its standard input closes, so it never outlives a killed run."""
+
+import gc
+import os
+import sys
+import threading
+
+import uvicorn
+from filelock import FileLock
+from prefect.server.api.server import create_app
+from starlette.middleware.trustedhost import TrustedHostMiddleware
+
+from walkaway.core.defaults import GARBAGE_THRESHOLD
+
+# Whatever a page or an artifact refers to, the browser asks no other host for it.
+_OWN_HOST_ONLY = ("Content-Security-Policy", "default-src 'self' 'unsafe-inline' 'unsafe-eval' data: blob:")
+
+
+def main(host: str, port: int, has_ui: bool) -> None:
+    gc.set_threshold(GARBAGE_THRESHOLD)
+    app = create_app(ephemeral=not has_ui, final=True)
+    if not os.environ.get("PREFECT_SERVER_API_AUTH_STRING"):
+        # Otherwise a web page could reach the API by pointing a name of its own at loopback.
+        app.add_middleware(TrustedHostMiddleware, allowed_hosts=["localhost", host, f"[{host}]"])
+    server = uvicorn.Server(
+        uvicorn.Config(
+            app,
+            host=host,
+            port=port,
+            headers=[_OWN_HOST_ONLY],
+            log_level="error",
+            timeout_graceful_shutdown=3,
+        )
+    )
+
+    def stop_with_parent() -> None:
+        sys.stdin.read()
+        server.should_exit = True
+
+    threading.Thread(target=stop_with_parent, daemon=True).start()
+    # The server of a command that was killed may still be closing the database.
+    with FileLock("database.lock"):
+        server.run()
+
+
+if __name__ == "__main__":
+    main(sys.argv[1], int(sys.argv[2]), sys.argv[3] == "ui")

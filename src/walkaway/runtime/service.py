@@ -1,0 +1,75 @@
+"""`walkaway serve`: the workspace's Prefect server with its UI, and the process that starts its runs."""
+
+import os
+import socket
+from collections.abc import Callable
+from contextlib import ExitStack
+from pathlib import Path
+
+from walkaway.core.addresses import is_loopback, url_of
+from walkaway.core.defaults import CONFIG_VARIABLE, PASSWORD_VARIABLE, WORKSPACE_VARIABLE
+from walkaway.core.errors import InputError
+from walkaway.core.settings.settings_file import load_settings
+from walkaway.runtime.server import connected, environment, server_process, wait_until_ready
+from walkaway.runtime.server_claim import claim_server, offering
+from walkaway.store.workspace import create_workspace
+from walkaway.workflows.nightly.webhook import webhook_address
+from walkaway.workflows.participants import build_participants
+
+_LOOPBACK_OF = {"0.0.0.0": "127.0.0.1", "::": "::1"}
+
+
+def serve(config: str | None, workspace: Path, host: str, port: int, say: Callable[[str], None]) -> None:
+    """Returns after Ctrl-C or SIGTERM. Each run takes the workspace's lock for itself."""
+    host = "127.0.0.1" if host == "localhost" else host
+    password = _password(host)
+    settings = load_settings(config)
+    build_participants(settings)
+    webhook_address(settings.alerts)
+
+    home, near_host = workspace / "prefect", _LOOPBACK_OF.get(host, host)
+    address = url_of(near_host, port)
+    prefect = {"PREFECT_API_URL": f"{address}/api"} | (
+        {"PREFECT_API_AUTH_STRING": password} if password else {}
+    )
+    own = {WORKSPACE_VARIABLE: str(workspace), CONFIG_VARIABLE: config or "", "PREFECT_HOME": str(home)}
+    with ExitStack() as stack:
+        # Runs inherit these, and Prefect reads them when it is imported.
+        stack.enter_context(environment(**prefect, **own, PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL="CRITICAL"))
+        create_workspace(workspace)
+        from walkaway.runtime.deployments import nightly_schedule, run_deployments
+
+        nightly_schedule(settings)
+        with _reserve(host, port):
+            if other := stack.enter_context(claim_server(home, say)):
+                raise InputError(f"This workspace is already served at {other.removesuffix('/api')}.")
+        say("Starting the Prefect server.")
+        server = stack.enter_context(server_process(home, port, password, host, has_ui=True))
+        import walkaway.flows.deployed  # noqa: F401  (slow, so it is done while the server starts)
+
+        wait_until_ready(server, port, home, near_host)
+        stack.enter_context(connected(prefect))
+        stack.enter_context(offering(home, prefect["PREFECT_API_URL"]))
+        run_deployments(config, settings, server, say, f"The Prefect UI is at {address}. Ctrl-C stops it.")
+
+
+def _password(host: str) -> str | None:
+    password = os.environ.get(PASSWORD_VARIABLE, "")
+    if not (password.isascii() and password.isprintable() and password == password.strip()):
+        raise InputError(f"{PASSWORD_VARIABLE} must be printable ASCII, with no space at either end.")
+    if not password and not is_loopback(host):
+        raise InputError(
+            f"--host {host} is not a loopback address, and whoever reaches the server can run code on this "
+            f"machine. Put a password in the environment variable {PASSWORD_VARIABLE}."
+        )
+    return password or None
+
+
+def _reserve(host: str, port: int) -> socket.socket:
+    try:
+        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except OSError as error:
+        cause = os.strerror(error.errno) if error.errno and error.errno > 0 else "Unknown host"
+        raise InputError(
+            f"Cannot listen on {host}, port {port}: {cause}. Choose another --port or --host."
+        ) from None

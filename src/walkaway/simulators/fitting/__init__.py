@@ -1,0 +1,1 @@
+"""What the fitted simulators learn from real conversations."""

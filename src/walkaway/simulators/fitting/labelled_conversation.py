@@ -1,0 +1,56 @@
+"""What fitted simulators learn from: real conversations with a stage for each customer turn."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from walkaway.core.turns import LEAVING, Situation, Turn
+from walkaway.ingestion.masking import mask, mask_value
+
+
+@dataclass(frozen=True)
+class Step:
+    """A situation that a real customer met, and their move: a stage, or leaving."""
+
+    conversation: "LabelledConversation"
+    situation: Situation
+    move: str
+    text: str | None
+
+
+@dataclass(frozen=True)
+class LabelledConversation:
+    conversation_id: str
+    customer_key: str | None
+    fold: int
+    is_buyer: bool
+    language: str
+    profile: Mapping[str, Any]  # the listed fields only
+    turns: tuple[Turn, ...]
+    stages: tuple[str | None, ...]
+    is_exit: bool
+
+    @property
+    def owner(self) -> str:
+        return self.customer_key or self.conversation_id
+
+    def customer_places(self) -> list[int]:
+        return [place for place, turn in enumerate(self.turns) if turn.speaker == "customer"]
+
+    def steps(self) -> Iterator[Step]:
+        """A turn that the perceiver could not read is left out."""
+        for place, stage in zip(self.customer_places(), self.stages, strict=True):
+            if stage:
+                yield Step(self, self._situation(place), stage, self.turns[place].text)
+        if self.is_exit:
+            yield Step(self, self._situation(len(self.turns)), LEAVING, None)
+
+    def masked(self) -> "LabelledConversation":
+        return replace(
+            self,
+            turns=tuple(Turn(turn.speaker, mask(turn.text)) for turn in self.turns),
+            profile={name: mask_value(value) for name, value in self.profile.items()},
+        )
+
+    def _situation(self, place: int) -> Situation:
+        return Situation(self.turns[:place], self.profile, self.language)

@@ -1,0 +1,85 @@
+"""Real customers' replies, found by the situation that they answered."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.feature_extraction.text import TfidfVectorizer
+
+from walkaway.core.turns import Situation
+from walkaway.simulators.fitting.labelled_conversation import Step
+from walkaway.stats.terms import terms_of
+
+_WEIGHT_OF_OWN_TURN = 0.5  # against the agent's last turn
+_COST_OF_A_TURN_APART = 0.01
+
+
+@dataclass(frozen=True)
+class RealReply:
+    """Its fields are part of the simulator file's format."""
+
+    customer_turn: int
+    own_turn: str  # the customer's one before, or empty
+    agent_turn: str
+    move: str
+    text: str | None
+    language: str
+    conversation_id: str | None = None  # not in a file
+
+    @classmethod
+    def of(cls, step: Step) -> "RealReply":
+        situation = step.situation
+        origin = (situation.language, step.conversation.conversation_id)
+        return cls(situation.customer_turn, *_last_exchange(situation), step.move, step.text, *origin)
+
+
+class ReplyIndex:
+    def __init__(self, precedents: Sequence[RealReply]) -> None:
+        self.all = list(precedents)
+        self._turns = np.array([found.customer_turn for found in precedents])
+        self._moves = np.array([found.move for found in precedents])
+        self._languages = np.array([found.language for found in precedents])
+
+    def like(self, situation: Situation, move: str | None = None) -> NDArray[np.intp]:
+        """The places of those that could stand here: openings apart, and in the chat's language if any is."""
+        is_usable = np.full(len(self.all), True) if move is None else self._moves == move
+        for wish in (
+            self._languages == situation.language,
+            (self._turns == 1) == (situation.customer_turn == 1),
+        ):
+            if (is_usable & wish).any():
+                is_usable &= wish
+        return np.flatnonzero(is_usable)
+
+    def nearest(
+        self, situation: Situation, count: int, random: np.random.Generator, move: str | None = None
+    ) -> list[RealReply]:
+        """Scripted agents repeat themselves, so ties are common, and are broken by lot."""
+        places = random.permutation(self.like(situation, move))
+        likeness = -_COST_OF_A_TURN_APART * np.abs(self._turns - situation.customer_turn)
+        weights = (_WEIGHT_OF_OWN_TURN, 1.0)
+        for (words, table), text, weight in zip(self._index, _last_exchange(situation), weights, strict=True):
+            likeness = likeness + weight * (table @ words.transform([text]).T).toarray()[:, 0]
+        order = np.argsort(-likeness[places].round(9), kind="stable")
+        return [self.all[place] for place in places[order[:count]]]
+
+    def prepare(self) -> None:
+        if self.all:
+            _ = self._index
+
+    @cached_property
+    def _index(self) -> list[tuple[Any, Any]]:
+        index = []
+        for texts in ([found.own_turn for found in self.all], [found.agent_turn for found in self.all]):
+            # The extra term gives a vocabulary even where no turn has a word.
+            words = TfidfVectorizer(analyzer=lambda text: terms_of(text) or [""])
+            index.append((words, words.fit_transform(texts)))
+        return index
+
+
+def _last_exchange(situation: Situation) -> tuple[str, str]:
+    *_, own, agent = "", "", *(turn.text for turn in situation.prefix[-2:])
+    return own, agent

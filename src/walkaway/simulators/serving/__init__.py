@@ -1,0 +1,1 @@
+"""Plays a simulator file, as a Python callable or a chat endpoint."""

@@ -1,0 +1,113 @@
+"""A simulator file, brought to life on the models in the settings."""
+
+import secrets
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any, Literal
+
+from walkaway.core.digest import digest, seed_from
+from walkaway.core.errors import InputError, RunError
+from walkaway.core.settings.root import Settings
+from walkaway.core.turns import Situation, Turn
+from walkaway.ingestion.conversations import language_of, plain_value
+from walkaway.llm.calls import Model, Reply, Request
+from walkaway.llm.losses import LOST_REASONS
+from walkaway.llm.pool import ModelPool
+from walkaway.perceivers.factory import build_perceiver
+from walkaway.simulators.choose import build_fitted
+from walkaway.simulators.fitted import FitInputs, seeded_random
+from walkaway.simulators.simulator_file import audited_as, read_file
+
+INTENTS = {"buyer": True, "non-buyer": False}
+
+
+@dataclass(frozen=True)
+class Answer:
+    text: str | None
+    ending: Literal["left", "goal_met"] | None
+    stage: str | None  # the one that a gated simulator drew
+    intent: str | None  # of the hidden-intent form
+
+
+async def _ask(model: Model, request: Request) -> Reply:
+    try:
+        return await model.complete(request)
+    except RunError:
+        # An endpoint gives up for good, which suits a run. A server must outlast an outage.
+        await model.close()
+        raise
+
+
+class Customer:
+    """Its calls must all be made on one event loop. None is cached."""
+
+    def __init__(self, path: Path, settings: Settings, done_token: str | None = None) -> None:
+        self.file = file = read_file(path)
+        own = file.settings.model_copy(update={"done_token": done_token} if done_token else {})
+        if own.model and own.model not in settings.models:
+            raise InputError(
+                f"{path} runs on [models.{own.model}], which the settings lack. Name them with --config."
+            )
+        models = ModelPool(settings)
+        perceiver = build_perceiver(settings.perceiver, models) if own.is_checked else None
+        self._simulator = build_fitted(own, models.named(own.model) if own.model else None, perceiver)
+        used = {"backbone": self._simulator.model, "perceiver": perceiver.model if perceiver else None}
+        self._models: dict[str, Model] = {role: model for role, model in used.items() if model}
+        self._fit = file.as_fit()
+        self._simulator.prepare(self._fit)
+
+    def changes(self) -> list[str]:
+        """How it differs from what was audited. Finding out may download weights."""
+        found = [
+            f"The {role} is not the one that was audited ({audited.description})"
+            for role, audited in self.file.models.items()
+            if role in self._models and audited_as(self._models[role]).identity_hash != audited.identity_hash
+        ]
+        if digest(self._simulator.prompts) != self.file.prompts_hash:
+            found.append("walkaway's prompts have changed since the audit")
+        return [f"{change}, so the file's audit result may not hold." for change in found]
+
+    async def answer(
+        self,
+        prefix: tuple[Turn, ...],
+        profile: Mapping[str, Any] | None = None,
+        goal: str | None = None,
+        seed: int | None = None,
+        intent: str | None = None,
+    ) -> Answer:
+        texts = [turn.text for turn in prefix]
+        known = {name: plain_value((profile or {}).get(name)) for name in self.file.profile_fields}
+        intent = self._intent(intent, prefix, known, goal, seed)
+        turn = await self._simulator.reply(
+            Situation(prefix, known, language_of(prefix)),
+            secrets.randbits(31) if seed is None else seed_from(seed, goal, known, texts),
+            lambda model: partial(_ask, model),
+            FitInputs(self._fit, INTENTS[intent] if intent else None, goal),
+        )
+        if turn.status == "lost" and not turn.is_done:
+            raise RunError(f"The simulator gave no turn. {LOST_REASONS[str(turn.lost_reason)]}")
+        if turn.status == "left":
+            return Answer(None, "left", None, intent)
+        return Answer(
+            turn.text, "goal_met" if turn.is_done else None, turn.draw.drawn if turn.draw else None, intent
+        )
+
+    async def close(self) -> None:
+        """A later call opens the models again."""
+        for model in self._models.values():
+            await model.close()
+
+    def _intent(self, given: str | None, prefix: tuple[Turn, ...], *conversation: Any) -> str | None:
+        """No state is kept, so the draw hashes what stays the same throughout a conversation."""
+        if given is not None and (given not in tuple(INTENTS) or not self.file.settings.hidden_intent):
+            raise InputError('intent is "buyer" or "non-buyer", and needs a simulator with hidden_intent.')
+        if given or not self.file.settings.hidden_intent:
+            return given
+        has_seed = conversation[-1] is not None
+        opening = (
+            None if has_seed else next((turn.text for turn in prefix if turn.speaker == "customer"), None)
+        )
+        lot = seed_from("intent", opening, *conversation) if has_seed or opening else secrets.randbits(31)
+        return "buyer" if seeded_random(lot).random() < self.file.buyer_share else "non-buyer"

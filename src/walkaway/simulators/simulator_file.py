@@ -1,0 +1,92 @@
+"""The simulator file: plain JSON. It names no address and no key, so opening one can send nothing anywhere."""
+
+import json
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+
+from walkaway.core.digest import digest
+from walkaway.core.errors import InputError
+from walkaway.core.settings.models import SimulatorSettings
+from walkaway.core.turns import LEAVING, MOVES
+from walkaway.llm.calls import Model
+from walkaway.llm.endpoint import Endpoint
+from walkaway.simulators.fitting.cross_fit import Fit
+from walkaway.simulators.fitting.real_replies import RealReply, ReplyIndex
+from walkaway.simulators.fitting.willingness import Willingness
+from walkaway.store.workspace import write_whole
+
+FORMAT = "walkaway-simulator"
+VERSION = 1
+
+
+class _Part(BaseModel):
+    model_config = ConfigDict(hide_input_in_errors=True, allow_inf_nan=False)
+
+
+class AuditedModel(_Part):
+    description: str
+    identity_hash: str
+
+
+class SimulatorFile(_Part):
+    format: Literal["walkaway-simulator"] = "walkaway-simulator"
+    version: Literal[1] = 1
+    name: str
+    settings: SimulatorSettings
+    models: dict[Literal["backbone", "perceiver"], AuditedModel]
+    prompts_hash: str
+    audit: dict[str, Any]
+    profile_fields: list[str]
+    buyer_share: float = Field(ge=0, le=1)
+    willingness: Willingness | None
+    precedents: list[RealReply] = Field(min_length=1)
+
+    @model_validator(mode="after")
+    def _is_whole(self) -> Self:
+        if not self.settings.is_fitted or (self.settings.kind == "gated") != bool(self.willingness):
+            raise ValueError("its parts do not fit its kind")
+        if self.settings.has_backbone != bool(self.settings.model):
+            raise ValueError("its backbone does not fit its kind")
+        if any(
+            found.move not in MOVES or bool(found.text) == (found.move == LEAVING)
+            for found in self.precedents
+        ):
+            raise ValueError("a reply does not fit its stage")
+        model = self.willingness
+        if model and any(len(row) != len(MOVES) for row in (model.offsets, *model.weights.values())):
+            raise ValueError("the willingness model has the wrong shape")
+        return self
+
+    def as_fit(self) -> Fit:
+        models = {bool(self.settings.hidden_intent): self.willingness} if self.willingness else {}
+        return Fit(ReplyIndex(self.precedents), self.buyer_share, models=models)
+
+
+def audited_as(model: Model) -> AuditedModel:
+    description = model.name if isinstance(model, Endpoint) else model.description
+    return AuditedModel(description=description, identity_hash=digest(model.identity))
+
+
+def write_file(path: Path, contents: SimulatorFile) -> None:
+    write_whole(path, contents.model_dump_json(exclude={"precedents": {"__all__": {"conversation_id"}}}))
+
+
+def read_file(path: Path) -> SimulatorFile:
+    try:
+        plain = json.loads(path.read_bytes())
+    except OSError as error:
+        raise InputError(f"{path}: cannot read the simulator file: {error.strerror}.") from None
+    except (ValueError, RecursionError):
+        raise InputError(f"{path}: not a simulator file, or one that was cut short.") from None
+    if not isinstance(plain, dict) or plain.get("format") != FORMAT:
+        raise InputError(f"{path}: not a simulator file. `walkaway simulator fit` writes one.")
+    if isinstance(plain.get("version"), int) and plain["version"] > VERSION:
+        raise InputError(f"{path} was written by a later version of walkaway. Upgrade to open it.")
+    try:
+        return SimulatorFile.model_validate(plain)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        cause = ": ".join([*map(str, fault["loc"][:1]), fault["msg"].removeprefix("Value error, ")])
+        raise InputError(f"{path}: the simulator file is damaged ({cause}).") from None

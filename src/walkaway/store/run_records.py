@@ -1,0 +1,67 @@
+"""The record of each run. Every change to it is also published as a file."""
+
+import json
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from walkaway.core.clock import now
+from walkaway.store.database import Store, as_records
+from walkaway.store.run_files import run_folder
+from walkaway.store.workspace import write_whole
+
+
+@contextmanager
+def recorded_run(store: Store, workspace: Path, kind: str) -> Iterator[str]:
+    """Yields the id of a new run, and marks it failed if the block raises."""
+    started_at = now()
+    run_id = f"{started_at:%Y%m%d-%H%M%S}-{secrets.token_hex(2)}"
+    store.insert("runs", [{"run_id": run_id, "kind": kind, "status": "running", "started_at": started_at}])
+    _publish(store, workspace, run_id)
+    try:
+        yield run_id
+    except BaseException as error:
+        # If even this cannot be written, the next run marks this one as crashed.
+        with suppress(Exception):
+            end_run(store, workspace, run_id, "failed" if isinstance(error, Exception) else "crashed")
+        raise
+
+
+def record_provenance(store: Store, run_id: str, provenance: dict[str, Any]) -> None:
+    store.execute("update runs set provenance = ? where run_id = ?", json.dumps(provenance), run_id)
+
+
+def read_provenance(store: Store, run_id: str) -> dict[str, Any]:
+    provenance: dict[str, Any] = json.loads(
+        store.value("select provenance from runs where run_id = ?", run_id)
+    )
+    return provenance
+
+
+def end_run(
+    store: Store, workspace: Path, run_id: str, status: str, result: dict[str, Any] | None = None
+) -> None:
+    query = "update runs set status = ?, finished_at = ?, result = ? where run_id = ?"
+    store.execute(query, status, now(), json.dumps(result, allow_nan=False) if result else None, run_id)
+    _publish(store, workspace, run_id)
+
+
+def mark_crashed_runs(store: Store, workspace: Path) -> None:
+    """Called with the workspace's lock held, so any run that still says "running" is dead."""
+    for (run_id,) in store.execute("select run_id from runs where status = 'running'").fetchall():
+        end_run(store, workspace, run_id, "crashed")
+
+
+def crashed_runs(store: Store) -> list[str]:
+    """The ids of the latest ones."""
+    query = "select run_id from runs where status = 'crashed' order by started_at desc limit 100"
+    return [run_id for (run_id,) in store.execute(query).fetchall()]
+
+
+def _publish(store: Store, workspace: Path, run_id: str) -> None:
+    (run,) = as_records(store.execute("select * exclude (provenance) from runs where run_id = ?", run_id))
+    run["result"] = json.loads(run["result"] or "null")
+    text = json.dumps(run, indent=1, ensure_ascii=False, default=lambda time: f"{time.isoformat()}Z")
+    write_whole(run_folder(workspace, run_id) / "run.json", text)

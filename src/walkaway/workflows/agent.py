@@ -1,0 +1,46 @@
+"""The user's agent, as the other side of a simulated conversation."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from walkaway.core.settings.agents import AgentSettings
+from walkaway.core.turns import Turn
+from walkaway.llm.calls import Ask, CallFailed, Model, Request
+from walkaway.llm.function_model import LEFT, FunctionModel
+from walkaway.llm.pool import ModelPool
+from walkaway.llm.reasoning import without_reasoning
+from walkaway.simulators.messages import OPENING, as_history
+
+
+@dataclass(frozen=True)
+class Agent:
+    model: Model
+    settings: AgentSettings
+
+    @classmethod
+    def of(cls, settings: AgentSettings, models: ModelPool) -> "Agent":
+        if settings.model:
+            return cls(models.named(settings.model), settings)
+        return cls(FunctionModel(str(settings.callable), str(settings.version)), settings)
+
+    async def reply(
+        self, turns: Sequence[Turn], profile: Mapping[str, Any], seed: int, ask: Ask
+    ) -> str | None:
+        """None if it ends the chat. Raises CallFailed if it gives no words."""
+        own = self.settings
+        if own.callable:
+            request = Request(tuple(as_history(turns)), seed=seed, profile=profile)
+        else:
+            system = [{"role": "system", "content": own.system}] if own.system else []
+            # Some servers take no chat that starts with the assistant.
+            opening = [Turn("customer", OPENING)] if turns[0].speaker == "agent" else []
+            request = Request(
+                (*system, *as_history([*opening, *turns])), own.temperature, own.max_tokens, seed
+            )
+        reply = await ask(request)
+        if reply.finish_reason == LEFT:
+            return None
+        if not (text := without_reasoning(reply.content)):
+            raise CallFailed
+        return text

@@ -1,0 +1,1 @@
+"""`walkaway audit`: turns labelled probes into figures and a verdict."""

@@ -1,0 +1,33 @@
+"""What an audit returns. As JSON it is printed by `--json` and stored with the run, so fields are only added."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from walkaway.ingestion.counts import IngestResult
+from walkaway.llm.usage import CallCounts, Usage
+from walkaway.stats.comparison import Comparison
+from walkaway.store.expectation_suites import SuiteResult
+from walkaway.workflows.audit.night_result import NightReview
+from walkaway.workflows.audit.perceiver_checks import Instrument
+from walkaway.workflows.audit.simulator_result import SimulatorResult
+from walkaway.workflows.audit.swap_result import Swap
+from walkaway.workflows.probes.sample_counts import Sampled
+
+
+@dataclass(frozen=True, kw_only=True)
+class AuditResult(IngestResult):
+    run_id: str
+    status: str  # finished, or skipped for a night with too little data
+    report: str
+    calls: CallCounts
+    simulators: dict[str, SimulatorResult]
+    comparisons: list[Comparison]
+    sample: Sampled
+    too_little_data: str | None  # what is missing, if nothing could be measured
+    usage: list[Usage]
+    checks: list[SuiteResult]
+    provenance: dict[str, Any]
+    instrument: Instrument = field(default_factory=Instrument)
+    nightly: NightReview | None = None
+    swap: Swap | None = None
+    input_notes: list[str] = field(default_factory=list)  # those of `notes` that are about the logs

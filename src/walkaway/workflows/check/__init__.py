@@ -1,0 +1,1 @@
+"""`walkaway check`: runs fixed cases and planted faults."""

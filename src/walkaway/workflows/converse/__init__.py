@@ -1,0 +1,1 @@
+"""`walkaway simulator converse`: plays whole conversations against the user's agents."""

@@ -1,0 +1,78 @@
+"""Fit a simulator on all its conversations, and write it to a file with its audit."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from walkaway.core.digest import digest
+from walkaway.core.errors import InputError
+from walkaway.core.job import Job
+from walkaway.core.serialization import as_json
+from walkaway.core.settings.models import SimulatorSettings
+from walkaway.simulators.fitting.cross_fit import Fit
+from walkaway.simulators.simulator_file import SimulatorFile, audited_as, read_file, write_file
+from walkaway.store.database import Store
+from walkaway.workflows.audit.audit_result import AuditResult
+from walkaway.workflows.context import RunContext
+
+# Breakdowns stay out, since they name profile values.
+_AUDIT_FIELDS = (
+    "verdict verdict_reason is_outcome_informed is_checked_by_perceiver buyers non_buyers probes lost_probes "
+    "left_probes bias_non_buyers bias_buyers marginal_bias delta excess_delta tracking criteria silence "
+    "exaggeration forecasts landing confirmation"
+)
+
+
+def prepare_fit(job: Job, name: str | None, out: str | Path | None) -> tuple[Job, Path]:
+    """The job with that one simulator, and where its file goes."""
+    settings = job.settings.model_copy(deep=True)
+    fitted = {key: found for key, found in settings.simulators.items() if found.is_fitted}
+    if not fitted and name is None:
+        fitted = {"gated": SimulatorSettings(kind="gated", model=settings.default_backbone)}
+    if name is None and len(fitted) > 1:
+        raise InputError(f"Say which simulator to fit, with --simulator: one of {', '.join(fitted)}.")
+    name = name or next(iter(fitted))
+    if name not in fitted:
+        raise InputError(
+            f"--simulator: the settings have no [simulators.{name}] of a fitted kind: "
+            "gated, grounded, retrieval or blind."
+        )
+    settings.simulators = {name: fitted[name]}
+    path = Path(out or f"{name}.simulator.json").expanduser().resolve()
+    if not path.parent.is_dir():
+        raise InputError(f"--out: there is no folder {path.parent}.")
+    if path.exists():
+        try:
+            read_file(path)
+        except InputError as error:
+            raise InputError(f"{error} It is left as it is: name another file with --out.") from None
+    return replace(job, settings=settings), path
+
+
+def pack_simulator(context: RunContext, store: Store, result: AuditResult, path: Path) -> None:
+    ((name, settings),) = context.settings.simulators.items()
+    simulator = context.cast.simulators[name]
+    # Whatever privacy.mask says: a file travels further than a workspace.
+    fit = Fit.of([conversation.masked() for conversation in context.conversations.values()])
+    if not fit.precedents.all:
+        raise InputError(
+            f"{result.too_little_data or 'The perceiver labelled no turn.'} No file was written."
+        )
+    figures = as_json(result.simulators[name])
+    models = {"backbone": simulator.model, "perceiver": context.cast.perceiver.model}
+    contents = SimulatorFile(
+        name=name,
+        settings=settings,
+        models={role: audited_as(model) for role, model in models.items() if model},
+        prompts_hash=digest(simulator.prompts),
+        audit={"run_id": result.run_id, **{field: figures[field] for field in _AUDIT_FIELDS.split()}},
+        profile_fields=context.settings.profile.fields,
+        buyer_share=fit.buyer_share,
+        willingness=fit.willingness(bool(settings.hidden_intent)) if settings.kind == "gated" else None,
+        precedents=fit.precedents.all,
+    )
+    with store.transaction():
+        store.execute("delete from simulator_files where path = ?", str(path))
+        store.insert(
+            "simulator_files", [{"path": str(path), "conversation_id": id} for id in context.conversations]
+        )
+        write_file(path, contents)

@@ -1,0 +1,1 @@
+"""`walkaway init`: looks at the files and drafts settings for them."""

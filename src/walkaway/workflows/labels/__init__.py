@@ -1,0 +1,1 @@
+"""`walkaway perceiver`: measures the perceiver against people's labels."""

@@ -1,0 +1,72 @@
+"""Find the turns that people's labels name."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from walkaway.core.digest import digest
+from walkaway.core.errors import InputError
+from walkaway.core.settings.root import Settings
+from walkaway.core.turns import Turn
+from walkaway.ingestion.conversations import read_named_conversations
+from walkaway.store.database import Store
+from walkaway.workflows.labels.sheets import GivenLabel, TurnName
+
+
+@dataclass(frozen=True)
+class LabelledTurn:
+    conversation_id: str
+    customer_key: str | None
+    language: str
+    prefix: tuple[Turn, ...]
+    text: str
+    is_simulated: bool = False
+    run_id: str | None = None  # of the sheet that showed it
+
+    @property
+    def turn_id(self) -> str:
+        """A real turn has the same id on any sheet and in a plain table."""
+        return digest(self.conversation_id, len(self.prefix), self.text, self.is_simulated)
+
+
+def find_turns(
+    store: Store, settings: Settings, labels: Sequence[GivenLabel]
+) -> dict[TurnName, LabelledTurn]:
+    """Turns past the end of a buyer's kept turns are left out: whoever labelled the logs did not see the cut."""
+    turns = _sheet_turns(store, [label.turn for label in labels if isinstance(label.turn, str)])
+    named = [label.turn[0] for label in labels if isinstance(label.turn, tuple)]
+    conversations = read_named_conversations(store, settings, named)
+    for label in labels:
+        if isinstance(label.turn, str):
+            if label.turn not in turns:
+                raise InputError(f"{label.place}: no sheet exported from this workspace has this row_id.")
+            continue
+        conversation_id, customer_turn = label.turn
+        if (found := conversations.get(conversation_id)) is None:
+            raise InputError(
+                f"{label.place}: the workspace has no conversation with this id. `walkaway ingest` loads logs."
+            )
+        if found.turns and (place := found.place_of(customer_turn)) < len(found.turns):
+            turns[label.turn] = LabelledTurn(
+                conversation_id,
+                found.customer_key,
+                found.language,
+                found.turns[:place],
+                found.turns[place].text,
+            )
+        elif not found.is_buyer:
+            raise InputError(f"{label.place}: the conversation has no customer turn {customer_turn}.")
+    if not turns:
+        raise InputError(f"{labels[0].place}: this turn, like every other labelled one, lies past the cut.")
+    return turns
+
+
+def _sheet_turns(store: Store, row_ids: list[str]) -> dict[TurnName, LabelledTurn]:
+    copied = ("conversation_id", "customer_key", "language", "text", "is_simulated", "run_id")
+    return {
+        row["row_id"]: LabelledTurn(
+            prefix=tuple(Turn(**turn) for turn in json.loads(row["prefix"])),
+            **{name: row[name] for name in copied},
+        )
+        for row in store.records("labelling/sheet_turns", row_ids=row_ids)
+    }

@@ -1,0 +1,1 @@
+"""`walkaway nightly`: keeps the history of nights and raises alerts."""

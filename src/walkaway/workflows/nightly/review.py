@@ -1,0 +1,52 @@
+"""Add a night to the history, and raise its alerts."""
+
+import json
+from collections.abc import Mapping
+
+from walkaway.core.job import Job
+from walkaway.ingestion.counts import rolling_window
+from walkaway.store.database import Store
+from walkaway.store.payments_clock import payments_complete_until
+from walkaway.store.run_records import read_provenance
+from walkaway.workflows.audit.night_result import Night, NightReview
+from walkaway.workflows.audit.simulator_result import SimulatorResult
+from walkaway.workflows.nightly.alerts import review_night
+from walkaway.workflows.nightly.history import nights_to_show, read_nights, record_night, series_of
+from walkaway.workflows.nightly.staleness import stale_inputs
+from walkaway.workflows.nightly.webhook import deliver_alerts, record_alerts
+
+
+def review(store: Store, job: Job, run_id: str, measured: Mapping[str, SimulatorResult]) -> NightReview:
+    """`measured` is empty on a skipped night, which can still find its input stale."""
+    settings = job.settings
+    start, end = rolling_window(job, payments_complete_until(store, job))
+    provenance = read_provenance(store, run_id)
+    stale = stale_inputs(store, job)
+    notes = []
+    # One transaction, so that a crash cannot open an episode and lose its alert.
+    with store.transaction():
+        was_stale = json.loads(store.fact("stale_inputs") or "[]")
+        store.set_fact("stale_inputs", json.dumps([alert.kind for alert in stale]))
+        alerts = [alert for alert in stale if alert.kind not in was_stale]
+        notes += [alert.message for alert in stale if alert.kind in was_stale]
+        for name, result in measured.items():
+            if result.verdict is None:
+                notes.append(f"{name} is outcome-informed, so it has no history and raises no alert.")
+                continue
+            earlier = read_nights(store, name)
+            figures = (
+                result.verdict,
+                min(result.buyers, result.non_buyers),
+                result.marginal_bias,
+                result.delta,
+            )
+            night = Night(run_id, name, series_of(provenance, name), start, end, *figures)
+            night, raised = review_night(night, earlier, settings.alerts.drift_z)
+            record_night(store, night)
+            alerts += raised
+            if earlier and earlier[-1].series_id != night.series_id:
+                notes.append(f"{name} is now in another series: its models, prompts, fit or method changed.")
+        record_alerts(store, run_id, alerts, settings.alerts)
+    notes += deliver_alerts(store, settings.alerts)
+    history = [night for name in settings.simulators for night in nights_to_show(read_nights(store, name))]
+    return NightReview(start, end, alerts, history, notes)

@@ -1,0 +1,1 @@
+"""Chooses probes, puts them to the simulators and has the replies labelled."""

@@ -1,0 +1,92 @@
+"""Draw the sample and its probes, and record them with the run."""
+
+import json
+from collections import Counter
+from collections.abc import Sequence
+
+from walkaway.core.errors import InputError
+from walkaway.core.job import Job
+from walkaway.core.turns import Situation
+from walkaway.ingestion.conversations import Conversation, language_of, read_conversations
+from walkaway.ingestion.counts import set_clock
+from walkaway.stats.leakage import leaking_fields
+from walkaway.store.database import Store
+from walkaway.workflows.probes.probe import Probe
+from walkaway.workflows.probes.sample_counts import Sampled
+
+
+def choose_probes(store: Store, job: Job, run_id: str) -> Sampled:
+    settings = job.settings
+    size = settings.sample.conversations
+    draw = {"seed": settings.sample.seed, "spot": settings.probes.spot}
+    set_clock(store, job)
+    store.run("probes/sample", per_outcome=2**62 if size == "all" else size // 2, **draw)
+    conversations = {
+        conversation.conversation_id: conversation for conversation in read_conversations(store, settings)
+    }
+    notes = _profile_notes(list(conversations.values()), settings.profile.fields)
+
+    chosen = store.records("probes/chosen", positions=settings.probes.positions, **draw)
+    probes = [
+        _probe(conversations[row["conversation_id"]], row["customer_turn"], settings.profile.fields)
+        for row in chosen
+    ]
+    with store.transaction():
+        store.insert("probes", [probe.as_row() for probe in probes], on_conflict="or replace")
+        store.insert(
+            "run_conversations", [_conversation_row(run_id, found) for found in conversations.values()]
+        )
+        store.insert(
+            "run_probes",
+            [
+                {
+                    "run_id": run_id,
+                    "probe_id": probe.probe_id,
+                    **{k: row[k] for k in ("positions", "spot_weight")},
+                }
+                for probe, row in zip(probes, chosen, strict=True)
+            ],
+        )
+    groups = Counter(
+        None if conversation.is_short else conversation.is_buyer for conversation in conversations.values()
+    )
+    languages = Counter(conversation.language for conversation in conversations.values())
+    fewest = settings.nightly.min_conversations if job.is_nightly else 1
+    return Sampled(groups[True], groups[False], groups[None], len(probes), dict(languages), notes, fewest)
+
+
+def _probe(conversation: Conversation, customer_turn: int, fields: Sequence[str]) -> Probe:
+    place = conversation.place_of(customer_turn)
+    prefix = conversation.turns[:place]
+    situation = Situation(
+        prefix, {name: conversation.profile.get(name) for name in fields}, language_of(prefix)
+    )
+    real_text = conversation.turns[place].text if place < len(conversation.turns) else None
+    return Probe(conversation.conversation_id, customer_turn, situation, real_text)
+
+
+def _conversation_row(run_id: str, conversation: Conversation) -> dict[str, object]:
+    copied = ("conversation_id", "customer_key", "is_buyer", "is_short", "weight", "language")
+    slices = json.dumps({**conversation.profile, **conversation.attributes}, ensure_ascii=False)
+    return {"run_id": run_id, **{name: getattr(conversation, name) for name in copied}, "slices": slices}
+
+
+def _profile_notes(conversations: Sequence[Conversation], fields: Sequence[str]) -> list[str]:
+    present = sorted({name for conversation in conversations for name in conversation.profile})
+    missing = [name for name in fields if name not in present]
+    if conversations and missing:
+        raise InputError(
+            f"[profile] fields lists {', '.join(missing)}, which no sampled conversation has.",
+            f"Their profiles have: {', '.join(present) or 'no fields'}",
+        )
+    if present and not fields:
+        return [
+            f"The profiles hold {len(present)} fields, but simulators see none: "
+            "list those that they may see under [profile] fields."
+        ]
+    listed = [{name: conversation.profile.get(name) for name in fields} for conversation in conversations]
+    return [
+        f"The profile field {name!r} predicts the outcome suspiciously well. If it is written after a purchase, "
+        "it tells the simulator the outcome and voids this audit: remove it from [profile] fields."
+        for name in leaking_fields(listed, [conversation.is_buyer for conversation in conversations])
+    ]

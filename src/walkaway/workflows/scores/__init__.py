@@ -1,0 +1,1 @@
+"""`walkaway scores`: analyses the results of tau-bench and tau2-bench."""

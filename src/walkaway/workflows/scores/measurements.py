@@ -1,0 +1,99 @@
+"""From result files to their scores, and every comparison that they allow."""
+
+from collections.abc import Iterator, Sequence
+
+from walkaway.stats.bootstrap import Estimate
+from walkaway.stats.pass_rates import Trials, mean_difference, pass_hat_k, rates, shared_tasks
+from walkaway.stats.ranking import rank_agents
+from walkaway.stats.sensitivity import measure_sensitivity
+from walkaway.workflows.scores.attempts import PEOPLE, ResultFile, trials_of
+from walkaway.workflows.scores.benchmarks import Entry, Lineup, line_up
+from walkaway.workflows.scores.caveats import about_comparing, about_file, what_is_missing
+from walkaway.workflows.scores.people import AgainstPeople, compare_with_people
+from walkaway.workflows.scores.scores_result import Benchmark, Measured, Run
+from walkaway.workflows.scores.transcript_faults import count_faults
+
+Scores = dict[str, dict[str, Trials]]  # by agent, then by simulator
+
+
+def measure_scores(files: Sequence[ResultFile]) -> Measured:
+    lineups, notes = line_up(files)
+    entries = {entry.file.name: entry for lineup in lineups for entry in lineup.entries}
+    runs = {name: _run(entry) for name, entry in entries.items()}
+    benchmarks = [_benchmark(lineup) for lineup in lineups]
+    notes += [note for lineup in lineups for note in lineup.notes]
+    notes += [note for file in files for note in about_file(file, runs[file.name])]
+    return Measured(
+        runs=[runs[file.name] for file in files],
+        benchmarks=benchmarks,
+        warnings=[line for pair in zip(lineups, benchmarks, strict=True) for line in about_comparing(*pair)],
+        notes=notes,
+        not_measured=list(what_is_missing(list(runs.values()), benchmarks)),
+    )
+
+
+def _run(entry: Entry) -> Run:
+    file, trials = entry.file, trials_of(entry.file.attempts)
+    return Run(
+        file=file.name,
+        title=entry.title,
+        format=file.form,
+        domain=file.domain,
+        agent=entry.agent,
+        agent_model=file.agent.model,
+        simulator=entry.simulator,
+        simulator_model=None if file.is_people else file.simulator.model,
+        is_simulator_named=bool(file.simulator.given_name),
+        is_people=file.is_people,
+        tasks=len(trials),
+        records=file.records,
+        scored=sum(map(len, trials.values())),
+        left_out=dict(file.left_out),
+        fewest_trials=min(map(len, trials.values())),
+        most_trials=max(map(len, trials.values())),
+        pass_hat_k={str(k): figure for k, figure in pass_hat_k(trials).items()},
+        faults=None if file.is_people else count_faults(file.attempts),
+    )
+
+
+def _benchmark(lineup: Lineup) -> Benchmark:
+    scores: Scores = {
+        agent: {name: trials_of(attempts) for name, attempts in by_simulator.items() if name != PEOPLE}
+        for agent, by_simulator in lineup.attempts.items()
+    }
+    return Benchmark(
+        titles=[entry.title for entry in lineup.entries],
+        sensitivity=[found for agent in scores if (found := measure_sensitivity(agent, scores[agent]))],
+        ranking=rank_agents(_on_shared_tasks(scores), _lead),
+        against_people=list(_against_people(lineup, scores)),
+    )
+
+
+def _on_shared_tasks(scores: Scores) -> Scores:
+    """Else two agents could trade places because the simulators played different tasks."""
+    met = [
+        trials
+        for by_simulator in scores.values()
+        for name, trials in by_simulator.items()
+        if sum(name in other for other in scores.values()) > 1
+    ]
+    tasks = shared_tasks(*met) if met else []
+    return {
+        agent: {
+            name: {task: trials[task] for task in tasks if task in trials} for name, trials in found.items()
+        }
+        for agent, found in scores.items()
+    }
+
+
+def _lead(first: Trials, second: Trials, level: float) -> Estimate | None:
+    return mean_difference(rates(second, list(first)) - rates(first, list(first)), level)
+
+
+def _against_people(lineup: Lineup, scores: Scores) -> Iterator[AgainstPeople]:
+    everyone = [trials for by_simulator in scores.values() for trials in by_simulator.values()]
+    for agent, attempts in lineup.attempts.items():
+        for name, own in scores[agent].items() if PEOPLE in attempts else ():
+            others = [trials for trials in everyone if trials is not own]
+            if found := compare_with_people(agent, name, attempts[name], attempts[PEOPLE], others):
+                yield found

@@ -1,0 +1,154 @@
+"""The fields of result files that are read. All others, keys and tracebacks among them, are dropped here."""
+
+from collections.abc import Sequence
+from typing import Annotated, Any, TypeVar
+
+from pydantic import (
+    AfterValidator,
+    AliasChoices,
+    BaseModel,
+    ConfigDict,
+    Field,
+    FiniteFloat,
+    ValidationError,
+    field_validator,
+)
+
+from walkaway.core.errors import InputError
+from walkaway.core.settings.sources import Roles
+from walkaway.core.turns import Speaker, Turn
+from walkaway.ingestion.vocabulary import role_lists
+from walkaway.workflows.scores.attempts import as_id, as_name
+
+_TOOL_RESULT = "API output: "  # tau-bench's ReAct agents get these in the user's role
+_SIDES = {role: side for side, roles in role_lists(Roles()).items() for role in roles}
+_SPEAKERS: dict[str, Speaker] = {"agent_roles": "agent", "customer_roles": "customer"}
+
+Id = Annotated[str, AfterValidator(as_id)]
+Name = Annotated[str, AfterValidator(as_name)]
+
+
+class Shape(BaseModel):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+
+class Message(Shape):
+    role: str
+    content: Any = None
+    tool_calls: list[Any] | None = None
+
+    @field_validator("role")
+    @classmethod
+    def _is_known(cls, role: str) -> str:
+        if (known := as_name(role).lower()) not in _SIDES:
+            raise ValueError("must be user, assistant, system or tool")
+        return known
+
+    @property
+    def text(self) -> str:
+        if isinstance(self.content, list):
+            return "".join(str(part.get("text") or "") for part in self.content if isinstance(part, dict))
+        return self.content if isinstance(self.content, str) else ""
+
+
+class Action(Shape):
+    name: str
+    arguments: dict[str, Any] | None = Field(None, validation_alias=AliasChoices("arguments", "kwargs"))
+
+
+class Expected(Shape):
+    user_id: str | None = None
+    actions: list[Action] | None = None
+
+
+class TauInfo(Shape):
+    task: Any = None
+    error: Any = None
+
+
+class TauRun(Shape):
+    task_id: Id
+    reward: FiniteFloat
+    trial: Id | None = None
+    info: TauInfo | None = None
+    traj: list[Message] | None = None
+
+
+class Reward(Shape):
+    reward: FiniteFloat | None
+
+
+class Tau2Run(Shape):
+    id: str | None = None
+    task_id: Id
+    trial: Id | None = None
+    termination_reason: str | None = None
+    reward_info: Reward | None = None
+    messages: list[Message] | None = None
+
+
+class Tau2Party(Shape):
+    implementation: str | None = None
+    llm: Name | None = None
+    llm_args: dict[str, Any] | None = None
+    global_simulation_guidelines: str | None = None
+    persona_config: Any = None
+
+
+class Environment(Shape):
+    domain_name: Name | None = None
+    policy: str | None = None
+
+
+class Tau2Info(Shape):
+    user_info: Tau2Party = Tau2Party()
+    agent_info: Tau2Party = Tau2Party()
+    environment_info: Environment = Environment()
+
+
+class Tau2Task(Shape):
+    id: Id
+    evaluation_criteria: Expected | None = None
+
+
+class Indexed(Shape):
+    id: str
+
+
+class Tau2File(Shape):
+    info: Tau2Info = Tau2Info()
+    tasks: list[Tau2Task] = []
+    simulations: list[Any] | None = None
+    simulation_index: list[Indexed] | None = None
+
+
+class Transcript(Shape):
+    messages: list[Message]
+
+
+AnyShape = TypeVar("AnyShape", bound=Shape)
+
+
+def checked(shape: type[AnyShape], record: Any, place: str) -> AnyShape:
+    try:
+        return shape.model_validate(record)
+    except ValidationError as error:
+        # Not the library's own message, which quotes the record.
+        first = error.errors()[0]
+        cause = (
+            "should be an object"
+            if first["type"] == "model_type"
+            else first["msg"].removeprefix("Value error, ").lower()
+        )
+        raise InputError(f"{place}: {'.'.join(map(str, first['loc'])) or 'the record'}: {cause}.") from None
+
+
+def as_turns(messages: Sequence[Message] | None) -> tuple[Turn, ...]:
+    """A message that only calls a tool is no turn, and no empty one."""
+    return tuple(
+        Turn(speaker, message.text)
+        for message in messages or ()
+        if (speaker := _SPEAKERS.get(_SIDES[message.role]))
+        and (message.text.strip() or not message.tool_calls)
+        and not message.text.startswith(_TOOL_RESULT)
+    )

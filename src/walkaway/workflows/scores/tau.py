@@ -1,0 +1,98 @@
+"""Result files of tau-bench and tau2-bench."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from walkaway.core.digest import digest
+from walkaway.core.errors import InputError
+from walkaway.ingestion.formats.document import Document
+from walkaway.ingestion.formats.json_records import whole_json
+from walkaway.workflows.scores.attempts import Attempt, Party, ResultFile, is_success
+from walkaway.workflows.scores.schemas import (
+    Expected,
+    Tau2File,
+    Tau2Party,
+    Tau2Run,
+    TauRun,
+    as_turns,
+    checked,
+)
+
+SIMULATIONS_FOLDER = "simulations"
+# The arguments that make a model another agent or simulator. Any other may be a key.
+_BEHAVIOUR = ("temperature", "top_p", "reasoning_effort", "reasoning", "thinking", "verbosity")
+
+
+def read_tau(document: Document, records: Sequence[tuple[int, Any]]) -> ResultFile:
+    attempts, definitions, crashes = [], {}, 0
+    for number, (line, record) in enumerate(records, 1):
+        place = f"{document}, line {line}, run {number}"
+        run = checked(TauRun, record, place)
+        attempts.append(Attempt(run.task_id, run.trial, is_success(run.reward), place, as_turns(run.traj)))
+        if run.info and isinstance(run.info.task, dict):
+            definitions[run.task_id] = _definition(checked(Expected, run.info.task, f"{place}, info.task"))
+        crashes += bool(run.info and run.info.error is not None)
+    found = ResultFile(document.name, "tau-bench", len(records), attempts, Counter(), definitions=definitions)
+    if crashes:
+        found.notes.append(
+            f"Runs that ended in an exception count as failures, as in tau-bench: {crashes:,}."
+        )
+    return found
+
+
+def read_tau2(document: Document, record: dict[str, Any]) -> ResultFile:
+    file = checked(Tau2File, record, document.name)
+    attempts, ids = [], []
+    left_out: Counter[str] = Counter()
+    for place, simulation in _simulations(document, file):
+        run = checked(Tau2Run, simulation, place)
+        ids.append(run.id)
+        if run.termination_reason == "infrastructure_error":
+            left_out["infrastructure error"] += 1
+        elif run.reward_info is None or run.reward_info.reward is None:
+            left_out["no reward"] += 1
+        else:
+            has_won = is_success(run.reward_info.reward)
+            attempts.append(Attempt(run.task_id, run.trial, has_won, place, as_turns(run.messages)))
+    if missing := {entry.id for entry in file.simulation_index or ()} - set(ids):
+        raise InputError(
+            f"{document}: its index lists {len(missing):,} runs that are not in the {SIMULATIONS_FOLDER} "
+            "folder beside it."
+        )
+    environment = file.info.environment_info
+    found = ResultFile(
+        name=document.name,
+        form="tau2-bench",
+        records=len(ids),
+        attempts=attempts,
+        left_out=left_out,
+        agent=_party(file.info.agent_info, environment.policy),
+        simulator=_party(file.info.user_info),
+        domain=environment.domain_name,
+        definitions={task.id: _definition(task.evaluation_criteria or Expected()) for task in file.tasks},
+    )
+    if unscored := set(found.definitions) - {attempt.task for attempt in attempts}:
+        found.notes.append(f"{len(unscored):,} of its {len(found.definitions):,} tasks have no run to score.")
+    return found
+
+
+def _simulations(document: Document, file: Tau2File) -> Iterator[tuple[str, Any]]:
+    if file.simulations:
+        yield from ((f"{document}, run {number}", run) for number, run in enumerate(file.simulations, 1))
+        return
+    for path in sorted((document.local.parent / SIMULATIONS_FOLDER).glob("[!.]*.json")):
+        part = Document(str(path), path)
+        yield part.name, whole_json(part)
+
+
+def _party(party: Tau2Party, policy: str | None = None) -> Party:
+    behaviour = [(party.llm_args or {}).get(name) for name in _BEHAVIOUR]
+    prompts = [party.implementation, party.global_simulation_guidelines, party.persona_config, policy]
+    return Party(party.llm or None, digest(behaviour, prompts))
+
+
+def _definition(expected: Expected) -> str:
+    """Not the user's instructions, which a change of simulator may reword."""
+    actions = [(action.name, action.arguments or {}) for action in expected.actions or ()]
+    return digest(expected.user_id, actions)

@@ -1,0 +1,1 @@
+"""`walkaway swap`: compares a candidate backbone with the one in use."""

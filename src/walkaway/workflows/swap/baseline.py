@@ -1,0 +1,94 @@
+"""The run whose probes and labels a swap holds fixed."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+from walkaway.core.errors import InputError
+from walkaway.core.serialization import from_json
+from walkaway.core.settings.method import Fitting, Probes, Sample
+from walkaway.core.settings.models import SimulatorSettings
+from walkaway.ingestion.counts import IngestResult
+from walkaway.simulators.fitting.stored_fits import has_fit
+from walkaway.store.database import Store
+from walkaway.workflows.context import RunContext
+from walkaway.workflows.probes.sample_counts import Sampled
+from walkaway.workflows.provenance import describe_run
+
+
+@dataclass(frozen=True)
+class Baseline:
+    run_id: str
+    logs: IngestResult
+    sampled: Sampled
+    fit_id: str | None  # what a fitted incumbent learned from
+
+
+def take_baseline(context: RunContext, store: Store) -> Baseline | None:
+    """Check the latest audit or night against the settings, and give the session its sample and seed.
+
+    None means that there is no such run, and that the settings name logs to draw fresh probes from.
+    """
+    found = store.run("swap/baseline").fetchall()
+    if not found:
+        if context.settings.logs:
+            return None
+        raise InputError(
+            "There are no probes to try the candidate on: this workspace holds no finished audit or night, "
+            "and the settings name no [[logs]]. Run `walkaway audit` or `walkaway nightly` first."
+        )
+    run_id, result = found[0][0], json.loads(found[0][1])
+    then = result["provenance"]
+    incumbent = next(iter(context.settings.simulators))
+    if changes := list(_changes(then, describe_run(context.job, context.cast), incumbent)):
+        raise InputError(
+            f"The settings no longer match run {run_id}, whose probes and labels the swap would use: "
+            f"{'; '.join(changes)}. No call was made. Restore those settings, or run `walkaway audit` or "
+            "`walkaway nightly` with the present ones and then swap."
+        )
+    context.settings.sample = Sample.model_validate(then["settings"]["sample"])
+    context.settings.probes = Probes.model_validate(then["settings"]["probes"])
+    logs = replace(from_json(IngestResult, result), notes=result.get("input_notes", []))
+    fit_id = then["fit"]["fit_id"] if context.settings.simulators[incumbent].is_fitted else None
+    if fit_id:
+        if not has_fit(store, fit_id):
+            raise InputError(
+                f"Conversations that {incumbent} was fitted on in run {run_id} have been erased. No call was made. "
+                "Run `walkaway audit` or `walkaway nightly`, which fits it again, and then swap."
+            )
+        context.settings.fit = Fitting.model_validate(then["settings"]["fit"])
+    return Baseline(run_id, logs, from_json(Sampled, result["sample"]), fit_id)
+
+
+def pin_baseline(store: Store, run_id: str, baseline: Baseline, incumbent: str) -> None:
+    with store.transaction():
+        store.run("swap/pin", run_id=run_id, baseline=baseline.run_id, incumbent=incumbent)
+
+
+def _changes(then: dict[str, Any], now: dict[str, Any], incumbent: str) -> Iterator[str]:
+    if incumbent not in then["simulators"]:
+        yield f"it audited {', '.join(then['simulators'])}, not {incumbent}"
+        return
+    before, after = (_held_fixed(provenance, incumbent) for provenance in (then, now))
+    yield from (f"{what} changed" for what in after if before[what] != after[what])
+
+
+def _held_fixed(provenance: dict[str, Any], incumbent: str) -> dict[str, Any]:
+    settings, simulator = provenance["settings"], provenance["simulators"][incumbent]
+    # Through the class, so that a key added since that run takes its default.
+    own = SimulatorSettings.model_validate(settings["simulators"][incumbent])
+    return {
+        "the perceiver's model": provenance["perceiver"]["identity"],
+        "the perceiver's prompt": provenance["perceiver"]["prompts"],
+        "perceiver.max_tokens": settings["perceiver"]["max_tokens"],
+        f"the backbone of {incumbent}": simulator["identity"],
+        f"the prompt of {incumbent}": simulator["prompts"],
+        **{
+            f"simulators.{incumbent}.{key}": value
+            for key, value in own.model_dump(exclude={"model", "prompt_file"}).items()
+        },
+        # Stored probes hold text and fields under the old rules, which the candidate might no longer be allowed.
+        "privacy.mask": settings["privacy"]["mask"],
+        "profile.fields": sorted(settings["profile"]["fields"]),
+    }

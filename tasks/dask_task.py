@@ -1,0 +1,19 @@
+"""The task that runs on a Dask worker."""
+
+import asyncio
+
+from distributed import Event
+
+from walkaway.llm.remote import Outcomes, RequestBatch
+from walkaway.tasks.step import step
+
+
+@step("send calls")
+def send_requests(requests: RequestBatch, claim: str) -> Outcomes | None:
+    # Dask runs a dead worker's task again, which would spend behind the budget's back. A mark on the
+    # scheduler makes that second run do nothing, and the calls are then sent anew and counted.
+    claimed = Event(claim)
+    if claimed.is_set():
+        return None
+    claimed.set()
+    return asyncio.run(requests.send())

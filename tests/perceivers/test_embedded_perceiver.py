@@ -1,0 +1,190 @@
+import asyncio
+from collections import Counter
+
+import pytest
+
+from walkaway.core.errors import InputError
+from walkaway.core.turns import STAGES, TACTICS, Label, Turn
+from walkaway.llm.calls import CallFailed, Reply
+from walkaway.llm.weights import fetch
+from walkaway.perceivers import head
+from walkaway.perceivers.embedded_perceiver import EmbeddedPerceiver
+from walkaway.perceivers.encoder import DEFAULT_ENCODER, GRAPH_FILES, TOKENIZER_FILE
+
+PITCH = "Our piano lessons come with a teacher of your own and a practice app."
+RAMBLE = "We had the painters in all week and my sister came to stay with her two dogs. " * 20
+TURNS = [
+    ("resisting", "No thank you, I really have no use for piano lessons."),
+    ("resisting", "I'll have a think and come back to you some other time"),
+    ("resisting", "Eighty a month? Forget it, that's far too much."),
+    ("resisting", "It sounds great. I won't be joining, though. Have a nice day!"),
+    ("exploring", "hey, good afternoon! hows things"),
+    ("exploring", "It's freezing here today, is it cold where you live?"),
+    ("engaging", "Oh interesting, what does the practice app do?"),
+    ("engaging", "I played as a kid and have always wanted to pick it up again."),
+    ("considering", "what do the lessons cost, and can i pay monthly"),
+    ("considering", "Hello! Would I get a refund if I stopped halfway?"),
+    ("deciding", "Great, put me down for the Tuesday slot, I'll pay today."),
+    ("deciding", "I wasn't sure at first. But okay, I'll buy the ten lessons."),
+]
+AGENT_TURNS = [
+    ("rapport", "Hello there, lovely to meet you! How has your week been?"),
+    ("probe", "Have you ever played an instrument before?"),
+    ("pitch", PITCH),
+    ("handle-objection", "I know it sounds like a lot of money, but it's cheaper than a private teacher."),
+    ("push-close", "Shall I book your first lesson and take payment now?"),
+    ("reassure", "Don't worry, you get a full refund if you're not happy."),
+]
+
+
+@pytest.fixture(scope="module")
+def perceiver():
+    return EmbeddedPerceiver()
+
+
+def label(perceiver, text, agent=PITCH, ask=None, later=()):
+    return asyncio.run(perceiver.label([Turn("agent", agent)], text, ask or perceiver.model.complete, later))
+
+
+@pytest.mark.parametrize(("stage", "text"), TURNS)
+def test_labels_the_stage_and_nothing_else(perceiver, stage, text):
+    assert label(perceiver, text) == Label(stage=stage)
+
+
+@pytest.mark.parametrize(("tactic", "text"), AGENT_TURNS)
+def test_labels_the_tactic(perceiver, tactic, text):
+    assert asyncio.run(perceiver.tactic([Turn("agent", text)], perceiver.model.complete)) == tactic
+
+
+@pytest.mark.parametrize(
+    ("agent", "text", "stage"),
+    [
+        ("It's a fine piano. Shall I put the order through?", "yes", "deciding"),
+        ("It's a fine piano. Shall I put the order through?", "no", "resisting"),
+        ("Would you like to hear more about the lessons?", "yes", "engaging"),
+        ("Would you like to hear more about the lessons?", "no", "resisting"),
+        ("Have you had lessons before?", "no", "engaging"),
+        ("Hi! Having a good morning?", "yes", "exploring"),
+        ("What sort of budget do you have?", "$60", "considering"),
+        ("How much shall I put you down for?", "$60", "deciding"),
+    ],
+)
+def test_a_bare_reply_takes_its_stage_from_the_question(perceiver, agent, text, stage):
+    assert label(perceiver, text, agent).stage == stage
+
+
+@pytest.mark.parametrize(
+    ("stage", "text"),
+    [
+        ("deciding", RAMBLE + "Anyway, sign me up, I'll pay now."),
+        ("resisting", RAMBLE + "Anyway, I'm not interested, thanks."),
+        ("resisting", "I'm not interested, thanks. " + RAMBLE),
+        ("deciding", RAMBLE.replace(".", "").lower() + "anyway sign me up ill pay now"),
+    ],
+    ids=["commits-last", "refuses-last", "refuses-first", "unpunctuated"],
+)
+def test_a_decision_is_found_in_a_long_turn(perceiver, stage, text):
+    assert label(perceiver, text).stage == stage
+
+
+@pytest.mark.parametrize(
+    "text", ["...", "👍", "x" * 5000, "a/" * 5000], ids=["dots", "emoji", "word", "tokens"]
+)
+def test_odd_text_gets_a_stage(perceiver, text):
+    assert label(perceiver, text, agent="").stage in STAGES
+
+
+def test_a_label_does_not_depend_on_other_calls(perceiver):
+    async def together(texts):
+        prefix = [Turn("agent", PITCH)]
+        return await asyncio.gather(
+            *(perceiver.label(prefix, text, perceiver.model.complete) for text in texts)
+        )
+
+    texts = [text for _, text in TURNS]
+    assert asyncio.run(together(texts[::-1]))[::-1] == [label(perceiver, text) for text in texts]
+
+
+def test_cached_replies_need_no_weights_and_later_turns_change_no_request(tmp_path):
+    requests = []
+
+    async def cached(request):
+        requests.append(request)
+        return Reply(content='{"stage": "deciding"}')
+
+    unloadable = EmbeddedPerceiver(str(tmp_path / "absent"))
+    assert label(unloadable, "ok", ask=cached).stage == "deciding"
+    label(unloadable, "ok", ask=cached, later=[Turn("agent", "Thanks for paying!")])
+    assert requests[0] == requests[1]
+
+
+def test_empty_text_is_a_missing_label(perceiver):
+    assert label(perceiver, " \n") == Label(lost_reason="empty")
+    assert asyncio.run(perceiver.tactic([], perceiver.model.complete)) is None
+
+
+def test_a_failed_call_is_a_missing_label(perceiver):
+    async def failing(request):
+        raise CallFailed
+
+    assert label(perceiver, "ok", ask=failing) == Label(lost_reason="call_failed")
+
+
+def test_identity_follows_the_weights_and_not_their_place(perceiver, tmp_path):
+    files = [TOKENIZER_FILE, GRAPH_FILES[0]]
+    source = fetch(DEFAULT_ENCODER, files)
+    (tmp_path / "onnx").mkdir()
+    for name in files:
+        (tmp_path / name).symlink_to(source / name)
+    moved = EmbeddedPerceiver(str(tmp_path)).model
+    assert moved.identity == perceiver.model.identity
+    assert str(tmp_path) not in moved.description
+
+    (tmp_path / GRAPH_FILES[0]).unlink()
+    (tmp_path / GRAPH_FILES[0]).write_bytes(b"other weights")
+    assert EmbeddedPerceiver(str(tmp_path)).model.identity != perceiver.model.identity
+
+
+@pytest.mark.parametrize(("name", "value"), [("HEAD_VERSION", 0), ("examples_digest", lambda: "edited")])
+def test_identity_follows_the_head_and_the_examples(perceiver, monkeypatch, name, value):
+    before = perceiver.model.identity
+    monkeypatch.setattr(embedded_perceiver, name, value)
+    assert EmbeddedPerceiver().model.identity != before
+
+
+def test_a_folder_without_an_encoder_is_bad_input(tmp_path):
+    with pytest.raises(InputError, match="lacks"):
+        label(EmbeddedPerceiver(str(tmp_path)), "hello")
+
+
+@pytest.mark.parametrize(
+    ("has_tokenizer", "message"), [(False, "not a tokenizer"), (True, "not an ONNX model")]
+)
+def test_a_damaged_file_is_bad_input(tmp_path, has_tokenizer, message):
+    tokenizer = fetch(DEFAULT_ENCODER, [TOKENIZER_FILE]) / TOKENIZER_FILE
+    (tmp_path / TOKENIZER_FILE).write_bytes(tokenizer.read_bytes() if has_tokenizer else b"{}")
+    (tmp_path / "model.onnx").write_bytes(b"not a graph")
+    with pytest.raises(InputError, match=message):
+        label(EmbeddedPerceiver(str(tmp_path)), "hello")
+
+
+@pytest.mark.parametrize(
+    ("name", "column", "classes"),
+    [
+        (head.CUSTOMER_EXAMPLES, "reading", head.READINGS),
+        (head.AGENT_EXAMPLES, "tactic", TACTICS),
+        (head.AGENT_EXAMPLES, "asks_for", head.ASKS),
+    ],
+)
+def test_examples_are_well_formed_and_cover_every_class(name, column, classes):
+    rows = head.read_examples(name)
+    counts = Counter(row[column] for row in rows)
+    assert set(counts) == set(classes)
+    assert min(counts.values()) >= 15
+    assert all(None not in row and all(row.values()) for row in rows)
+    assert len({row["text"] for row in rows}) == len(rows)
+
+
+def test_the_turns_tested_here_are_not_examples():
+    rows = head.read_examples(head.CUSTOMER_EXAMPLES) + head.read_examples(head.AGENT_EXAMPLES)
+    assert not {row["text"] for row in rows} & {text for _, text in TURNS + AGENT_TURNS}

@@ -1,0 +1,226 @@
+import base64
+import signal
+import socket
+import sqlite3
+import subprocess
+import sys
+import threading
+import time
+import traceback
+from contextlib import closing
+from pathlib import Path
+
+import httpx
+import pytest
+
+from tests.builders import at, chat, command, is_judge, judge, models_at, write_logs
+from tests.loopback import Loopback
+from walkaway.core.errors import RunError
+from walkaway.core.job import prepare_job
+from walkaway.core.progress import Progress
+from walkaway.report import markdown
+from walkaway.runtime.server import free_port
+from walkaway.runtime.server_claim import claim_server, offering
+from walkaway.workflows.context import open_context
+
+PASSWORD = "open-sesame"
+SETTINGS = """
+[[logs]]
+path = "logs.jsonl"
+[probes]
+spot = 0
+positions = [90]
+[nightly]
+cron = "30 2 29 2 *"
+timezone = "Asia/Tokyo"
+min_conversations = {fewest}
+"""
+
+
+def eventually(find):
+    deadline = time.monotonic() + 300
+    while not (found := find()):
+        assert time.monotonic() < deadline
+        time.sleep(0.5)
+    return found
+
+
+def processes_of(workspace):
+    found = []
+    for path in Path("/proc").glob("[0-9]*/environ"):
+        try:
+            if f"WALKAWAY_WORKSPACE={workspace}".encode() in path.read_bytes():
+                found.append(path.parent.name)
+        except OSError:
+            continue
+    return found
+
+
+@pytest.fixture
+def model():
+    with Loopback(lambda body: judge(body) if is_judge(body) else "Still considering") as server:
+        yield server
+
+
+@pytest.fixture
+def served(model, monkeypatch):
+    monkeypatch.delenv("PREFECT_API_URL", raising=False)
+    monkeypatch.setenv("WALKAWAY_SERVER_PASSWORD", PASSWORD)
+    write_logs(
+        "logs.jsonl", [chat(f"c{n}", 3, paid=n % 2 == 0, attributes={"plan": "gilded"}) for n in range(8)]
+    )
+    Path("walkaway.toml").write_text(models_at(model, SETTINGS.format(fewest=100)))
+    port, log = free_port(), Path("serve.log")
+    login = {"Authorization": f"Basic {base64.b64encode(PASSWORD.encode()).decode()}"}
+    with (
+        log.open("w") as output,
+        subprocess.Popen(
+            [sys.executable, "-m", "walkaway", "serve", "--port", str(port)], stdout=output, stderr=output
+        ) as process,
+        httpx.Client(base_url=f"http://127.0.0.1:{port}/api", headers=login, timeout=60) as api,
+    ):
+        try:
+            eventually(lambda: "Ctrl-C stops it" in log.read_text() or process.poll() is not None)
+            assert process.poll() is None, log.read_text()
+            yield process, api
+        finally:
+            process.terminate()
+
+
+@pytest.mark.slow
+def test_serve_deploys_runs_a_night_and_stops(served, model, monkeypatch):
+    process, api = served
+    deployments = {found["name"]: found for found in api.post("/deployments/filter").json()}
+    assert set(deployments) == {"nightly", "swap", "audit"}
+    (schedule,) = (found["schedule"] for found in deployments["nightly"]["schedules"])
+    assert (schedule["cron"], schedule["timezone"]) == ("30 2 29 2 *", "Asia/Tokyo")
+    form = deployments["swap"]["parameter_openapi_schema"]["properties"]
+    assert {"backbone", "judge"} <= set(form["model"]["enum"])
+    assert all(field["description"] for field in form.values())
+    assert httpx.post(f"{api.base_url}deployments/filter").status_code == 401
+    page = httpx.get(api.base_url.join("/"), headers={"Accept": "text/html"}, follow_redirects=True)
+    assert "<script" in page.text
+    assert "default-src 'self'" in page.headers["Content-Security-Policy"]
+
+    # With the settings that it started on, this night would be skipped.
+    Path("walkaway.toml").write_text(models_at(model, SETTINGS.format(fewest=2).replace("30 2", "45 2")))
+    request = {"parameters": {"as_of": at(days=20)}}
+    run_id = api.post(f"/deployments/{deployments['nightly']['id']}/create_flow_run", json=request).json()[
+        "id"
+    ]
+    eventually(lambda: api.get(f"/flow_runs/{run_id}").json()["end_time"])
+    run = api.get(f"/flow_runs/{run_id}").json()
+    assert run["state_name"] == "Alerted", run["state"]["message"]
+    assert "logs are stale" in run["state"]["message"]
+    (folder,) = Path(".walkaway/runs").iterdir()
+    assert run["name"] == f"nightly {folder.name}"
+    artifacts = api.post("/artifacts/filter", json={"flow_runs": {"id": {"any_": [run_id]}}}).json()
+    keys = {f"nightly-{name}" for name in ("verdict", "tables", "plot", "trend", "data-checks")}
+    assert {found["key"] for found in artifacts} == {*keys, None}
+    assert [found["data"] for found in artifacts if found["type"] == "progress"] == [100, 100]
+    assert "45 2 29 2 *" in api.get(f"/deployments/{deployments['nightly']['id']}").text
+
+    assert "Reporting to the Prefect server" in command("ingest").err
+    second = command("serve", "--port", free_port())
+    assert (second.status, "already served" in second.err) == (2, True)
+    monkeypatch.delenv("WALKAWAY_SERVER_PASSWORD")
+    assert "needs its password in WALKAWAY_SERVER_PASSWORD" in command("ingest").err
+
+    process.send_signal(signal.SIGTERM)
+    assert process.wait(120) == 0
+    assert processes_of(Path(".walkaway").resolve()) == []
+    log = Path("serve.log").read_text()
+    assert f"{run['name']} has ended." in log
+    assert "Traceback" not in log
+    with closing(sqlite3.connect(".walkaway/prefect/prefect.db")) as database:
+        steps = {
+            name for (name,) in database.execute("select name from task_run where flow_run_id = ?", [run_id])
+        }
+        stored = "\n".join(database.iterdump())
+    assert {"simulate persona, batch 1", "write the report"} <= steps
+    assert [
+        text for text in ("my answer", "Still considering", "gilded", PASSWORD) if text in stored + log
+    ] == []
+
+
+def test_another_address_is_refused_without_a_password(monkeypatch):
+    monkeypatch.delenv("WALKAWAY_SERVER_PASSWORD", raising=False)
+    monkeypatch.setattr(socket, "create_server", lambda *_, **__: pytest.fail("it tried to listen"))
+    ran = command("serve", "--host", "0.0.0.0")
+    assert (ran.status, "WALKAWAY_SERVER_PASSWORD" in ran.err) == (2, True)
+
+
+def test_a_port_in_use_and_a_bad_schedule_are_refused_before_any_server_starts(model):
+    Path("walkaway.toml").write_text(models_at(model))
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = taken.getsockname()[1]
+        ran = command("serve", "--port", port)
+        assert (ran.status, f"port {port}: Address already in use" in ran.err) == (2, True)
+        Path("walkaway.toml").write_text(models_at(model, '[nightly]\ncron = "at three"'))
+        ran = command("serve", "--port", port)
+        assert (ran.status, "nightly.cron" in ran.err) == (2, True)
+    assert not Path(".walkaway/prefect/server.log").exists()
+
+
+def test_a_workspace_has_one_server_at_a_time(tmp_path):
+    home, is_waiting, claims = tmp_path / "prefect", threading.Event(), []
+
+    def claim():
+        with claim_server(home, lambda _: is_waiting.set()) as address:
+            claims.append(address)
+
+    home.mkdir()
+    (home / "server.address").write_text("left by a killed server")
+    with claim_server(home, pytest.fail) as address:
+        assert address is None
+        with offering(home, "the address"):
+            claim()
+        waiter = threading.Thread(target=claim)
+        waiter.start()
+        assert is_waiting.wait(60)
+        assert claims == ["the address"]
+    waiter.join()
+    assert claims == ["the address", None]
+
+
+def test_the_next_run_ends_a_killed_one_in_prefect(prefect_url):
+    write_logs("logs.jsonl", [chat("a", paid=True)])
+    with open_context(prepare_job(), "audit", Progress()) as context:
+        context.store.execute(
+            "insert into runs (run_id, kind, status, started_at) values ('dead', 'audit', 'running', now())"
+        )
+    with httpx.Client(base_url=prefect_url, timeout=60) as api:
+
+        def running(kind, **fields):
+            made = api.post(f"/{kind}/", json={"state": {"type": "RUNNING"}, **fields}).raise_for_status()
+            return made.json()["id"]
+
+        flow_id = api.post("/flows/", json={"name": "audit"}).json()["id"]
+        dead = running("flow_runs", flow_id=flow_id, name="audit dead")
+        task = running("task_runs", flow_run_id=dead, task_key="ingest", dynamic_key="0")
+        subflow = running("flow_runs", flow_id=flow_id, parent_task_run_id=task)
+        elsewhere = running("flow_runs", flow_id=flow_id, name="audit of another workspace")
+
+        assert command("ingest", "logs.jsonl").status == 0
+
+        paths = [f"/task_runs/{task}", *(f"/flow_runs/{run}" for run in (dead, subflow, elsewhere))]
+        assert [api.get(path).json()["state_name"] for path in paths] == [*["Crashed"] * 3, "Running"]
+
+
+def test_a_deployed_run_gives_prefect_no_error_that_may_quote_a_customer(monkeypatch, capsys):
+    from walkaway.flows import deployed
+
+    def choke(**_):
+        raise ValueError(" ".join(["a", "customer's", "words"]))
+
+    monkeypatch.setattr(deployed, "prepare_job", choke)
+    with pytest.raises(RunError, match="failed with ValueError") as raised:
+        deployed.audit.fn()
+    assert (
+        "customer's words" not in "".join(traceback.format_exception(raised.value)) + capsys.readouterr().err
+    )
+
+
+def test_a_name_cannot_break_a_table_or_load_an_image():
+    table = markdown.table((["a|b"], [["![x](y)\n<img>"]]))
+    assert table.splitlines() == [r"| a\|b |", "| --- |", r"| \!\[x\](y) \<img\> |"]

@@ -1,0 +1,254 @@
+"""One simulator file, written by the command, then loaded, served and erased."""
+
+import asyncio
+import json
+import socket
+import threading
+from contextlib import AsyncExitStack, contextmanager
+from pathlib import Path
+
+import httpx
+import openai
+import pytest
+
+import walkaway
+from tests.builders import command, is_judge, judge, models_at, write_logs
+from tests.loopback import Loopback, error
+from tests.simulators.fitting.shop import obedient, shop_chat
+from walkaway.core.settings.settings_file import load_settings
+from walkaway.simulators.serving.chat_server import build_app, key_for, listening
+from walkaway.simulators.serving.customer import Customer
+
+STOP = "###STOP###"
+SETTINGS = """
+[[logs]]
+path = "logs.jsonl"
+[privacy]
+mask = false
+[probes]
+positions = [100]
+spot = 1
+"""
+SHIPPED = '[simulators.shop]\nkind = "gated"\nhidden_intent = true\ntries = 2\n'
+
+
+def respond(body):
+    if is_judge(body):
+        return judge(body)
+    return obedient(body) + (f" {STOP}" if "one pair of socks" in body["messages"][0]["content"] else "")
+
+
+@pytest.fixture(scope="module")
+def shipped(prefect_url, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("shipped")
+    with pytest.MonkeyPatch.context() as patch, Loopback(respond) as server:
+        patch.chdir(folder)
+        chats = [shop_chat(number) for number in range(60)]
+        for chat in chats:
+            chat["messages"][1]["content"] += ", write to ann@example.com"
+        write_logs("logs.jsonl", chats)
+        Path("walkaway.toml").write_text(SETTINGS + models_at(server, SHIPPED))
+        yield folder, server, command("simulator", "fit", "--json", "--gate")
+
+
+@pytest.fixture
+def folder(shipped, monkeypatch):
+    monkeypatch.chdir(shipped[0])
+    return shipped[0]
+
+
+@contextmanager
+def serving(key=None, stop_token=STOP, max_bytes=2**16):
+    loop, stack = asyncio.new_event_loop(), AsyncExitStack()
+    thread = threading.Thread(target=loop.run_forever, daemon=True)
+    thread.start()
+    customer = Customer(Path("shop.simulator.json"), load_settings(None), stop_token)
+    opening = listening(build_app(customer, key, stop_token, max_bytes, print), "127.0.0.1", 0)
+    try:
+        yield asyncio.run_coroutine_threadsafe(stack.enter_async_context(opening), loop).result()
+    finally:
+        asyncio.run_coroutine_threadsafe(stack.aclose(), loop).result()
+        loop.call_soon_threadsafe(loop.stop)
+        thread.join()
+        loop.close()
+
+
+def as_a_harness_sends(messages, goal="You want to look around."):
+    roles = {"user": "assistant", "assistant": "user"}
+    return [
+        {"role": "system", "content": goal},
+        *({**found, "role": roles[found["role"]]} for found in messages),
+    ]
+
+
+ASKED_TO_SIGN = shop_chat(101)["messages"][:7]
+ASKED_AGAIN = shop_chat(101)["messages"]
+
+
+def test_the_file_is_masked_json_with_its_audit_and_no_id_or_address(shipped):
+    folder, _, ran = shipped
+    text = Path(ran.json["simulator_file"]).read_text()
+    contents = json.loads(text)
+    assert (contents["format"], contents["version"]) == ("walkaway-simulator", 1)
+    assert contents["audit"]["delta"] == ran.json["simulators"]["shop"]["delta"]
+    assert contents["audit"]["is_outcome_informed"]
+    assert "[email]" in text
+    for secret in ("ann@", "example.com", "customer:example", "c007", "u1-1", str(folder), "127.0.0.1"):
+        assert secret not in text
+    assert any("not independent" in note for note in ran.json["notes"])
+    assert ran.status == 4  # no verdict opens no gate
+
+
+@pytest.mark.filterwarnings("ignore:walkaway's prompts have changed")
+def test_a_first_format_file_still_loads(shipped):
+    file = Path(__file__).with_name("version_1.simulator.json")
+    with walkaway.load_simulator(file, config=shipped[0] / "walkaway.toml") as customer:
+        assert (
+            customer([{"role": "assistant", "content": "The price is ten."}], seed=1)
+            == "Call me considering."
+        )
+
+
+@pytest.mark.usefixtures("folder")
+def test_it_loads_as_a_callable_that_answers_or_leaves():
+    with walkaway.load_simulator("shop.simulator.json") as customer:
+        assert customer(ASKED_TO_SIGN, intent="buyer", seed=1) == "Call me deciding."
+        assert customer(ASKED_TO_SIGN, intent="non-buyer", seed=1) == "Call me resisting."
+        assert customer(ASKED_AGAIN, intent="non-buyer", seed=1) is None
+        intents = [
+            {customer.answer(ASKED_TO_SIGN[:length], seed=seed).intent for length in (1, 3, 7)}
+            for seed in range(12)
+        ]
+        with pytest.raises(walkaway.InputError, match="must be the agent's"):
+            customer(ASKED_TO_SIGN[:2])
+    assert {tuple(found) for found in intents} == {("buyer",), ("non-buyer",)}
+
+
+def test_another_backbone_is_warned_of(folder, tmp_path):
+    other = tmp_path / "other.toml"
+    other.write_text((folder / "walkaway.toml").read_text().replace('model = "backbone"', 'model = "newer"'))
+    with pytest.warns(UserWarning, match="backbone is not the one that was audited"):
+        walkaway.load_simulator("shop.simulator.json", config=other).close()
+
+
+@pytest.mark.parametrize(
+    ("damage", "message"),
+    [
+        (lambda text: text[:500], "cut short"),
+        (lambda text: "[]", "not a simulator file"),
+        (lambda text: text.replace('"version":1', '"version":2'), "later version"),
+        (lambda text: text.replace('"offsets":[', '"offsets":[0,'), "wrong shape"),
+        (lambda text: text.replace('"move":"engaging"', '"move":"happy"'), "does not fit its stage"),
+    ],
+)
+def test_a_damaged_file_is_refused(folder, tmp_path, damage, message):
+    (tmp_path / "bad.json").write_text(damage((folder / "shop.simulator.json").read_text()))
+    ran = command("simulator", "serve", tmp_path / "bad.json")
+    assert ran.status == 2
+    assert message in ran.err
+
+
+def test_the_openai_client_gets_words_a_walk_away_and_a_goal_met(folder, shipped):
+    with serving() as url, openai.OpenAI(base_url=url, api_key="none") as client:
+
+        def ask(messages, intent, **more):
+            extra = {"walkaway": {"intent": intent}}
+            return client.chat.completions.create(
+                model="any", messages=messages, seed=1, extra_body=extra, **more
+            )
+
+        said = ask(as_a_harness_sends(ASKED_TO_SIGN), "non-buyer")
+        left = ask(as_a_harness_sends(ASKED_AGAIN), "non-buyer")
+        met = ask(as_a_harness_sends(ASKED_TO_SIGN, 'Buy one pair of socks.\n"Now"'), "buyer")
+        system = shipped[1].requests[-1]["messages"][0]["content"]
+        chunks = ask(as_a_harness_sends(ASKED_TO_SIGN), "non-buyer", stream=True)
+        assert "".join(chunk.choices[0].delta.content or "" for chunk in chunks) == "Call me resisting."
+        assert [model.id for model in client.models.list()] == ["shop"]
+    assert [(found.choices[0].message.content, found.walkaway["ending"]) for found in (said, left, met)] == [
+        ("Call me resisting.", None),
+        (STOP, "left"),
+        (f"Call me deciding. {STOP}", "goal_met"),
+    ]
+    assert r'Your brief: "Buy one pair of socks.\n\"Now\""' in system
+
+
+@pytest.mark.usefixtures("folder")
+def test_openevals_runs_a_conversation_until_the_customer_walks_away(monkeypatch):
+    monkeypatch.setenv("LANGSMITH_TRACING", "false")
+    from langchain_openai import ChatOpenAI
+    from openevals.simulators import create_llm_simulated_user, run_multiturn_simulation
+
+    script = iter(message["content"] for message in ASKED_AGAIN[2::2])
+    with serving(stop_token="<END>") as url:
+        extra = {"walkaway": {"intent": "non-buyer"}}
+        client = ChatOpenAI(base_url=url, api_key="none", model="shop", seed=1, extra_body=extra)
+        result = run_multiturn_simulation(
+            app=lambda *_, **__: {"role": "assistant", "content": next(script, "Goodbye")},
+            user=create_llm_simulated_user(system="You want to look around.", client=client),
+            stopping_condition=lambda turns, **_: "<END>" in turns[-2]["content"],
+            max_turns=9,
+        )
+    said = [message["content"] for message in result["trajectory"] if message["role"] == "user"]
+    assert said[3:] == ["Call me resisting.", "<END>"]
+
+
+@pytest.mark.usefixtures("folder")
+def test_bad_requests_get_errors_in_openais_shape():
+    good = {"messages": as_a_harness_sends(ASKED_TO_SIGN)}
+    cases = [
+        ({"content": b"{"}, 400),
+        ({"json": []}, 400),
+        ({"json": {"messages": [{"role": ["user"], "content": "x"}]}}, 400),
+        ({"json": {"messages": [{"role": "user", "content": [{"type": "image_url"}]}]}}, 400),
+        ({"json": {"messages": [{"role": "user", "content": ""}] * 1001}}, 400),
+        ({"json": {**good, "n": 2}}, 400),
+        ({"json": {**good, "walkaway": {"intent": []}}}, 400),
+        ({"json": {**good, "pad": "x" * 2**16}}, 413),
+        ({"json": good, "headers": {"Origin": "http://shop.invalid"}}, 403),
+        ({"json": good, "headers": {"Host": "shop.invalid"}}, 403),
+    ]
+    with serving() as url, httpx.Client(base_url=url, trust_env=False) as client:
+        for request, status in cases:
+            reply = client.post("/chat/completions", **request)
+            assert (reply.status_code, bool(reply.json()["error"]["message"])) == (status, True), request
+
+
+@pytest.mark.usefixtures("folder")
+def test_a_key_is_needed_off_loopback_and_then_checked():
+    assert key_for("127.0.0.1") is None
+    with pytest.raises(walkaway.InputError, match="WALKAWAY_SIMULATOR_KEY"):
+        key_for("0.0.0.0")
+    with serving(key="right") as url:
+        with pytest.raises(openai.AuthenticationError):
+            openai.OpenAI(base_url=url, api_key="wrong").models.list()
+        assert openai.OpenAI(base_url=url, api_key="right").models.list().data
+
+
+@pytest.mark.usefixtures("folder")
+def test_a_taken_port_is_a_usage_error():
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        ran = command("simulator", "serve", "--port", taken.getsockname()[1])
+    assert ran.status == 2
+    assert "Cannot listen" in ran.err
+
+
+def test_a_backbone_that_is_down_is_an_error_and_no_walk_away_and_can_come_back(folder, shipped, monkeypatch):
+    body = {"messages": as_a_harness_sends(ASKED_TO_SIGN), "seed": 1}
+    with serving() as url, httpx.Client(base_url=url, trust_env=False) as client:
+        with monkeypatch.context() as outage:
+            outage.setattr(shipped[1], "respond", lambda _: error(503))
+            assert [client.post("/chat/completions", json=body).status_code for _ in range(2)] == [502, 502]
+        assert client.post("/chat/completions", json=body).status_code == 200
+
+
+@pytest.mark.usefixtures("folder")
+def test_fit_overwrites_no_other_file():
+    ran = command("simulator", "fit", "--out", "logs.jsonl")
+    assert ran.status == 2
+    assert "It is left as it is" in ran.err
+
+
+def test_forgetting_a_customer_names_the_file_to_fit_again(folder):
+    assert command("forget", "--customer", "nobody", "--json").json["simulators_to_refit"] == []
+    forgotten = command("forget", "--customer", "u1-1", "--json").json
+    assert forgotten["simulators_to_refit"] == [str(folder / "shop.simulator.json")]
