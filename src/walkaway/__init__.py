@@ -30,6 +30,8 @@ _HOMES = {
     **dict.fromkeys(("audit", "ingest", "open_snapshot", "pairs", "swap_backbone"), "api"),
     "load_simulator": "simulators.serving.loaded_simulator",
     "measure": "stats.bias",
+    "Criterion": "stats.criteria.criterion",
+    "InputFormat": "ingestion.formats.input_format",
 }
 
 silence_libraries()

@@ -12,7 +12,7 @@ from walkaway.core.errors import InputError, RunError
 from walkaway.core.settings.models import ModelSettings
 from walkaway.core.settings.root import Settings
 from walkaway.core.settings.spending import BudgetSettings
-from walkaway.llm import endpoint, pace
+from walkaway.llm import cache, endpoint, pace
 from walkaway.llm.calls import Request
 from walkaway.llm.dispatcher import open_dispatcher
 from walkaway.llm.endpoint import Endpoint
@@ -180,7 +180,7 @@ def test_rate_limits_space_the_requests(store, monkeypatch, limit, prompt_tokens
 
 
 def test_answers_whose_write_failed_are_written_on_closing(store, monkeypatch):
-    write, failures = dispatcher.write_replies, [duckdb.IOException("No space left on device")]
+    write, failures = cache.write_replies, [duckdb.IOException("No space left on device")]
 
     def failing_once(cursor, replies, links):
         if replies and failures:

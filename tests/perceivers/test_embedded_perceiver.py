@@ -7,7 +7,7 @@ from walkaway.core.errors import InputError
 from walkaway.core.turns import STAGES, TACTICS, Label, Turn
 from walkaway.llm.calls import CallFailed, Reply
 from walkaway.llm.weights import fetch
-from walkaway.perceivers import head
+from walkaway.perceivers import embedded_perceiver, head
 from walkaway.perceivers.embedded_perceiver import EmbeddedPerceiver
 from walkaway.perceivers.encoder import DEFAULT_ENCODER, GRAPH_FILES, TOKENIZER_FILE
 

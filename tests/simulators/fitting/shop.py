@@ -18,10 +18,10 @@ DIRECTIONS = {
 
 def shop_chat(number, seed=0):
     """Non-buyers resist when asked to sign, and then leave the agent's next turn unanswered."""
-    random = random.Random(f"{seed} {number}")
+    generator = random.Random(f"{seed} {number}")
     is_buyer = number % 2 == 0
     messages = []
-    for turn, topic in enumerate(["hello", *random.choices(["feature", "price"], k=2), "sign"], 1):
+    for turn, topic in enumerate(["hello", *generator.choices(["feature", "price"], k=2), "sign"], 1):
         stage = "resisting" if topic == "sign" and not is_buyer else STAGE_AFTER[topic]
         messages.append({"role": "assistant", "content": f"Now a word about the {topic} for you"})
         messages.append({"role": "user", "content": f"I am {stage} here, said c{number}t{turn}"})
