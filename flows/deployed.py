@@ -11,9 +11,9 @@ from contextlib import contextmanager
 from datetime import datetime
 from typing import Any
 
-from prefect import State, flow
-from prefect.context import FlowRunContext
+from prefect import State, flow, get_client
 from prefect.logging import get_run_logger
+from prefect.runtime import flow_run
 
 from walkaway.core.defaults import CONFIG_VARIABLE, DEFAULT_WORKSPACE, WORKSPACE_VARIABLE
 from walkaway.core.errors import RunError, WalkawayError
@@ -22,12 +22,10 @@ from walkaway.core.progress import Progress
 from walkaway.flows.audit_flow import audit_flow
 from walkaway.flows.nightly_flow import nightly_flow
 from walkaway.flows.swap_flow import swap_flow
-from walkaway.runtime.launch import launched
-from walkaway.store.run_records import recorded_run
 from walkaway.tasks.fan_out import batch_runner
+from walkaway.tasks.run_scope import running
 from walkaway.workflows.audit.audit_result import AuditResult
-from walkaway.workflows.nightly.webhook import webhook_address
-from walkaway.workflows.participants import build_participants
+from walkaway.workflows.start import open_run
 from walkaway.workflows.swap.swap_job import prepare_swap
 
 
@@ -39,11 +37,8 @@ def nightly(as_of: datetime | None = None, retry_lost: bool = False) -> State[Au
         as_of: Judge what is pending as of this time. By default, now.
         retry_lost: Ask again for replies that were cached but could not be used.
     """
-    with _safe_errors("nightly"):
-        job = _job(as_of=as_of, retry_lost=retry_lost, is_nightly=True)
-        webhook_address(job.settings.alerts)
-        with _run(job, "nightly") as run_id:
-            return nightly_flow.fn(run_id)
+    with _safe_errors("nightly"), _run(_job(as_of=as_of, retry_lost=retry_lost, is_nightly=True), "nightly"):
+        return nightly_flow.fn()
 
 
 @flow(task_runner=batch_runner(), persist_result=False)
@@ -55,10 +50,8 @@ def swap(model: str, simulator: str | None = None, retry_lost: bool = False) -> 
         simulator: The simulator whose backbone it replaces, if the settings hold several.
         retry_lost: Ask again for replies that were cached but could not be used.
     """
-    with _safe_errors("swap"):
-        job = prepare_swap(_job(retry_lost=retry_lost), model, simulator)
-        with _run(job, "swap", f"swap to {model}") as run_id:
-            return swap_flow.fn(run_id, model, simulator)
+    with _safe_errors("swap"), _run(prepare_swap(_job(retry_lost=retry_lost), model, simulator), "swap"):
+        return swap_flow.fn()
 
 
 @flow(task_runner=batch_runner(), persist_result=False)
@@ -80,8 +73,8 @@ def audit(
     """
     with _safe_errors("audit"):
         job = _job(logs=logs, payments=payments, profiles=profiles, as_of=as_of, retry_lost=retry_lost)
-        with _run(job, "audit") as run_id:
-            return audit_flow.fn(run_id)
+        with _run(job, "audit"):
+            return audit_flow.fn()
 
 
 class _UntilStarted(Progress):
@@ -100,16 +93,19 @@ def _job(**choices: Any) -> Job:
 
 
 @contextmanager
-def _run(job: Job, kind: str, title: str | None = None) -> Iterator[str]:
+def _run(job: Job, kind: str) -> Iterator[None]:
     os.umask(0o077)  # a worker's own mask would leave customers' text readable
-    build_participants(job.settings)
     progress = _UntilStarted()
-    with launched(job, kind, progress) as context, recorded_run(context.store, job.workspace, kind) as run_id:
+    with (
+        open_run(job, kind, progress) as context,
+        get_client(sync_client=True) as client,
+        running(context, client, kind) as name,
+    ):
         progress.has_started = True
-        if (prefect := FlowRunContext.get()) and prefect.flow_run:
-            prefect.client.set_flow_run_name(prefect.flow_run.id, f"{title or kind} {run_id}")
-        yield run_id
-    print(f"{kind} {run_id} has ended.", file=sys.stderr)
+        if flow_run.id:
+            client.set_flow_run_name(flow_run.id, name)
+        yield
+    print(f"{name} has ended.", file=sys.stderr)
 
 
 @contextmanager

@@ -2,13 +2,12 @@
 
 from prefect import flow
 
+from walkaway.store.expectation_suites import SuiteResult
 from walkaway.tasks import check_tasks, result_tasks
 from walkaway.workflows.audit.analysis import Analysis
 
 
 @flow(name="statistics", flow_run_name="statistics", persist_result=False)
-def statistics_flow(run_id: str, buyer_share: float | None, has_probes: bool) -> Analysis:
-    analysis = result_tasks.measure_simulators(run_id, buyer_share)
-    if has_probes:
-        check_tasks.check_statistics(run_id, analysis.simulators)
-    return analysis
+def statistics_flow(buyer_share: float | None, has_probes: bool) -> tuple[Analysis, list[SuiteResult]]:
+    analysis = result_tasks.measure_simulators(buyer_share)
+    return analysis, [check_tasks.check_statistics(analysis)] if has_probes else []

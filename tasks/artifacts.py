@@ -7,11 +7,17 @@ from prefect.runtime import flow_run
 
 from walkaway.report import markdown, plots, trend
 from walkaway.workflows.audit.audit_result import AuditResult
+from walkaway.workflows.converse.converse_result import ConverseResult
+from walkaway.workflows.scores.scores_result import ScoresResult
 
 Pages = dict[str, tuple[str, str]]  # by name: the contents and a description
 
 
-def attach_audit(result: AuditResult) -> None:
+def attach(result: AuditResult | ConverseResult | ScoresResult) -> None:
+    if isinstance(result, ConverseResult):
+        return attach_pages({"tables": (markdown.conversations(result), "Whole conversations")})
+    if isinstance(result, ScoresResult):
+        return attach_pages({"tables": (markdown.benchmark_scores(result), "Scores")})
     pages = {
         "verdict": (markdown.verdict(result), markdown.short_verdict(result)),
         "tables": (markdown.figures(result), "Figures, conversations and calls"),

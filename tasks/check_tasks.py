@@ -1,42 +1,40 @@
 """Tasks that run the data checks between the steps."""
 
 from walkaway.store import data_checks
-from walkaway.tasks.step import step, working
+from walkaway.store.expectation_suites import SuiteResult
+from walkaway.tasks.step import step
 from walkaway.workflows.audit import statistics_check
-from walkaway.workflows.audit.simulator_result import SimulatorResult
+from walkaway.workflows.audit.analysis import Analysis
+from walkaway.workflows.context import RunContext
 
 
 @step("check the load")
-def check_ingest() -> None:
-    with working() as (context, store):
-        context.checks.append(data_checks.check_ingest(store))
+def check_ingest(context: RunContext) -> SuiteResult:
+    return data_checks.check_ingest(context.store)
 
 
 @step("check the cut")
-def check_truncation(run_id: str | None = None) -> None:
-    with working() as (context, store):
-        context.checks.append(data_checks.check_truncation(store, context.settings, run_id))
+def check_truncation(context: RunContext, of_sample: bool = False) -> SuiteResult:
+    return data_checks.check_truncation(
+        context.store, context.settings, context.run_id if of_sample else None
+    )
 
 
 @step("check the probes")
-def check_probes(run_id: str) -> None:
-    with working() as (context, store):
-        context.checks.append(data_checks.check_probes(store, context.settings, run_id))
+def check_probes(context: RunContext) -> SuiteResult:
+    return data_checks.check_probes(context.store, context.settings, context.run_id)
 
 
 @step("check the simulated turns")
-def check_simulation(run_id: str) -> None:
-    with working() as (context, store):
-        context.checks.append(data_checks.check_simulation(store, context.settings, run_id))
+def check_simulation(context: RunContext) -> SuiteResult:
+    return data_checks.check_simulation(context.store, context.settings, context.run_id)
 
 
 @step("check the labels")
-def check_labels(run_id: str) -> None:
-    with working() as (context, store):
-        context.checks.append(data_checks.check_labels(store, run_id))
+def check_labels(context: RunContext) -> SuiteResult:
+    return data_checks.check_labels(context.store, context.run_id)
 
 
 @step("check the statistics")
-def check_statistics(run_id: str, results: dict[str, SimulatorResult]) -> None:
-    with working() as (context, store):
-        context.checks.append(statistics_check.check_statistics(store, run_id, results))
+def check_statistics(context: RunContext, analysis: Analysis) -> SuiteResult:
+    return statistics_check.check_statistics(context.store, context.run_id, analysis.simulators)

@@ -1,12 +1,16 @@
-"""Run one task per batch of probes."""
+"""Run a step as one task for each batch. Each call is cached in the store, so Prefect holds no text."""
 
+from collections.abc import Sequence
 from typing import Any
 
-from prefect import Task
+from prefect import State
+from prefect.states import Completed
 from prefect.task_runners import ThreadPoolTaskRunner
 
 from walkaway.core.errors import RunError
-from walkaway.workflows.context import current_context
+from walkaway.tasks.step import current_context, step
+from walkaway.workflows.batch_step import BatchStep, Item, Output
+from walkaway.workflows.context import RunContext
 
 # Several batches are open at once, so that one slow call does not hold back the next batch.
 _OPEN_BATCHES = 4
@@ -16,22 +20,29 @@ def batch_runner() -> Any:
     return ThreadPoolTaskRunner(max_workers=_OPEN_BATCHES)
 
 
-def fan_out(task: Task[..., Any], title: str, run_id: str, batches: list[list[str]], *more: Any) -> None:
+def fan_out(batch_step: BatchStep[Item, Output], batches: Sequence[Sequence[Item]]) -> list[Output]:
+    """Returns the outputs that the step does not save, in the order of the items."""
+    outputs: list[list[Output]] = [[] for _ in batches]
+
+    # Items and outputs pass beside Prefect, which would walk through all their text.
+    @step(batch_step.name, run_name=f"{batch_step.title}, batch {{number}}")
+    def run_batch(context: RunContext, number: int) -> State[Any]:
+        outputs[number - 1], calls = batch_step.run(context, batches[number - 1])
+        if calls:
+            return Completed(message=f"{calls} calls")
+        return Completed(name="Cached", message="No call was needed")
+
     context = current_context()
     if context.settings.dask and not context.dispatcher.cluster:
         from walkaway.tasks.cluster import DaskCluster  # it needs an extra
 
-        cluster = DaskCluster(context.settings.dask, context.progress)
-        context.closing.callback(cluster.close)
-        context.dispatcher.send_through(cluster)
-    context.progress.begin(title, sum(map(len, batches)))
+        context.dispatcher.send_through(DaskCluster(context.settings.dask, context.progress))
+    context.progress.begin(batch_step.title, sum(map(len, batches)))
     try:
-        futures = [
-            task.submit(run_id, batch, title, number, *more) for number, batch in enumerate(batches, 1)
-        ]
-        for future in futures:
+        for future in [run_batch.submit(number) for number in range(1, len(batches) + 1)]:
             future.result()
     except BaseException:
         # Prefect waits for its threads, which would otherwise go on calling after Ctrl-C.
         context.dispatcher.stop(RunError("The run was stopped."))
         raise
+    return [output for batch in outputs for output in batch]

@@ -1,48 +1,49 @@
 """Tasks that load and cut the logs."""
 
-from walkaway.ingestion import counts, loader, truncation
+from dataclasses import replace
+
+from walkaway.ingestion import loader, truncation
+from walkaway.ingestion.counts import IngestResult, account
+from walkaway.report.page import write_report
 from walkaway.store.snapshot import refresh_snapshot
-from walkaway.tasks.step import announce, step, working
+from walkaway.tasks.step import announce, step
 from walkaway.workflows import erasure
+from walkaway.workflows.context import RunContext
 
 
 @step("load logs and payments")
-def load_inputs(scope: loader.Scope) -> None:
-    with working() as (context, store):
-        load = loader.load_inputs(store, context.job, scope)
-    context.notes += load.notes
+def load_inputs(context: RunContext, scope: loader.Scope) -> list[str]:
+    """Returns notes on the files."""
+    load = loader.load_inputs(context.store, context.job, scope)
     files = len(load.read)
     announce(f"Read {files:,} new or changed {'file' if files == 1 else 'files'}.")
+    return load.notes
 
 
 @step("erase what is due")
-def erase_what_is_due() -> None:
-    with working() as (context, store):
-        aged = erasure.erase_what_is_due(store, context.job)
+def erase_what_is_due(context: RunContext) -> None:
+    aged = erasure.erase_what_is_due(context.store, context.job)
+    erasure.clean_files(context.store, context.job, write_report)
     if aged:
         announce(f"Erased {aged:,} conversations that were past the retention period.")
 
 
 @step("cut at the first payment")
-def truncate() -> None:
-    with working() as (context, store):
-        truncation.truncate(store, context.job)
+def truncate(context: RunContext) -> None:
+    truncation.truncate(context.store, context.job)
 
 
 @step("count conversations")
-def count_conversations() -> counts.IngestResult:
-    with working() as (context, store):
-        result = counts.account(store, context.job)
-    result.notes.extend(context.notes)
-    tally = result.conversations
+def count_conversations(context: RunContext, notes: list[str]) -> IngestResult:
+    logs = account(context.store, context.job)
+    counts = logs.conversations
     announce(
-        f"{tally.read:,} conversations: {tally.buyers:,} buyers, {tally.non_buyers:,} non-buyers, "
-        f"{tally.pending:,} pending, {tally.excluded:,} excluded."
+        f"{counts.read:,} conversations: {counts.buyers:,} buyers, {counts.non_buyers:,} non-buyers, "
+        f"{counts.pending:,} pending, {counts.excluded:,} excluded."
     )
-    return result
+    return replace(logs, notes=[*logs.notes, *notes])
 
 
 @step("publish the snapshot")
-def publish_snapshot() -> None:
-    with working() as (context, store):
-        refresh_snapshot(store, context.job, context.progress)
+def publish_snapshot(context: RunContext) -> None:
+    refresh_snapshot(context.store, context.job, context.progress)

@@ -1,34 +1,27 @@
 """Tasks that choose the probes and make the models ready."""
 
-from walkaway.store.run_records import record_provenance
-from walkaway.tasks.step import announce, step, working
-from walkaway.workflows.probes import sampler
-from walkaway.workflows.probes.probe import probe_ids_of
-from walkaway.workflows.probes.sample_counts import Sampled, require_known_languages
-from walkaway.workflows.provenance import describe_run
+from collections.abc import Sequence
 
-_SMALLEST_BATCH = 256
+from walkaway.store.run_records import record_provenance
+from walkaway.tasks.step import announce, step
+from walkaway.workflows.context import RunContext
+from walkaway.workflows.probes import sampler
+from walkaway.workflows.probes.sample_counts import Sampled
+from walkaway.workflows.provenance import describe_run
 
 
 @step("choose probes")
-def choose_probes(run_id: str) -> Sampled:
-    with working() as (context, store):
-        sampled = sampler.choose_probes(store, context.job, run_id)
-        for section, perceiver in context.cast.perceivers.items():
-            require_known_languages(sampled.languages, perceiver.languages, section)
-    announce(
-        f"Chose {sampled.probes:,} probes from {sampled.buyers + sampled.non_buyers + sampled.short:,} conversations."
-    )
+def choose_probes(context: RunContext) -> Sampled:
+    sampled = sampler.choose_probes(context)
+    conversations = sampled.buyers + sampled.non_buyers + sampled.short
+    announce(f"Chose {sampled.probes:,} probes from {conversations:,} conversations.")
     return sampled
 
 
 @step("prepare models")
-def prepare_models(run_id: str) -> list[list[str]]:
+def prepare_models(context: RunContext) -> list[Sequence[str]]:
     """Returns the run's probe ids in batches."""
-    with working() as (context, store):
-        for model in context.cast.models:
-            context.dispatcher.register(model)
-        record_provenance(store, run_id, describe_run(context.job, context.cast))
-        probe_ids = probe_ids_of(store, run_id)
-        size = max(_SMALLEST_BATCH, *(4 * model.concurrency for model in context.cast.models))
-    return [probe_ids[start : start + size] for start in range(0, len(probe_ids), size)]
+    for model in context.participants.models:
+        context.dispatcher.register(model)
+    record_provenance(context.store, context.run_id, describe_run(context.job, context.participants))
+    return sampler.probe_batches(context)

@@ -1,27 +1,24 @@
-"""The tasks of `walkaway scores`. The files stay in the session, out of Prefect's sight."""
+"""The tasks of `walkaway scores`."""
 
-from walkaway.report import markdown
-from walkaway.tasks.artifacts import attach_pages
-from walkaway.tasks.step import step, working
-from walkaway.workflows.context import current_context
+from walkaway.store.expectation_suites import SuiteResult
+from walkaway.tasks.result_tasks import publish
+from walkaway.tasks.step import guarded_task, step
+from walkaway.workflows.context import RunContext
 from walkaway.workflows.scores.measurements import measure_scores
 from walkaway.workflows.scores.scores_result import Measured, ScoresResult
-from walkaway.workflows.scores.scores_steps import check_scores, publish_scores
+from walkaway.workflows.scores.scores_steps import ScoresJob, check_scores, summarise_scores
+
+check = guarded_task("check the scores", check_scores)
 
 
 @step("measure the scores")
-def measure() -> Measured:
-    return measure_scores(current_context().result_files)
-
-
-@step("check the scores")
-def check(measured: Measured) -> None:
-    current_context().checks.append(check_scores(measured))
+def measure(context: RunContext) -> Measured:
+    assert isinstance(context.job, ScoresJob)
+    return measure_scores(context.job.files)
 
 
 @step("write the report")
-def write_report(run_id: str, measured: Measured) -> ScoresResult:
-    with working() as (context, store):
-        result = publish_scores(context, store, run_id, measured)
-    attach_pages({"tables": (markdown.benchmark_scores(result), "Scores, each with its simulator")})
+def write_report(context: RunContext, measured: Measured, checks: list[SuiteResult]) -> ScoresResult:
+    result = summarise_scores(context, measured, checks)
+    publish(context, result)
     return result

@@ -6,7 +6,7 @@ import json
 import re
 import sys
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from pathlib import Path
 from unittest import mock
@@ -18,9 +18,15 @@ from walkaway.core.turns import STAGES
 from walkaway.ingestion.counts import account
 from walkaway.ingestion.loader import load_inputs
 from walkaway.ingestion.truncation import truncate
+from walkaway.report.page import write_report
 from walkaway.store.data_checks import check_ingest, check_truncation
 from walkaway.workflows.context import open_context
-from walkaway.workflows.erasure import erase_what_is_due
+from walkaway.workflows.erasure import clean_files, erase_what_is_due
+from walkaway.workflows.participants import build_participants
+from walkaway.workflows.probes.label_steps import label_steps
+from walkaway.workflows.probes.probe import probe_ids_of
+from walkaway.workflows.probes.sampler import choose_probes
+from walkaway.workflows.probes.simulation import simulation_step
 
 START = datetime(2026, 3, 1, 9, 0)
 PAYMENT_COLUMNS = ["conversation_id", "customer_id", "paid_at", "amount", "status"]
@@ -83,9 +89,23 @@ def loaded(logs=None, payments=None, settings=None, scope="named", workspace="wo
         load_inputs(context.store, job, scope)
         check_ingest(context.store)
         erase_what_is_due(context.store, job)
+        clean_files(context.store, job, write_report)
         truncate(context.store, job)
         check_truncation(context.store, job.settings)
         yield context
+
+
+def in_run(context, run_id="run"):
+    return replace(context, participants=build_participants(context.settings), run_id=run_id)
+
+
+def simulate_and_label(context):
+    """An audit's steps from the sample to the labels, without Prefect."""
+    choose_probes(context)
+    for model in context.participants.models:
+        context.dispatcher.register(model)
+    for step in (*map(simulation_step, context.settings.simulators), *label_steps(context.settings)):
+        step.run(context, probe_ids_of(context.store, context.run_id))
 
 
 def counted(*args, **options):

@@ -10,8 +10,7 @@ from walkaway.core.defaults import DEFAULT_WORKSPACE
 from walkaway.core.job import Job, Paths, prepare_job
 from walkaway.core.progress import Progress
 from walkaway.ingestion.counts import IngestResult
-from walkaway.runtime.launch import launch_audit, launch_ingest
-from walkaway.runtime.launch_swap import launch_swap
+from walkaway.runtime.launch import launch_audit, launch_ingest, launch_swap
 from walkaway.store.run_files import find_result
 from walkaway.store.snapshot_views import open_views
 from walkaway.workflows.audit.audit_result import AuditResult

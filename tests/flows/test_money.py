@@ -1,15 +1,14 @@
 """Dry runs and caps, through the command line."""
 
 import re
-from contextlib import closing
 from pathlib import Path
 
-import duckdb
 import pytest
 
-from tests.builders import at, command
+from tests.builders import at, command, loaded
 from tests.flows.varied import answer, write_audit, write_settings
 from tests.loopback import Loopback
+from walkaway.ingestion.counts import account
 
 CHECKED = "look_ahead = true\n[second_perceiver]\nmodel = 'judge'\nmax_tokens = 99\n"
 
@@ -18,11 +17,6 @@ CHECKED = "look_ahead = true\n[second_perceiver]\nmodel = 'judge'\nmax_tokens = 
 def server():
     with Loopback(answer) as opened:
         yield opened
-
-
-def rows_in(*tables):
-    with closing(duckdb.connect(".walkaway/walkaway.duckdb")) as store:
-        return sum(store.execute(f"select count(*) from {table}").fetchone()[0] for table in tables)
 
 
 @pytest.mark.parametrize("name", ["audit", "nightly"])
@@ -39,9 +33,36 @@ def test_a_dry_run_needs_no_key_and_no_server_and_records_nothing(server, name, 
         "stop at [budget] max_calls",
     ):
         assert said in ran.out
-    assert not Path(".walkaway/prefect").exists()
+    assert not Path(".walkaway").exists()
     assert command("runs", "--json").json["runs"] == []
-    assert rows_in("runs", "nights", "probes", "run_probes", "run_conversations", "call_conversations") == 0
+
+
+@pytest.mark.parametrize("name", ["audit", "nightly"])
+def test_a_dry_run_changes_nothing_even_where_the_run_would_erase(server, name):
+    write_audit(server, "[nightly]\nmin_conversations = 2")
+    with loaded(workspace=".walkaway") as context:
+        stored = account(context.store, context.job).conversations.read
+    write_settings(server, "[nightly]\nmin_conversations = 2\n[privacy]\nretention_days = 40")
+
+    def files():
+        return {path: path.read_bytes() for path in Path(".walkaway").rglob("*") if path.is_file()}
+
+    before = files()
+    assert command(name, "--dry-run", "--json", "--as-of", at(days=10)).json["calls"]["needed"] > 0
+    assert (
+        command(name, "--dry-run", "--json", "--as-of", at(days=100)).json["conversations"]["read"]
+        == 0
+        < stored
+    )
+    assert files() == before
+
+
+def test_the_copy_that_a_killed_dry_run_left_goes_with_the_next_command(server):
+    write_audit(server)
+    Path(".walkaway/dry-run").mkdir(parents=True)
+    Path(".walkaway/dry-run/walkaway.duckdb").write_text("a customer's words")
+    with loaded(workspace=".walkaway"):
+        assert not Path(".walkaway/dry-run").exists()
 
 
 @pytest.mark.usefixtures("prefect_url")

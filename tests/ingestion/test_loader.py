@@ -4,7 +4,18 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from tests.builders import as_rows, at, chat, counted, derived_tables, fates, loaded, write_logs, write_table
+from tests.builders import (
+    as_rows,
+    at,
+    chat,
+    counted,
+    derived_tables,
+    fates,
+    in_run,
+    loaded,
+    write_logs,
+    write_table,
+)
 from tests.conftest import ROOT
 from walkaway import InputError
 
@@ -154,7 +165,7 @@ def test_persuasion_for_good_gives_the_published_counts(public_data):
     assert (counts.read, counts.buyers, counts.non_buyers) == (1017, 545, 472)
     with loaded() as context:
         assert context.store.value("select count(distinct customer_key) from conversations") == 761
-        assert choose_probes(context.store, context.job, "run").probes == 3050
+        assert choose_probes(in_run(context)).probes == 3050
 
 
 def test_the_demos_sample_is_called_synthetic_and_never_stands_in_for_missing_logs():

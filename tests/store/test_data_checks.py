@@ -5,15 +5,11 @@ from dataclasses import replace
 
 import pytest
 
-from tests.builders import at, chat, judge, loaded, models_at
+from tests.builders import at, chat, in_run, judge, loaded, models_at, simulate_and_label
 from tests.loopback import Loopback
 from walkaway import RunError
 from walkaway.stats.bias import measure
 from walkaway.store import data_checks
-from walkaway.workflows.probes.labeller import perceive_probes
-from walkaway.workflows.probes.probe import probe_ids_of
-from walkaway.workflows.probes.sampler import choose_probes
-from walkaway.workflows.probes.simulation import simulate_probes
 
 
 @pytest.fixture(scope="module")
@@ -25,12 +21,7 @@ def finished(tmp_path_factory):
     ):
         patch.chdir(tmp_path_factory.mktemp("checks"))
         with loaded(chats, [{"customer_id": "u", "paid_at": at(8)}], models_at(server)) as context:
-            store = context.store
-            choose_probes(store, context.job, "run")
-            for model in context.cast.models:
-                context.dispatcher.register(model)
-            simulate_probes(context, store, "run", "persona", probe_ids_of(store, "run"), lambda: None)
-            perceive_probes(context, store, "run", probe_ids_of(store, "run"), lambda: None)
+            simulate_and_label(in_run(context))
             yield context
 
 

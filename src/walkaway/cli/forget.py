@@ -21,6 +21,7 @@ def forget(
 ) -> None:
     """Erase a customer from the workspace, and keep later loads from bringing them back."""
     from walkaway.core.job import prepare_job
+    from walkaway.report.page import write_report
     from walkaway.store.workspace import STORE_FILE
     from walkaway.workflows.context import open_context
     from walkaway.workflows.erasure import forget_customers
@@ -29,7 +30,7 @@ def forget(
     if not (job.workspace / STORE_FILE).exists():
         raise InputError(f"{job.workspace} holds no store. Name the workspace with --workspace.")
     with showing_progress() as progress, open_context(job, "forget", progress) as context:
-        erased = forget_customers(context.store, job, customers)
+        erased = forget_customers(context.store, job, customers, write_report)
     found = f"Erased {erased.conversations:,} conversations, {erased.payments:,} payments "
     found += f"and {erased.calls:,} cached calls."
     if not erased.conversations:

@@ -54,7 +54,7 @@ def fit(
         return
 
     from walkaway.cli.summary import show_audit
-    from walkaway.runtime.launch_simulator import launch_fit
+    from walkaway.runtime.launch import launch_fit
 
     with showing_progress() as progress:
         result = launch_fit(job, path, progress)
@@ -136,7 +136,7 @@ def converse(
     """Run each simulator against each of your agents, and compare whole conversations with the real ones."""
     from walkaway.cli.converse_summary import show_conversations
     from walkaway.core.job import prepare_job
-    from walkaway.runtime.launch_simulator import launch_converse
+    from walkaway.runtime.launch import launch_converse
 
     job = prepare_job(logs, payments, profiles, config, workspace, as_of)
     with showing_progress() as progress:

@@ -40,7 +40,7 @@ def swap(
         return
 
     from walkaway.cli.summary import show_audit
-    from walkaway.runtime.launch_swap import launch_swap
+    from walkaway.runtime.launch import launch_swap
 
     with showing_progress() as progress:
         result = launch_swap(job, model, simulator, progress)

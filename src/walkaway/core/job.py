@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, Self, TypeVar
 
 from walkaway.core.clock import now, parse_time
 from walkaway.core.defaults import DEFAULT_WORKSPACE
@@ -25,6 +25,9 @@ class Job:
     as_of: datetime
     retry_lost: bool = False
     is_nightly: bool = False  # it audits a rolling window
+
+    def with_settings(self, **sections: Any) -> Self:
+        return replace(self, settings=self.settings.model_copy(update=sections))
 
     @classmethod
     def for_reading(cls, workspace: str | Path) -> "Job":
@@ -59,10 +62,11 @@ def prepare_job(
 
 
 def job_for(settings: Settings, logs: Paths, payments: Paths, profiles: Paths, workspace: str | Path) -> Job:
-    settings.logs = _stand_in(logs, settings.logs, LogSource, "logs")
-    settings.payments = _stand_in(payments, settings.payments, PaymentSource, "payments")
-    settings.profiles = _stand_in(profiles, settings.profiles, ProfileSource, "profiles")
-    return Job(settings, Path(workspace).expanduser().resolve(), now())
+    return Job(settings, Path(workspace).expanduser().resolve(), now()).with_settings(
+        logs=_stand_in(logs, settings.logs, LogSource, "logs"),
+        payments=_stand_in(payments, settings.payments, PaymentSource, "payments"),
+        profiles=_stand_in(profiles, settings.profiles, ProfileSource, "profiles"),
+    )
 
 
 def _stand_in(paths: Paths, entries: list[AnySource], kind: type[AnySource], name: str) -> list[AnySource]:

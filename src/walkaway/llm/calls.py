@@ -7,7 +7,7 @@ from typing import Any, Literal, Protocol
 
 @dataclass(frozen=True)
 class Request:
-    """Everything here but `quotes` is part of the cache key."""
+    """Everything here but `quotes` and `purpose` is part of the cache key."""
 
     messages: tuple[Mapping[str, str], ...]
     temperature: float | None = None
@@ -17,6 +17,7 @@ class Request:
     profile: Mapping[str, Any] | None = None  # for a Python callable only
     draw: int = 0  # tells a repeated question from the first
     quotes: tuple[str, ...] = field(default=(), compare=False)  # further conversations that it draws on
+    purpose: Literal["turn", "label", "tactic"] = field(default="turn", compare=False)
 
 
 @dataclass(frozen=True)

@@ -85,7 +85,7 @@ class Dispatcher:
             ).result()
 
     def send_through(self, cluster: Cluster) -> None:
-        """Endpoints that have made no call yet will make theirs from the cluster."""
+        """Endpoints that have made no call yet will make theirs from the cluster, which closes with the dispatcher."""
         self.cluster = cluster
         for model in self._models:
             if isinstance(model, Endpoint):
@@ -265,17 +265,21 @@ class Dispatcher:
 
 
 @contextmanager
-def open_dispatcher(store: Store, caps: BudgetSettings | None = None) -> Iterator[Dispatcher]:
+def open_dispatcher(
+    store: Store, caps: BudgetSettings | None = None, kind: type[Dispatcher] = Dispatcher
+) -> Iterator[Dispatcher]:
     loop = asyncio.new_event_loop()
     thread = threading.Thread(target=loop.run_forever, name="walkaway-calls", daemon=True)
     with store.cursor() as cursor, ThreadPoolExecutor(1, "walkaway-cache") as database:
-        dispatcher = Dispatcher(cursor, loop, database, Budget(caps))
+        dispatcher = kind(cursor, loop, database, Budget(caps))
         thread.start()
         try:
             dispatcher._wait_for(dispatcher._open())
             yield dispatcher
         finally:
             try:
+                if dispatcher.cluster:
+                    dispatcher.cluster.close()
                 dispatcher._wait_for(dispatcher._close())
             finally:
                 loop.call_soon_threadsafe(loop.stop)

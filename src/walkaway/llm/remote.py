@@ -48,8 +48,10 @@ class Cluster(Protocol):
     batch_size: int
 
     def deliver(self, requests: RequestBatch) -> Awaitable[Outcomes | None]:
-        """Has a worker send the parcel at most once. None if the worker died with it."""
+        """Has a worker send the requests at most once. None if the worker died with it."""
         ...
+
+    def close(self) -> None: ...
 
 
 class RemoteTransport:

@@ -58,14 +58,14 @@ class EmbeddedPerceiver:
         if not text.strip():
             return Label(lost_reason="empty")
         messages = (_last_agent_message(prefix), {"role": "user", "content": text})
-        stage = await _ask_for("stage", Request(messages), ask)
+        stage = await _ask_for("stage", Request(messages, purpose="label"), ask)
         return Label(stage=stage) if stage else Label(lost_reason="call_failed")
 
     async def tactic(self, prefix: Sequence[Turn], ask: Ask) -> str | None:
         message = _last_agent_message(prefix)
         if not message["content"].strip():
             return None
-        return await _ask_for("tactic", Request((message,)), ask)
+        return await _ask_for("tactic", Request((message,), purpose="tactic"), ask)
 
 
 def _last_agent_message(prefix: Sequence[Turn]) -> dict[str, str]:

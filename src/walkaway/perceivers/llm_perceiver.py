@@ -109,7 +109,16 @@ class LlmPerceiver:
             system = f"{prompt}\n\n{REMINDER}" if draw else prompt
             messages = ({"role": "system", "content": system}, {"role": "user", "content": data})
             try:
-                reply = await ask(Request(messages, 0, max_tokens, json_schema=_schema(choices), draw=draw))
+                reply = await ask(
+                    Request(
+                        messages,
+                        0,
+                        max_tokens,
+                        json_schema=_schema(choices),
+                        draw=draw,
+                        purpose="tactic" if "tactic" in choices else "label",
+                    )
+                )
             except CallFailed:
                 return "call_failed"
             if reply.status != "answered":

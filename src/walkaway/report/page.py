@@ -56,7 +56,13 @@ def render(template: str, **values: object) -> str:
     return pages.get_template(f"{template}.html.jinja").render(**values)
 
 
-def write_report(folder: Path, result: AuditResult, examples: list[Example] | None = None) -> None:
+def write_report(
+    folder: Path, result: AuditResult | ConverseResult | ScoresResult, examples: list[Example] | None = None
+) -> None:
+    if isinstance(result, ConverseResult):
+        return write_converse_report(folder, result)
+    if isinstance(result, ScoresResult):
+        return write_scores_report(folder, result)
     examples = load_examples(folder) if examples is None else examples
     write_whole(folder / REPORT_FILE, render("audit", result=result, examples=examples))
 

@@ -1,77 +1,82 @@
-"""Start a flow from the command line or a notebook: take the workspace, find a server, run."""
+"""Start a flow from the command line or a notebook: take the workspace, find a server, run.
+
+Flows are imported only once there is a server, since Prefect reads its settings when it is imported.
+"""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import cast
 
 from walkaway.core.job import Job
 from walkaway.core.progress import Progress
 from walkaway.ingestion.counts import IngestResult
-from walkaway.ingestion.inputs import require_files
-from walkaway.ingestion.truncation import verify_marker
 from walkaway.runtime.server import prefect_server
-from walkaway.store.run_records import recorded_run
 from walkaway.workflows.audit.audit_result import AuditResult
-from walkaway.workflows.context import RunContext, open_context
-from walkaway.workflows.nightly.webhook import webhook_address
-from walkaway.workflows.participants import build_participants
+from walkaway.workflows.converse.converse_job import prepare_converse
+from walkaway.workflows.converse.converse_result import ConverseResult
 from walkaway.workflows.scores.attempts import ResultFile
 from walkaway.workflows.scores.scores_result import ScoresResult
+from walkaway.workflows.scores.scores_steps import ScoresJob
+from walkaway.workflows.start import open_run
+from walkaway.workflows.swap.swap_job import prepare_swap
 
 
 def launch_ingest(job: Job, progress: Progress) -> IngestResult:
-    with launched(job, "ingest", progress):
+    with _launched(job, "ingest", progress) as name:
         from walkaway.flows.ingest_flow import ingest_flow
-        from walkaway.tasks.crashes import ingest_run_name
 
-        return ingest_flow.with_options(flow_run_name=ingest_run_name(job.workspace))("add")
+        return ingest_flow.with_options(flow_run_name=name)("add")[0]
 
 
 def launch_audit(job: Job, progress: Progress) -> AuditResult:
-    build_participants(job.settings)
-    with (
-        launched(job, "audit", progress) as context,
-        recorded_run(context.store, job.workspace, "audit") as run_id,
-    ):
+    with _launched(job, "audit", progress) as name:
         from walkaway.flows.audit_flow import audit_flow
 
-        return audit_flow(run_id)
+        return audit_flow.with_options(flow_run_name=name)()
 
 
 def launch_nightly(job: Job, progress: Progress) -> AuditResult:
-    build_participants(job.settings)
-    webhook_address(job.settings.alerts)
-    with (
-        launched(job, "nightly", progress) as context,
-        recorded_run(context.store, job.workspace, "nightly") as run_id,
-    ):
+    with _launched(job, "nightly", progress) as name:
         from walkaway.flows.nightly_flow import nightly_flow
 
-        return cast(AuditResult, nightly_flow(run_id))
+        return cast(AuditResult, nightly_flow.with_options(flow_run_name=name)())
+
+
+def launch_swap(job: Job, model: str, simulator: str | None, progress: Progress) -> AuditResult:
+    with _launched(prepare_swap(job, model, simulator), "swap", progress) as name:
+        from walkaway.flows.swap_flow import swap_flow
+
+        return swap_flow.with_options(flow_run_name=name)()
+
+
+def launch_fit(job: Job, path: Path, progress: Progress) -> AuditResult:
+    """`job` and `path` come from `prepare_fit`."""
+    with _launched(job, "fit", progress) as name:
+        from walkaway.flows.fit_flow import fit_flow
+
+        return fit_flow.with_options(flow_run_name=name)(str(path))
+
+
+def launch_converse(job: Job, transcripts: Path | None, progress: Progress) -> ConverseResult:
+    with _launched(prepare_converse(job, transcripts), "converse", progress) as name:
+        from walkaway.flows.converse_flow import converse_flow
+
+        return converse_flow.with_options(flow_run_name=name)(str(transcripts) if transcripts else None)
 
 
 def launch_scores(job: Job, files: list[ResultFile], progress: Progress) -> ScoresResult:
-    with (
-        launched(job, "scores", progress) as context,
-        recorded_run(context.store, job.workspace, "scores") as run_id,
-    ):
+    with _launched(ScoresJob(**vars(job), files=files), "scores", progress) as name:
         from walkaway.flows.scores_flow import scores_flow
 
-        context.result_files = files
-        return scores_flow(run_id)
+        return scores_flow.with_options(flow_run_name=name)()
 
 
 @contextmanager
-def launched(job: Job, command: str, progress: Progress) -> Iterator[RunContext]:
-    """Flows are imported inside this block, since Prefect reads its settings when it is imported."""
-    # A mistyped path or pattern should not have to wait for a server.
-    if not job.is_nightly:
-        require_files(job.settings)
-    verify_marker(job.settings.outcomes.marker)
-    with open_context(job, command, progress) as context, prefect_server(job.workspace, progress) as client:
-        from walkaway.tasks.crashes import end_dead_runs
-        from walkaway.tasks.progress_bars import progress_bars
+def _launched(job: Job, kind: str, progress: Progress) -> Iterator[str]:
+    """Yields the name of the flow's run."""
+    with open_run(job, kind, progress) as context, prefect_server(job.workspace, progress) as client:
+        from walkaway.tasks.run_scope import running
 
-        end_dead_runs(client, context)
-        with progress_bars(client, progress) as context.progress:
-            yield context
+        with running(context, client, kind) as name:
+            yield name

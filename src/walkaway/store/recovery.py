@@ -6,14 +6,14 @@ from pathlib import Path
 
 from walkaway.store.database import Store
 from walkaway.store.run_files import run_folder
-from walkaway.store.run_records import end_run, mark_crashed_runs
+from walkaway.store.run_records import mark_crashed_runs, publish_run
 
 
 def recover(store: Store, workspace: Path) -> None:
     mark_crashed_runs(store, workspace)
     # A run can also die, or fill the disk, between recording its end and publishing it.
-    latest = "select run_id, status, result from runs order by started_at desc limit 1"
-    for run_id, status, result in store.execute(latest).fetchall():
+    latest = "select run_id from runs order by started_at desc limit 1"
+    for (run_id,) in store.execute(latest).fetchall():
         with suppress(FileNotFoundError):
             if json.loads((run_folder(workspace, run_id) / "run.json").read_bytes())["status"] == "running":
-                end_run(store, workspace, run_id, status, json.loads(result or "null"))
+                publish_run(store, workspace, run_id)

@@ -6,11 +6,16 @@ from typing import Any
 
 from walkaway.core.errors import InputError
 
+REPORT_FILE = "report.html"
 _WITHOUT_PROBES = ("converse", "scores")
 
 
 def run_folder(workspace: Path, run_id: str) -> Path:
     return workspace / "runs" / run_id
+
+
+def report_path(workspace: Path, run_id: str) -> str:
+    return str(run_folder(workspace, run_id) / REPORT_FILE)
 
 
 def published_runs(workspace: Path) -> list[dict[str, Any]]:

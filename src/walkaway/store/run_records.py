@@ -15,11 +15,11 @@ from walkaway.store.workspace import write_whole
 
 @contextmanager
 def recorded_run(store: Store, workspace: Path, kind: str) -> Iterator[str]:
-    """Yields the id of a new run, and marks it failed if the block raises."""
+    """Yields the id of a new run, and marks it failed if the block raises before it has ended."""
     started_at = now()
     run_id = f"{started_at:%Y%m%d-%H%M%S}-{secrets.token_hex(2)}"
     store.insert("runs", [{"run_id": run_id, "kind": kind, "status": "running", "started_at": started_at}])
-    _publish(store, workspace, run_id)
+    publish_run(store, workspace, run_id)
     try:
         yield run_id
     except BaseException as error:
@@ -43,9 +43,10 @@ def read_provenance(store: Store, run_id: str) -> dict[str, Any]:
 def end_run(
     store: Store, workspace: Path, run_id: str, status: str, result: dict[str, Any] | None = None
 ) -> None:
-    query = "update runs set status = ?, finished_at = ?, result = ? where run_id = ?"
+    """A run ends once, so that nothing which fails afterwards can take its result away."""
+    query = "update runs set status = ?, finished_at = ?, result = ? where run_id = ? and status = 'running'"
     store.execute(query, status, now(), json.dumps(result, allow_nan=False) if result else None, run_id)
-    _publish(store, workspace, run_id)
+    publish_run(store, workspace, run_id)
 
 
 def mark_crashed_runs(store: Store, workspace: Path) -> None:
@@ -60,7 +61,7 @@ def crashed_runs(store: Store) -> list[str]:
     return [run_id for (run_id,) in store.execute(query).fetchall()]
 
 
-def _publish(store: Store, workspace: Path, run_id: str) -> None:
+def publish_run(store: Store, workspace: Path, run_id: str) -> None:
     (run,) = as_records(store.execute("select * exclude (provenance) from runs where run_id = ?", run_id))
     run["result"] = json.loads(run["result"] or "null")
     text = json.dumps(run, indent=1, ensure_ascii=False, default=lambda time: f"{time.isoformat()}Z")

@@ -1,6 +1,8 @@
 """The folder that holds all state, and the lock that admits one run at a time."""
 
 import os
+import shutil
+import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -11,6 +13,7 @@ from walkaway.core.clock import now, show_time
 from walkaway.core.errors import InputError
 
 STORE_FILE = "walkaway.duckdb"
+_COPY_FOLDER = "dry-run"
 
 
 def create_workspace(folder: Path) -> Path:
@@ -40,9 +43,30 @@ def hold_workspace(folder: Path, command: str, say: Callable[[str], None]) -> It
         lock.acquire()
     try:
         write_whole(holder, f"`walkaway {command}` (process {os.getpid()}, since {show_time(now())})")
+        shutil.rmtree(folder / _COPY_FOLDER, ignore_errors=True)  # left by a dry run that was killed
         yield
     finally:
+        holder.unlink(missing_ok=True)
         lock.release()
+
+
+@contextmanager
+def copy_of_workspace(folder: Path, say: Callable[[str], None]) -> Iterator[Path]:
+    """A throwaway workspace with this one's store. It lies inside it, since it holds customers' text."""
+    if not (folder / STORE_FILE).exists():
+        with tempfile.TemporaryDirectory() as empty:
+            yield Path(empty)
+        return
+    with hold_workspace(folder, "--dry-run", say):
+        copy = folder / _COPY_FOLDER
+        copy.mkdir(mode=0o700)
+        try:
+            for name in (STORE_FILE, f"{STORE_FILE}.wal", "customer.secret"):
+                with suppress(FileNotFoundError):
+                    shutil.copy(folder / name, copy)
+            yield copy
+        finally:
+            shutil.rmtree(copy)
 
 
 def write_whole(path: Path, text: str) -> None:

@@ -1,24 +1,27 @@
 """Erase conversations from the workspace: a forgotten customer's, or those past the retention period."""
 
 import shutil
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import timedelta
 from pathlib import Path
+from typing import Any
 
 from walkaway.core.clock import now
 from walkaway.core.errors import InputError
 from walkaway.core.job import Job
 from walkaway.core.serialization import from_json
 from walkaway.ingestion.customer_keys import customer_keys, install_macros
-from walkaway.report.page import write_report
 from walkaway.store.database import Store
 from walkaway.store.run_files import published_audits, run_folder
 from walkaway.store.scrub import request_scrub
 from walkaway.store.snapshot import publish_snapshot
 from walkaway.workflows.audit.audit_result import AuditResult
-from walkaway.workflows.audit.examples import EXAMPLES_FILE, load_examples, save_examples
+from walkaway.workflows.audit.examples import EXAMPLES_FILE, Example, load_examples, save_examples
 
 _FILES_ARE_BEHIND = "files_hold_erased_text"
+
+WriteReport = Callable[[Path, AuditResult, list[Example]], None]
 
 
 @dataclass(frozen=True)
@@ -29,7 +32,7 @@ class Forgotten:
     simulators_to_refit: list[str]  # files that hold erased conversations
 
 
-def forget_customers(store: Store, job: Job, customer_ids: list[str]) -> Forgotten:
+def forget_customers(store: Store, job: Job, customer_ids: list[str], write_report: WriteReport) -> Forgotten:
     """Also bars them from later loads, whether or not they are stored now."""
     install_macros(store, job.workspace)
     keys = customer_keys(store, customer_ids)
@@ -46,7 +49,7 @@ def forget_customers(store: Store, job: Job, customer_ids: list[str]) -> Forgott
         store.insert("forgotten", [{"key": key} for key in keys], on_conflict="or ignore")
         conversations = _erase(store, "of_forgotten", is_forgetting=True)
         _request_cleaning(store)
-    _clean_files(store, job)
+    clean_files(store, job, write_report)
     payments, calls = (earlier - later for earlier, later in zip(before, counts(), strict=True))
     return Forgotten(conversations, payments, calls, files_to_refit(store))
 
@@ -58,7 +61,7 @@ def files_to_refit(store: Store) -> list[str]:
 
 
 def erase_what_is_due(store: Store, job: Job) -> int:
-    """After a load. Returns how many conversations were past the retention period."""
+    """After a load, and before `clean_files`. Returns how many conversations were past the retention period."""
     days, aged = job.settings.privacy.retention_days, 0
     install_macros(store, job.workspace)
     with store.transaction():
@@ -70,7 +73,6 @@ def erase_what_is_due(store: Store, job: Job) -> int:
             aged = _erase(
                 store, "of_age", is_forgetting=False, cutoff=min(job.as_of, now()) - timedelta(days=days)
             )
-    _clean_files(store, job)
     return aged
 
 
@@ -89,17 +91,19 @@ def _request_cleaning(store: Store) -> None:
     request_scrub(store)
 
 
-def _clean_files(store: Store, job: Job) -> None:
+def clean_files(store: Store, job: Job, write_report: WriteReport) -> None:
+    """Bring reports and the snapshot up to the erasures in the store."""
     if store.fact(_FILES_ARE_BEHIND) is None:
         return
     for run in published_audits(job.workspace):
-        _drop_erased_examples(store, run_folder(job.workspace, run["run_id"]), run["run_id"], run["result"])
+        _drop_erased_examples(store, run_folder(job.workspace, run["run_id"]), run, write_report)
     shutil.rmtree(job.workspace / "incoming", ignore_errors=True)  # left by a killed load
     publish_snapshot(store, job, grace=timedelta(0))
     store.execute("delete from facts where name = ?", _FILES_ARE_BEHIND)
 
 
-def _drop_erased_examples(store: Store, folder: Path, run_id: str, result: dict[str, object] | None) -> None:
+def _drop_erased_examples(store: Store, folder: Path, run: dict[str, Any], write_report: WriteReport) -> None:
+    run_id, result = run["run_id"], run["result"]
     for draft in folder.glob(".*"):
         draft.unlink()
     if result is None:
@@ -114,7 +118,9 @@ def _drop_erased_examples(store: Store, folder: Path, run_id: str, result: dict[
     )
     stored = set(store.execute(query, run_id).fetchall())
     kept = [
-        found for found in examples if (found.simulator, found.conversation_id, found.customer_turn) in stored
+        example
+        for example in examples
+        if (example.simulator, example.conversation_id, example.customer_turn) in stored
     ]
     if kept != examples:
         write_report(folder, from_json(AuditResult, result), kept)

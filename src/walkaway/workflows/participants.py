@@ -1,23 +1,27 @@
-"""The simulators and the perceivers of a run, built from its settings."""
+"""The simulators, perceivers and agents of a run, built from its settings."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from importlib.util import find_spec
 
 from walkaway.core.errors import InputError
 from walkaway.core.settings.root import Settings
 from walkaway.llm.calls import Model
+from walkaway.llm.function_model import FunctionModel
 from walkaway.llm.pool import ModelPool
 from walkaway.perceivers.factory import build_perceiver
 from walkaway.perceivers.perceiver import Perceiver
 from walkaway.simulators.choose import simulator_for
 from walkaway.simulators.fitted import FittedSimulator
 from walkaway.simulators.simulator import Simulator
+from walkaway.workflows.agent import Agent
 
 
 @dataclass(frozen=True)
 class Participants:
-    simulators: dict[str, Simulator | FittedSimulator]
-    perceivers: dict[str, Perceiver]  # by their section of the settings
+    simulators: Mapping[str, Simulator | FittedSimulator] = field(default_factory=dict)
+    perceivers: Mapping[str, Perceiver] = field(default_factory=dict)  # by their section of the settings
+    agents: Mapping[str, Agent] = field(default_factory=dict)
 
     @property
     def perceiver(self) -> Perceiver:
@@ -25,28 +29,28 @@ class Participants:
 
     @property
     def models(self) -> list[Model]:
-        used = [member.model for members in (self.simulators, self.perceivers) for member in members.values()]
-        return [model for model in used if model]
+        groups = (self.agents, self.simulators, self.perceivers)
+        return [member.model for group in groups for member in group.values() if member.model]
 
 
-def build_participants(
-    settings: Settings, needs_keys: bool = True, models: ModelPool | None = None
-) -> Participants:
+def build_participants(settings: Settings, needs_keys: bool = True, has_agents: bool = False) -> Participants:
     """Fails on a missing key, price, template, callable or extra. Nothing is downloaded or called."""
     if settings.dask and not find_spec("prefect_dask"):
         raise InputError("[dask] needs an extra. In walkaway's folder: pip install '.[dask]'")
-    if settings.budget.max_cost is not None and settings.budget.max_calls is None:
-        for name, simulator in settings.simulators.items():
-            if simulator.callable:
-                raise InputError(
-                    f"[budget] max_cost cannot see what the callable in [simulators.{name}] spends. "
-                    "Set max_calls too, which counts its calls."
-                )
-    models = models or ModelPool(settings, needs_keys)
+    models = ModelPool(settings, needs_keys)
     sections = {"perceiver": settings.perceiver, "second_perceiver": settings.second_perceiver}
-    perceivers = {name: build_perceiver(section, models) for name, section in sections.items() if section}
+    perceivers = {name: build_perceiver(entry, models) for name, entry in sections.items() if entry}
     simulators = {
-        name: simulator_for(simulator, models, perceivers["perceiver"])
-        for name, simulator in settings.simulators.items()
+        name: simulator_for(entry, models, perceivers["perceiver"])
+        for name, entry in settings.simulators.items()
     }
-    return Participants(simulators, perceivers)
+    agents = {name: Agent.of(entry, models) for name, entry in settings.agents.items() if has_agents}
+    if settings.budget.max_cost is not None and settings.budget.max_calls is None:
+        for section, group in (("simulators", simulators), ("agents", agents)):
+            for name, member in group.items():
+                if isinstance(member.model, FunctionModel):
+                    raise InputError(
+                        f"[budget] max_cost cannot see what the callable in [{section}.{name}] spends. "
+                        "Set max_calls too, which counts its calls."
+                    )
+    return Participants(simulators, perceivers, agents)

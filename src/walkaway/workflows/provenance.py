@@ -15,7 +15,7 @@ _PACKAGES = (
 _RUNTIMES = "xllamacpp onnxruntime"
 
 
-def describe_run(job: Job, cast: Participants) -> dict[str, Any]:
+def describe_run(job: Job, participants: Participants) -> dict[str, Any]:
     settings = job.settings.model_dump(mode="json", exclude_none=True)
     # Test customers are often listed by e-mail address.
     settings["outcomes"]["test_customers"] = f"{len(job.settings.outcomes.test_customers)} listed"
@@ -29,11 +29,11 @@ def describe_run(job: Job, cast: Participants) -> dict[str, Any]:
                 "can_leave": simulator.can_leave,
                 "is_fitted": job.settings.simulators[name].is_fitted,
             }
-            for name, simulator in cast.simulators.items()
+            for name, simulator in participants.simulators.items()
         },
         **{
             section: {**_describe(perceiver.model, perceiver.is_stand_in), "prompts": perceiver.prompts}
-            for section, perceiver in cast.perceivers.items()
+            for section, perceiver in participants.perceivers.items()
         },
         "versions": versions(),
     }

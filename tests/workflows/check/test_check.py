@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.builders import chat, command, is_judge, judge, loaded, models_at
+from tests.builders import chat, command, in_run, is_judge, judge, loaded, models_at, simulate_and_label
 from tests.loopback import Loopback, completion, error
 from walkaway.core.serialization import as_json
 from walkaway.core.turns import Label
@@ -11,10 +11,6 @@ from walkaway.ingestion.counts import account
 from walkaway.llm.function_model import FunctionModel
 from walkaway.store.run_records import end_run, recorded_run
 from walkaway.workflows.check.suite import load_suite
-from walkaway.workflows.probes.labeller import perceive_probes
-from walkaway.workflows.probes.probe import probe_ids_of
-from walkaway.workflows.probes.sampler import choose_probes
-from walkaway.workflows.probes.simulation import simulate_probes
 from walkaway.workflows.provenance import describe_run
 
 HEAD = "[target]\n{}\n[criterion]\nordinary = 1\nboundary = 0.5\n"
@@ -186,12 +182,9 @@ def finished_run(criteria):
     ):
         store, job = context.store, context.job
         logs = account(store, job)
-        choose_probes(store, job, run_id)
-        for model in context.cast.models:
-            context.dispatcher.register(model)
-        simulate_probes(context, store, run_id, "persona", probe_ids_of(store, run_id), lambda: None)
-        perceive_probes(context, store, run_id, probe_ids_of(store, run_id), lambda: None)
-        result = {**as_json(logs), "run_id": run_id, "provenance": describe_run(job, context.cast)}
+        context = in_run(context, run_id)
+        simulate_and_label(context)
+        result = {**as_json(logs), "run_id": run_id, "provenance": describe_run(job, context.participants)}
         end_run(store, job.workspace, run_id, "finished", result)
     Path("walkaway.toml").unlink()
     return run_id

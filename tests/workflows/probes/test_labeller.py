@@ -10,7 +10,7 @@ from walkaway.core.settings.models import ModelSettings
 from walkaway.core.turns import Turn
 from walkaway.llm.endpoint import Endpoint
 from walkaway.perceivers.llm_perceiver import LlmPerceiver
-from walkaway.workflows.probes.labeller import Reader
+from walkaway.workflows.probes.labeller import Labeller
 
 PREFIX = (Turn("agent", "Hello"), Turn("customer", "Hi"), Turn("agent", "Shall I book it?"))
 LATER = [Turn("customer" if number % 2 else "agent", f"Later {number}") for number in range(8)]
@@ -32,7 +32,7 @@ def test_a_look_ahead_past_the_context_loses_its_last_turns_and_keeps_its_prefix
 
     async def label(model):
         uncached = SimpleNamespace(asker=lambda *_: model.complete)
-        reader = Reader(LlmPerceiver(model, 50), uncached, "c1", retry_lost=False)
+        reader = Labeller(LlmPerceiver(model, 50), uncached, ["c1"])
         found = await reader.label_with_hindsight(PREFIX, "I am deciding", LATER)
         await model.close()
         return found

@@ -48,6 +48,10 @@ class Settings(Section):
     def default_backbone(self) -> str:
         return "backbone" if "backbone" in self.models else EMBEDDED
 
+    @property
+    def has_fitted_simulator(self) -> bool:
+        return any(simulator.is_fitted for simulator in self.simulators.values())
+
     @model_validator(mode="after")
     def _name_every_model(self) -> Self:
         self.models.setdefault(EMBEDDED, ModelSettings(weights=DEFAULT_WEIGHTS))

@@ -22,7 +22,6 @@ from walkaway.stats.tactics import by_tactic
 from walkaway.stats.verdict import Judgement, judge
 from walkaway.workflows.audit.findings import describe_finding
 from walkaway.workflows.audit.simulator_result import Confirmation, SimulatorResult
-from walkaway.workflows.audit.swap_result import Swap
 from walkaway.workflows.audit.verdict_wording import explain_verdict
 
 _NO_VERDICT: dict[str, Any] = {
@@ -40,7 +39,6 @@ _NO_VERDICT: dict[str, Any] = {
 class Analysis:
     simulators: dict[str, SimulatorResult]
     comparisons: list[Comparison]
-    swap: Swap | None = None
 
 
 def prepared_frames(

@@ -1,18 +1,15 @@
-"""Put a run's result together, write its report, and record it."""
+"""Put an audit's result together from what its steps returned."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
-from walkaway.core.serialization import as_json
 from walkaway.ingestion.counts import IngestResult
 from walkaway.llm.usage import CallCounts
-from walkaway.report.page import REPORT_FILE, write_report
-from walkaway.store.database import Store
-from walkaway.store.run_files import run_folder
-from walkaway.store.run_records import end_run, read_provenance
-from walkaway.store.snapshot import refresh_snapshot
+from walkaway.simulators.fitting.cross_fit import CrossFit
+from walkaway.store.expectation_suites import SuiteResult
+from walkaway.store.run_files import report_path
+from walkaway.store.run_records import read_provenance
 from walkaway.workflows.audit.analysis import Analysis
 from walkaway.workflows.audit.audit_result import AuditResult
-from walkaway.workflows.audit.examples import choose_examples, save_examples
 from walkaway.workflows.audit.findings import (
     describe_exaggeration,
     describe_fit,
@@ -22,21 +19,25 @@ from walkaway.workflows.audit.findings import (
 from walkaway.workflows.audit.night_result import NightReview
 from walkaway.workflows.audit.perceiver_checks import measure_instrument
 from walkaway.workflows.audit.perceiver_notes import instrument_notes
+from walkaway.workflows.audit.swap_result import Swap
 from walkaway.workflows.context import RunContext
-from walkaway.workflows.probes.readings import MAIN
 from walkaway.workflows.probes.sample_counts import Sampled, what_is_missing
 
 
-def publish_audit(
-    context: RunContext,
-    store: Store,
-    run_id: str,
-    logs: IngestResult,
-    sampled: Sampled,
-    analysis: Analysis,
-    nightly: NightReview | None = None,
-) -> AuditResult:
-    folder = run_folder(context.job.workspace, run_id)
+@dataclass(frozen=True)
+class AuditParts:
+    logs: IngestResult
+    sampled: Sampled
+    analysis: Analysis
+    checks: list[SuiteResult]
+    fits: CrossFit | None = None
+    nightly: NightReview | None = None
+    swap: Swap | None = None
+
+
+def summarise_audit(context: RunContext, parts: AuditParts) -> AuditResult:
+    store, run_id = context.store, context.run_id
+    logs, sampled, analysis, nightly = parts.logs, parts.sampled, parts.analysis, parts.nightly
     provenance = read_provenance(store, run_id)
     usage = list(context.dispatcher.usages.values())
     notes = [
@@ -58,25 +59,17 @@ def publish_audit(
         run_id=run_id,
         status="skipped" if nightly and not sampled.is_enough else "finished",
         nightly=nightly,
-        swap=analysis.swap,
+        swap=parts.swap,
         input_notes=logs.notes,
-        report=str(folder / REPORT_FILE),
+        report=report_path(context.job.workspace, run_id),
         calls=CallCounts.of(usage),
         simulators=analysis.simulators,
         comparisons=analysis.comparisons,
         sample=sampled,
         too_little_data=what_is_missing(sampled, logs),
         usage=usage,
-        checks=context.checks,
+        checks=parts.checks,
         provenance=provenance,
         instrument=measure_instrument(store, run_id, provenance, context.settings.sample.seed),
     )
-    if not result.too_little_data:
-        result = replace(result, notes=[*notes, *instrument_notes(result)])
-    if context.settings.report.conversation_text:
-        pairs = store.frame("results/pairs", run_id=run_id, reading=MAIN)
-        save_examples(folder, choose_examples(pairs, context.settings.sample.seed))
-    write_report(folder, result)
-    end_run(store, context.job.workspace, run_id, result.status, as_json(result))
-    refresh_snapshot(store, context.job, context.progress)
-    return result
+    return result if result.too_little_data else replace(result, notes=[*notes, *instrument_notes(result)])

@@ -50,24 +50,24 @@ class ConverseResult(Compared):
 
 
 def compare_episodes(
-    openings: Sequence[LabelledConversation], trials: Sequence[Episode], settings: Settings
+    openings: Sequence[LabelledConversation], episodes: Sequence[Episode], settings: Settings
 ) -> Compared:
-    """Trials of one agent and simulator stand together."""
+    """Episodes of one agent and simulator stand together."""
     most = settings.converse.max_turns
     real_frame = pd.DataFrame(
         {
-            "conversation_id": found.conversation_id,
-            "customer_id": found.customer_key,
-            "moves": until_decided([*found.stages, *[LEAVING] * found.is_exit], most),
+            "conversation_id": opening.conversation_id,
+            "customer_id": opening.customer_key,
+            "moves": until_decided([*opening.stages, *[LEAVING] * opening.is_exit], most),
         }
-        for found in openings
+        for opening in openings
     )
     frames = {
         names: pd.DataFrame(
             {key: getattr(episode, key) for key in ("conversation_id", "moves", "ending")}
             for episode in group
         )
-        for names, group in groupby(trials, lambda episode: (episode.agent, episode.simulator))
+        for names, group in groupby(episodes, lambda episode: (episode.agent, episode.simulator))
     }
     horizon = horizon_of([real_frame, *frames.values()], most)
     resampler = Resampler(real_frame, settings.sample.seed)
@@ -75,10 +75,12 @@ def compare_episodes(
     pairings = []
     reached: dict[str, dict[str, Draws]] = {}
     for (agent, simulator), frame in frames.items():
-        own = Trajectories(frame, horizon, resampler)
+        simulated = Trajectories(frame, horizon, resampler)
         is_informed = bool(settings.simulators[simulator].hidden_intent)
         endings = dict(Counter(frame["ending"]))
-        pairings.append(Pairing(agent, simulator, is_informed, endings, own.course(), own.against(real)))
-        reached.setdefault(agent, {})[simulator] = own.reach_deciding
+        pairings.append(
+            Pairing(agent, simulator, is_informed, endings, simulated.course(), simulated.against(real))
+        )
+        reached.setdefault(agent, {})[simulator] = simulated.reach_deciding
     ranking = rank_agents(reached, lambda first, second, level: Estimate.of(second - first, level))
     return Compared(len(openings), horizon, real.course(), pairings, ranking)

@@ -1,6 +1,6 @@
 """Fit a simulator on all its conversations, and write it to a file with its audit."""
 
-from dataclasses import replace
+from collections.abc import Sequence
 from pathlib import Path
 
 from walkaway.core.digest import digest
@@ -9,8 +9,8 @@ from walkaway.core.job import Job
 from walkaway.core.serialization import as_json
 from walkaway.core.settings.models import SimulatorSettings
 from walkaway.simulators.fitting.cross_fit import Fit
+from walkaway.simulators.fitting.labelled_conversation import LabelledConversation
 from walkaway.simulators.simulator_file import SimulatorFile, audited_as, read_file, write_file
-from walkaway.store.database import Store
 from walkaway.workflows.audit.audit_result import AuditResult
 from walkaway.workflows.context import RunContext
 
@@ -24,8 +24,8 @@ _AUDIT_FIELDS = (
 
 def prepare_fit(job: Job, name: str | None, out: str | Path | None) -> tuple[Job, Path]:
     """The job with that one simulator, and where its file goes."""
-    settings = job.settings.model_copy(deep=True)
-    fitted = {key: found for key, found in settings.simulators.items() if found.is_fitted}
+    settings = job.settings
+    fitted = {key: entry for key, entry in settings.simulators.items() if entry.is_fitted}
     if not fitted and name is None:
         fitted = {"gated": SimulatorSettings(kind="gated", model=settings.default_backbone)}
     if name is None and len(fitted) > 1:
@@ -36,7 +36,6 @@ def prepare_fit(job: Job, name: str | None, out: str | Path | None) -> tuple[Job
             f"--simulator: the settings have no [simulators.{name}] of a fitted kind: "
             "gated, grounded, retrieval or blind."
         )
-    settings.simulators = {name: fitted[name]}
     path = Path(out or f"{name}.simulator.json").expanduser().resolve()
     if not path.parent.is_dir():
         raise InputError(f"--out: there is no folder {path.parent}.")
@@ -45,20 +44,23 @@ def prepare_fit(job: Job, name: str | None, out: str | Path | None) -> tuple[Job
             read_file(path)
         except InputError as error:
             raise InputError(f"{error} It is left as it is: name another file with --out.") from None
-    return replace(job, settings=settings), path
+    return job.with_settings(simulators={name: fitted[name]}), path
 
 
-def pack_simulator(context: RunContext, store: Store, result: AuditResult, path: Path) -> None:
+def write_simulator_file(
+    context: RunContext, conversations: Sequence[LabelledConversation], result: AuditResult, path: Path
+) -> None:
+    store = context.store
     ((name, settings),) = context.settings.simulators.items()
-    simulator = context.cast.simulators[name]
+    simulator = context.participants.simulators[name]
     # Whatever privacy.mask says: a file travels further than a workspace.
-    fit = Fit.of([conversation.masked() for conversation in context.conversations.values()])
+    fit = Fit.of([conversation.masked() for conversation in conversations])
     if not fit.precedents.all:
         raise InputError(
             f"{result.too_little_data or 'The perceiver labelled no turn.'} No file was written."
         )
     figures = as_json(result.simulators[name])
-    models = {"backbone": simulator.model, "perceiver": context.cast.perceiver.model}
+    models = {"backbone": simulator.model, "perceiver": context.participants.perceiver.model}
     contents = SimulatorFile(
         name=name,
         settings=settings,
@@ -73,6 +75,7 @@ def pack_simulator(context: RunContext, store: Store, result: AuditResult, path:
     with store.transaction():
         store.execute("delete from simulator_files where path = ?", str(path))
         store.insert(
-            "simulator_files", [{"path": str(path), "conversation_id": id} for id in context.conversations]
+            "simulator_files",
+            [{"path": str(path), "conversation_id": one.conversation_id} for one in conversations],
         )
         write_file(path, contents)

@@ -1,56 +1,70 @@
 """Draw the conversations to fit on, and have the perceiver label every customer turn in them."""
 
 import asyncio
+from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Literal
 
 from walkaway.core.digest import seed_from
-from walkaway.core.job import Job
 from walkaway.ingestion.conversations import read_conversations
 from walkaway.ingestion.counts import set_clock
+from walkaway.llm.dispatcher import Batch
 from walkaway.simulators.fitting.cross_fit import FOLDS
 from walkaway.simulators.fitting.labelled_conversation import LabelledConversation
-from walkaway.store.database import Store
-from walkaway.workflows.probes.labeller import Reader
+from walkaway.workflows.batch_step import BatchStep, ModelJob
+from walkaway.workflows.context import RunContext
+from walkaway.workflows.probes.labeller import Labeller
+
+CONVERSATIONS_A_BATCH = 64
 
 
-def draw_conversations(
-    store: Store, job: Job, languages: frozenset[str] | None, size: int | Literal["all"]
-) -> list[LabelledConversation]:
+def draw_conversations(context: RunContext, size: int | Literal["all"]) -> list[LabelledConversation]:
     """With no stages yet. Conversations in a language that the perceiver cannot read are left out."""
-    settings = job.settings
+    settings, languages = context.settings, context.participants.perceiver.languages
     seed = settings.sample.seed
-    set_clock(store, job)
+    set_clock(context.store, context.job)
     # Without spot probes the logs are of fixed length, and an unanswered last turn is no exit.
     draw = {"size": 2**62 if size == "all" else size, "seed": seed, "has_exits": settings.probes.spot > 0}
-    exits = {row["conversation_id"] for row in store.records("fitting/draw", **draw)}
+    exits = {row["conversation_id"] for row in context.store.records("fitting/draw", **draw)}
     first_conversations: dict[str, str] = {}
-    conversations = []
-    for found in read_conversations(store, settings):
-        if languages is None or found.language in {*languages, "und"}:
+    drawn = []
+    for conversation in read_conversations(context.store, settings):
+        if languages is None or conversation.language in {*languages, "und"}:
             # Not by the customer's key, which differs between workspaces.
-            owner = found.customer_key or found.conversation_id
-            first = first_conversations.setdefault(owner, found.conversation_id)
-            conversations.append(
+            owner = conversation.customer_key or conversation.conversation_id
+            first = first_conversations.setdefault(owner, conversation.conversation_id)
+            drawn.append(
                 LabelledConversation(
-                    conversation_id=found.conversation_id,
-                    customer_key=found.customer_key,
+                    conversation_id=conversation.conversation_id,
+                    customer_key=conversation.customer_key,
                     fold=seed_from("fold", seed, first) % FOLDS,
-                    is_buyer=found.is_buyer,
-                    language=found.language,
-                    profile={name: found.profile.get(name) for name in settings.profile.fields},
-                    turns=found.turns,
+                    is_buyer=conversation.is_buyer,
+                    language=conversation.language,
+                    profile={name: conversation.profile.get(name) for name in settings.profile.fields},
+                    turns=conversation.turns,
                     stages=(),
-                    is_exit=found.conversation_id in exits,
+                    is_exit=conversation.conversation_id in exits,
                 )
             )
-    return conversations
+    return drawn
 
 
-async def label_conversation(conversation: LabelledConversation, reader: Reader) -> LabelledConversation:
+def _label_jobs(
+    context: RunContext, conversations: Sequence[LabelledConversation]
+) -> list[ModelJob[LabelledConversation]]:
     """The requests are those of a probe's real turn, so the two share the cache."""
-    turns = conversation.turns
-    labels = await asyncio.gather(
-        *(reader.label_alike(turns[:place], [turns[place].text]) for place in conversation.customer_places())
-    )
-    return replace(conversation, stages=tuple(label.stage for (label,), _ in labels))
+
+    async def label(conversation: LabelledConversation, batch: Batch) -> LabelledConversation:
+        about, turns = [conversation.conversation_id], conversation.turns
+        labeller = Labeller(context.participants.perceiver, batch, about, context.job.retry_lost)
+        labels = await asyncio.gather(
+            *(labeller.label(turns[:place], turns[place].text) for place in conversation.customer_places())
+        )
+        return replace(conversation, stages=tuple(label.stage for label in labels))
+
+    return [partial(label, conversation) for conversation in conversations]
+
+
+LABEL_FOR_FIT = BatchStep("label for the fit", "label for the fit", _label_jobs)
+LABEL_OPENINGS = BatchStep("label the real conversations", "label the real conversations", _label_jobs)

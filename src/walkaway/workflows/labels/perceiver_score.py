@@ -11,17 +11,14 @@ from walkaway.llm.pool import ModelPool
 from walkaway.llm.usage import CallCounts
 from walkaway.perceivers.factory import build_perceiver
 from walkaway.perceivers.perceiver import Perceiver
-from walkaway.report import instrument
-from walkaway.report.page import render
 from walkaway.stats.labellers import PeopleAgreement
 from walkaway.store.database import Store
 from walkaway.store.run_records import read_provenance
-from walkaway.store.workspace import write_whole
 from walkaway.workflows.context import RunContext
 from walkaway.workflows.labels.labelled_turns import LabelledTurn, find_turns
 from walkaway.workflows.labels.sheets import GivenLabel
 from walkaway.workflows.labels.stored_labels import perceiver_key, replace_labels, stored_agreement
-from walkaway.workflows.probes.labeller import Reader
+from walkaway.workflows.probes.labeller import Labeller
 from walkaway.workflows.probes.sample_counts import require_known_languages
 
 
@@ -66,23 +63,22 @@ def score_perceiver(context: RunContext, labels: Sequence[GivenLabel]) -> ScoreR
             f"Labels left out because their turn lies past the cut: {len(cut):,}, first in {cut[0].place}."
         )
     page = context.job.workspace / "perceivers" / f"{key[:12]}.html"
-    result = ScoreResult(
+    return ScoreResult(
         **vars(stored_agreement(store, key)),
         perceiver=perceiver.model.description,
         report=str(page),
         calls=CallCounts.of(list(context.dispatcher.usages.values())),
         notes=notes,
     )
-    write_whole(page, render("perceiver", result=result, instrument=instrument))
-    return result
 
 
 def _perceive(
     context: RunContext, perceiver: Perceiver, turns: Mapping[str, LabelledTurn]
 ) -> dict[str, str | None]:
     async def stage_of(turn: LabelledTurn, batch: Batch) -> str | None:
-        reader = Reader(perceiver, batch, turn.conversation_id, context.job.retry_lost)
-        (label,), _ = await reader.label_alike(turn.prefix, [turn.text])
+        label = await Labeller(perceiver, batch, [turn.conversation_id], context.job.retry_lost).label(
+            turn.prefix, turn.text
+        )
         context.progress.advance("perceive")
         return label.stage
 

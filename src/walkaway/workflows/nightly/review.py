@@ -3,22 +3,21 @@
 import json
 from collections.abc import Mapping
 
-from walkaway.core.job import Job
 from walkaway.ingestion.counts import rolling_window
-from walkaway.store.database import Store
 from walkaway.store.payments_clock import payments_complete_until
 from walkaway.store.run_records import read_provenance
 from walkaway.workflows.audit.night_result import Night, NightReview
 from walkaway.workflows.audit.simulator_result import SimulatorResult
+from walkaway.workflows.context import RunContext
 from walkaway.workflows.nightly.alerts import review_night
 from walkaway.workflows.nightly.history import nights_to_show, read_nights, record_night, series_of
 from walkaway.workflows.nightly.staleness import stale_inputs
 from walkaway.workflows.nightly.webhook import deliver_alerts, record_alerts
 
 
-def review(store: Store, job: Job, run_id: str, measured: Mapping[str, SimulatorResult]) -> NightReview:
+def review(context: RunContext, measured: Mapping[str, SimulatorResult]) -> NightReview:
     """`measured` is empty on a skipped night, which can still find its input stale."""
-    settings = job.settings
+    store, job, run_id, settings = context.store, context.job, context.run_id, context.settings
     start, end = rolling_window(job, payments_complete_until(store, job))
     provenance = read_provenance(store, run_id)
     stale = stale_inputs(store, job)

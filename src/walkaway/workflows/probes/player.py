@@ -5,33 +5,32 @@ from dataclasses import replace
 from walkaway.core.turns import SimulatedTurn, Situation
 from walkaway.ingestion.masking import mask
 from walkaway.simulators.fitted import Asker, FitInputs, FittedSimulator
-from walkaway.store.database import Store
+from walkaway.simulators.fitting.cross_fit import CrossFit
 from walkaway.workflows.context import RunContext
 
 
 class Player:
     """The one place where a simulator is given a fit or an outcome."""
 
-    def __init__(self, context: RunContext, store: Store, run_id: str, name: str) -> None:
-        self._session = context
-        self._simulator = context.cast.simulators[name]
+    def __init__(self, context: RunContext, name: str, fits: CrossFit | None) -> None:
+        self._simulator = context.participants.simulators[name]
+        self._fits = fits
+        self._is_masked = context.settings.privacy.mask
         self._outcomes: dict[str, bool] = {}
         if context.settings.simulators[name].hidden_intent:
             query = "select conversation_id, is_buyer from run_conversations where run_id = ?"
-            self._outcomes = dict(store.execute(query, run_id).fetchall())
+            self._outcomes = dict(context.store.execute(query, context.run_id).fetchall())
 
     async def reply(
         self, conversation_id: str, situation: Situation, seed: int, asker: Asker
     ) -> SimulatedTurn:
         simulator = self._simulator
         if isinstance(simulator, FittedSimulator):
-            fit = self._session.fits.without_customer_of(conversation_id)
-            turn = await simulator.reply(
-                situation, seed, asker, FitInputs(fit, self._outcomes.get(conversation_id))
-            )
+            assert self._fits is not None
+            fit = self._fits.without_customer_of(conversation_id)
+            inputs = FitInputs(fit, self._outcomes.get(conversation_id))
+            turn = await simulator.reply(situation, seed, asker, inputs)
         else:
             turn = await simulator.reply(situation, seed, asker(simulator.model))
         # An unmasked address would also tell the perceiver which side is simulated.
-        return (
-            replace(turn, text=mask(turn.text)) if turn.text and self._session.settings.privacy.mask else turn
-        )
+        return replace(turn, text=mask(turn.text)) if turn.text and self._is_masked else turn

@@ -5,18 +5,20 @@ from collections import Counter
 from collections.abc import Sequence
 
 from walkaway.core.errors import InputError
-from walkaway.core.job import Job
 from walkaway.core.turns import Situation
 from walkaway.ingestion.conversations import Conversation, language_of, read_conversations
 from walkaway.ingestion.counts import set_clock
 from walkaway.stats.leakage import leaking_fields
-from walkaway.store.database import Store
-from walkaway.workflows.probes.probe import Probe
-from walkaway.workflows.probes.sample_counts import Sampled
+from walkaway.workflows.batch_step import in_batches
+from walkaway.workflows.context import RunContext
+from walkaway.workflows.probes.probe import Probe, probe_ids_of
+from walkaway.workflows.probes.sample_counts import Sampled, require_known_languages
+
+_SMALLEST_BATCH = 256
 
 
-def choose_probes(store: Store, job: Job, run_id: str) -> Sampled:
-    settings = job.settings
+def choose_probes(context: RunContext) -> Sampled:
+    store, job, run_id, settings = context.store, context.job, context.run_id, context.settings
     size = settings.sample.conversations
     draw = {"seed": settings.sample.seed, "spot": settings.probes.spot}
     set_clock(store, job)
@@ -47,12 +49,17 @@ def choose_probes(store: Store, job: Job, run_id: str) -> Sampled:
                 for probe, row in zip(probes, chosen, strict=True)
             ],
         )
-    groups = Counter(
-        None if conversation.is_short else conversation.is_buyer for conversation in conversations.values()
-    )
+    groups = Counter(None if one.is_short else one.is_buyer for one in conversations.values())
     languages = Counter(conversation.language for conversation in conversations.values())
+    for section, perceiver in context.participants.perceivers.items():
+        require_known_languages(languages, perceiver.languages, section)
     fewest = settings.nightly.min_conversations if job.is_nightly else 1
     return Sampled(groups[True], groups[False], groups[None], len(probes), dict(languages), notes, fewest)
+
+
+def probe_batches(context: RunContext) -> list[Sequence[str]]:
+    size = max(_SMALLEST_BATCH, *(4 * model.concurrency for model in context.participants.models))
+    return in_batches(probe_ids_of(context.store, context.run_id), size)
 
 
 def _probe(conversation: Conversation, customer_turn: int, fields: Sequence[str]) -> Probe:

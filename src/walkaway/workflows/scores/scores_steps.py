@@ -1,16 +1,23 @@
-"""Check the scores, then record them and write their report. No transcript is kept."""
+"""Check the scores, and put their result together. No transcript is kept."""
+
+from dataclasses import dataclass
 
 import pandas as pd
 
-from walkaway.core.serialization import as_json
-from walkaway.report.page import REPORT_FILE, write_scores_report
-from walkaway.store.database import Store
+from walkaway.core.job import Job
 from walkaway.store.expectation_suites import SuiteResult, run_suite
-from walkaway.store.run_files import run_folder
-from walkaway.store.run_records import end_run
+from walkaway.store.run_files import report_path
 from walkaway.workflows.context import RunContext
 from walkaway.workflows.provenance import versions
+from walkaway.workflows.scores.attempts import ResultFile
 from walkaway.workflows.scores.scores_result import Measured, ScoresResult
+
+
+@dataclass(frozen=True, kw_only=True)
+class ScoresJob(Job):
+    """The files are read before the run starts, so that a bad one need not wait for a server."""
+
+    files: list[ResultFile]
 
 
 def check_scores(measured: Measured) -> SuiteResult:
@@ -32,16 +39,8 @@ def check_scores(measured: Measured) -> SuiteResult:
     return run_suite("scores", pd.DataFrame(rows))
 
 
-def publish_scores(context: RunContext, store: Store, run_id: str, measured: Measured) -> ScoresResult:
-    folder = run_folder(context.job.workspace, run_id)
-    result = ScoresResult(
-        **vars(measured),
-        run_id=run_id,
-        report=str(folder / REPORT_FILE),
-        checks=context.checks,
-        versions=versions(),
+def summarise_scores(context: RunContext, measured: Measured, checks: list[SuiteResult]) -> ScoresResult:
+    report = report_path(context.job.workspace, context.run_id)
+    return ScoresResult(
+        **vars(measured), run_id=context.run_id, report=report, checks=checks, versions=versions()
     )
-    write_scores_report(folder, result)
-    # The snapshot is left to the next audit: its views depend on settings that this command does not read.
-    end_run(store, context.job.workspace, run_id, "finished", as_json(result))
-    return result

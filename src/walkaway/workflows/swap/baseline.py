@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from walkaway.core.errors import InputError
+from walkaway.core.job import Job
 from walkaway.core.serialization import from_json
 from walkaway.core.settings.method import Fitting, Probes, Sample
 from walkaway.core.settings.models import SimulatorSettings
 from walkaway.ingestion.counts import IngestResult
 from walkaway.simulators.fitting.stored_fits import has_fit
-from walkaway.store.database import Store
 from walkaway.workflows.context import RunContext
 from walkaway.workflows.probes.sample_counts import Sampled
 from walkaway.workflows.provenance import describe_run
@@ -22,33 +22,37 @@ class Baseline:
     run_id: str
     logs: IngestResult
     sampled: Sampled
+    job: Job  # the swap's, with the sample and seed of that run
     fit_id: str | None  # what a fitted incumbent learned from
 
 
-def take_baseline(context: RunContext, store: Store) -> Baseline | None:
-    """Check the latest audit or night against the settings, and give the session its sample and seed.
+def pin_baseline(context: RunContext) -> Baseline | None:
+    """Check the latest audit or night against the settings, and copy its probes and labels to this run.
 
     None means that there is no such run, and that the settings name logs to draw fresh probes from.
     """
-    found = store.run("swap/baseline").fetchall()
-    if not found:
+    store = context.store
+    rows = store.run("swap/baseline").fetchall()
+    if not rows:
         if context.settings.logs:
             return None
         raise InputError(
             "There are no probes to try the candidate on: this workspace holds no finished audit or night, "
             "and the settings name no [[logs]]. Run `walkaway audit` or `walkaway nightly` first."
         )
-    run_id, result = found[0][0], json.loads(found[0][1])
+    run_id, result = rows[0][0], json.loads(rows[0][1])
     then = result["provenance"]
     incumbent = next(iter(context.settings.simulators))
-    if changes := list(_changes(then, describe_run(context.job, context.cast), incumbent)):
+    if changes := list(_changes(then, describe_run(context.job, context.participants), incumbent)):
         raise InputError(
             f"The settings no longer match run {run_id}, whose probes and labels the swap would use: "
             f"{'; '.join(changes)}. No call was made. Restore those settings, or run `walkaway audit` or "
             "`walkaway nightly` with the present ones and then swap."
         )
-    context.settings.sample = Sample.model_validate(then["settings"]["sample"])
-    context.settings.probes = Probes.model_validate(then["settings"]["probes"])
+    job = context.job.with_settings(
+        sample=Sample.model_validate(then["settings"]["sample"]),
+        probes=Probes.model_validate(then["settings"]["probes"]),
+    )
     logs = replace(from_json(IngestResult, result), notes=result.get("input_notes", []))
     fit_id = then["fit"]["fit_id"] if context.settings.simulators[incumbent].is_fitted else None
     if fit_id:
@@ -57,13 +61,10 @@ def take_baseline(context: RunContext, store: Store) -> Baseline | None:
                 f"Conversations that {incumbent} was fitted on in run {run_id} have been erased. No call was made. "
                 "Run `walkaway audit` or `walkaway nightly`, which fits it again, and then swap."
             )
-        context.settings.fit = Fitting.model_validate(then["settings"]["fit"])
-    return Baseline(run_id, logs, from_json(Sampled, result["sample"]), fit_id)
-
-
-def pin_baseline(store: Store, run_id: str, baseline: Baseline, incumbent: str) -> None:
+        job = job.with_settings(fit=Fitting.model_validate(then["settings"]["fit"]))
     with store.transaction():
-        store.run("swap/pin", run_id=run_id, baseline=baseline.run_id, incumbent=incumbent)
+        store.run("swap/pin", run_id=context.run_id, baseline=run_id, incumbent=incumbent)
+    return Baseline(run_id, logs, from_json(Sampled, result["sample"]), job, fit_id)
 
 
 def _changes(then: dict[str, Any], now: dict[str, Any], incumbent: str) -> Iterator[str]:

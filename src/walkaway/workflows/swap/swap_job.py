@@ -1,6 +1,5 @@
 """Turn a job's settings into those of a swap: the incumbent simulator, then its twin on the candidate."""
 
-from dataclasses import replace
 from typing import Any
 
 from walkaway.core.errors import InputError
@@ -12,7 +11,7 @@ _LONGEST_NAME = 64
 
 
 def prepare_swap(job: Job, model: str, simulator: str | None) -> Job:
-    settings = job.settings.model_copy(deep=True)
+    settings = job.settings
     name = _choose_simulator(settings, simulator)
     incumbent = settings.simulators[name]
     if model not in settings.models:
@@ -32,14 +31,16 @@ def prepare_swap(job: Job, model: str, simulator: str | None) -> Job:
         raise InputError(f"{name} already runs on {model}. Give the candidate a [models] entry of its own.")
     suffix = f"-on-{model}"[: _LONGEST_NAME // 2]
     candidate = name[: _LONGEST_NAME - len(suffix)] + suffix
-    settings.simulators = {name: incumbent, candidate: incumbent.model_copy(update={"model": model})}
-    # The checks on the perceiver belong to the audit; a swap does not pay for them again.
-    settings.second_perceiver = None
-    settings.perceiver.look_ahead = False
+    job = job.with_settings(
+        simulators={name: incumbent, candidate: incumbent.model_copy(update={"model": model})},
+        # The checks on the perceiver belong to the audit; a swap does not pay for them again.
+        second_perceiver=None,
+        perceiver=settings.perceiver.model_copy(update={"look_ahead": False}),
+    )
     if any(map(_has_probes, published_runs(job.workspace))):
         # No file will be read, so one that was rotated away must not stop the swap.
-        settings.logs, settings.payments, settings.profiles = [], [], []
-    return replace(job, settings=settings)
+        return job.with_settings(logs=[], payments=[], profiles=[])
+    return job
 
 
 def _has_probes(run: dict[str, Any]) -> bool:

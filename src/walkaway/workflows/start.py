@@ -1,0 +1,24 @@
+"""The start of a run. A mistake in its settings is found before it waits for the workspace or a server."""
+
+from contextlib import AbstractContextManager
+
+from walkaway.core.job import Job
+from walkaway.core.progress import Progress
+from walkaway.ingestion.inputs import require_files
+from walkaway.ingestion.truncation import verify_marker
+from walkaway.workflows.context import RunContext, open_context
+from walkaway.workflows.nightly.webhook import webhook_address
+from walkaway.workflows.participants import build_participants
+
+
+def open_run(job: Job, kind: str, progress: Progress) -> AbstractContextManager[RunContext]:
+    participants = None
+    if kind not in ("ingest", "scores"):
+        participants = build_participants(job.settings, has_agents=kind == "converse")
+    if job.is_nightly:
+        webhook_address(job.settings.alerts)
+    else:
+        require_files(job.settings)
+    verify_marker(job.settings.outcomes.marker)
+    command = f"simulator {kind}" if kind in ("fit", "converse") else kind
+    return open_context(job, command, progress, participants)

@@ -1,0 +1,27 @@
+"""What surrounds a flow, whether a command or a deployment starts it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from dataclasses import replace
+
+from prefect.client.orchestration import SyncPrefectClient
+
+from walkaway.store.run_records import recorded_run
+from walkaway.tasks.crashes import end_dead_runs, ingest_run_name
+from walkaway.tasks.progress_bars import progress_bars
+from walkaway.tasks.step import using
+from walkaway.workflows.context import RunContext
+
+
+@contextmanager
+def running(context: RunContext, client: SyncPrefectClient, kind: str) -> Iterator[str]:
+    """Record a run of this kind, and give its tasks the context. Yields its name for the Prefect UI."""
+    workspace, simulators = context.job.workspace, list(context.settings.simulators.values())
+    end_dead_runs(client, context)
+    with (
+        progress_bars(client, context.progress) as progress,
+        nullcontext("") if kind == "ingest" else recorded_run(context.store, workspace, kind) as run_id,
+        using(replace(context, progress=progress, run_id=run_id)),
+    ):
+        title = f"swap to {simulators[-1].model}" if kind == "swap" else kind
+        yield f"{title} {run_id}" if run_id else ingest_run_name(workspace)
