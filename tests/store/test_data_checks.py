@@ -10,6 +10,7 @@ from tests.loopback import Loopback
 from walkaway import RunError
 from walkaway.stats.bias import measure
 from walkaway.store import data_checks
+from walkaway.workflows.audit.statistics_check import check_statistics
 
 
 @pytest.fixture(scope="module")
@@ -113,11 +114,11 @@ def test_damage_stops_the_run(finished, suite, damage, named, id):
 def test_statistics_that_disagree_with_the_store_stop_the_run(finished):
     store = finished.store
     result = measure(store.frame("results/pairs", run_id="run", reading="main"))
-    assert data_checks.check_statistics(store, "run", {"persona": result}).rows == 1
+    assert check_statistics(store, "run", {"persona": result}).rows == 1
     damaged = {
         "worked out in SQL": replace(result, delta=replace(result.delta, estimate=0.001)),
         "paired, left or lost": replace(result, paired_probes=result.paired_probes - 1),
     }
     for named, wrong in damaged.items():
         with pytest.raises(RunError, match=f'{named}" fails for: persona'):
-            data_checks.check_statistics(store, "run", {"persona": wrong})
+            check_statistics(store, "run", {"persona": wrong})
