@@ -13,8 +13,10 @@ if TYPE_CHECKING:
     from walkaway.api import audit, ingest, open_snapshot, pairs, swap_backbone
     from walkaway.simulators.serving.loaded_simulator import load_simulator
     from walkaway.stats.bias import measure
+    from walkaway.stats.criteria.criterion import Criterion
 
 __all__ = [
+    "Criterion",
     "InputError",
     "RunError",
     "audit",

@@ -5,9 +5,8 @@ import traceback
 import pytest
 
 from walkaway.core.errors import InputError, RunError
-from walkaway.core.settings.models import SimulatorSettings
+from walkaway.core.settings.kinds import simulator_settings
 from walkaway.core.turns import SimulatedTurn, Situation, Turn
-from walkaway.simulators.choose import build_simulator
 
 SITUATION = Situation((Turn("customer", "secret words"), Turn("agent", "Buy it?")), {"tags": ["a"]}, "en")
 
@@ -19,7 +18,7 @@ def build(tmp_path, monkeypatch):
 
     def build(source, name="my_customer:speak", version="1"):
         (tmp_path / "my_customer.py").write_text(source, encoding="utf-8")
-        return build_simulator(SimulatorSettings(kind="custom", callable=name, version=version), None)
+        return simulator_settings({"kind": "custom", "callable": name, "version": version}).build(None)
 
     yield build
     sys.modules.pop("my_customer", None)

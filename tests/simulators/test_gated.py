@@ -4,10 +4,9 @@ from collections import Counter
 import pytest
 
 from tests.simulators.fitting.shop import as_labelled, asked_about, obedient, shop_chat, speakers_in
-from walkaway.core.settings.models import SimulatorSettings
+from walkaway.core.settings.kinds import simulator_settings
 from walkaway.core.turns import MOVES, STAGES, Label, Situation
 from walkaway.llm.calls import CallFailed, Reply
-from walkaway.simulators.choose import build_fitted
 from walkaway.simulators.fitted import FitInputs
 from walkaway.simulators.fitting.cross_fit import Fit
 
@@ -34,7 +33,7 @@ class WordReader:
 
 def turns(write, situation, seeds=1, fit=FIT, kind="gated", **settings):
     backbone = Backbone(write)
-    simulator = build_fitted(SimulatorSettings(kind=kind, **settings), backbone, WordReader())
+    simulator = simulator_settings({"kind": kind, **settings}).build(backbone, WordReader())
 
     async def play():
         return [

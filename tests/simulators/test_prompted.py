@@ -5,11 +5,11 @@ import asyncio
 import pytest
 
 from tests.loopback import Loopback, completion, error
-from walkaway.core.settings.models import ModelSettings, SimulatorSettings
+from walkaway.core.settings.kinds import simulator_settings
+from walkaway.core.settings.models import ModelSettings
 from walkaway.core.turns import SimulatedTurn, Situation, Turn
 from walkaway.llm.endpoint import Endpoint
 from walkaway.llm.losses import LOST_REASONS
-from walkaway.simulators.choose import build_simulator
 
 
 def chat(length):
@@ -29,7 +29,7 @@ def simulate(respond, length=3, **settings):
 
     async def run():
         model = Endpoint(ModelSettings(base_url=server.base_url, model="any", retries=0))
-        simulator = build_simulator(SimulatorSettings(**settings), model)
+        simulator = simulator_settings(settings).build(model)
         try:
             return await simulator.reply(Situation(chat(length), {"age": 54}, "en"), 7, model.complete)
         finally:
@@ -115,7 +115,7 @@ def test_tokens_need_no_second_call(reply, expected):
 )
 def test_a_simulator_that_can_leave_is_told_how(settings, token):
     model = Endpoint(ModelSettings(base_url="http://127.0.0.1/v1", model="never-called"))
-    assert build_simulator(SimulatorSettings(**settings), model).can_leave == bool(token)
+    assert simulator_settings(settings).build(model).can_leave == bool(token)
     system = simulate(["No."], **settings)[1][0]["messages"][0]["content"]
     assert token in system if token else "leave" not in system
 

@@ -1,6 +1,6 @@
 import pytest
 
-from walkaway.core.settings.models import SimulatorSettings
+from walkaway.core.settings.kinds import simulator_settings
 from walkaway.core.turns import SimulatedTurn
 from walkaway.simulators.tokens import Tokens
 
@@ -41,4 +41,4 @@ def test_a_token_inside_the_other_is_not_found_twice():
     ],
 )
 def test_defaults(settings, expected):
-    assert Tokens.from_settings(SimulatorSettings(**settings)) == expected
+    assert Tokens.from_settings(simulator_settings(settings)) == expected

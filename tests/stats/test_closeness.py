@@ -2,15 +2,17 @@ import numpy as np
 import pytest
 
 from benchmarks.synthetic_world import draw_audit
+from walkaway import Criterion
 from walkaway.core.settings.bounds import Criteria
 from walkaway.stats.bootstrap import Resampler
 from walkaway.stats.closeness import change_in_distance, compare_closeness
-from walkaway.stats.criteria import Bounded
+from walkaway.stats.criteria.assessment import Bounded
 from walkaway.stats.pairs import prepare_pairs
 
 
 def figure(value, noise=0.0, low=-1, ideal=0):
-    return Bounded("any", value + np.append(0, np.zeros(2000) + noise), low, 2, ideal)
+    criterion = Criterion(description="Any.", measure=None, ideal=ideal)
+    return Bounded("any", value + np.append(0, np.zeros(2000) + noise), low, 2, criterion)
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ import pytest
 from tests.stats.test_bias import pairs_of
 from walkaway.core.settings.root import Settings
 from walkaway.stats.bootstrap import Estimate
-from walkaway.stats.criteria import Criterion
+from walkaway.stats.criteria.assessment import Assessment
 from walkaway.stats.verdict import conversations_to_decide
 from walkaway.workflows.audit.analysis import analyse
 
@@ -49,7 +49,7 @@ def test_retries_need_a_second_perceivers_pass(tries, second_reading, verdict, r
 
 
 def tracking(estimate, status="inconclusive", needed=None):
-    return Criterion("tracking", status, Estimate(estimate, estimate - 1, estimate + 1), 0.5, 1.5, needed)
+    return Assessment("tracking", status, Estimate(estimate, estimate - 1, estimate + 1), 0.5, 1.5, needed)
 
 
 @pytest.mark.parametrize(

@@ -8,12 +8,12 @@ from scipy.stats import norm
 from benchmarks import verdict_calibration
 from benchmarks.synthetic_world import draw_audit, true_figures
 from tests.stats.test_bias import pairs_of
-from walkaway.core.settings.bounds import Criteria
+from walkaway.core.settings.bounds import CRITERIA, Criteria
 from walkaway.core.turns import STAGES
 from walkaway.stats.bias import measure
 from walkaway.stats.bootstrap import Resampler
 from walkaway.stats.comparison import compare_simulators
-from walkaway.stats.criteria import Bounded, assess
+from walkaway.stats.criteria.assessment import Bounded, assess
 from walkaway.stats.pairs import prepare_pairs
 from walkaway.stats.predictor import assign_folds, predict_depth
 from walkaway.stats.silence import measure_silence
@@ -103,7 +103,7 @@ def test_few_conversations_or_many_losses_allow_no_pass(conversations, obstacle)
 )
 def test_a_criterion_is_decided_by_its_90_percent_interval(estimate, status, needed):
     draws = np.concatenate([[estimate], norm.ppf(np.linspace(0.0001, 0.9999, 9999), estimate, 0.05)])
-    found = assess(Bounded("marginal_bias", draws, -0.2, 0.2), conversations=400)
+    found = assess(Bounded("marginal_bias", draws, -0.2, 0.2, CRITERIA["marginal_bias"]), conversations=400)
     assert (found.status, found.conversations_needed) == (status, needed)
 
 

@@ -1,10 +1,48 @@
-"""A simulator that is the user's own Python callable."""
+"""A simulator that is the user's own prompt or Python callable."""
 
+from pathlib import Path
+from typing import Self
+
+from pydantic import Field, model_validator
+
+from walkaway.core.settings.kinds import SimulatorSettings
+from walkaway.core.settings.section import LocalPath
 from walkaway.core.turns import SimulatedTurn, Situation
 from walkaway.llm.calls import Ask, CallFailed, Model, Request
-from walkaway.llm.function_model import LEFT
+from walkaway.llm.function_model import LEFT, FunctionModel
 from walkaway.simulators.messages import as_history
+from walkaway.simulators.prompted import PromptedSimulator
+from walkaway.simulators.simulator import Simulator
+from walkaway.simulators.template import PromptTemplate
 from walkaway.simulators.tokens import Tokens
+
+
+class CustomSettings(SimulatorSettings):
+    pointer_keys = SimulatorSettings.pointer_keys | {"prompt_file"}
+
+    prompt_file: LocalPath | None = None
+    """A Jinja template of the system prompt, which may use `profile`, `history` and `language`."""
+    callable: str | None = Field(None, pattern=r"^[\w.]+:[\w.]+$")
+    """The function that writes the customer's turn, as `package.module:function`."""
+
+    @property
+    def has_backbone(self) -> bool:
+        return not self.callable
+
+    def build(self, model: Model, perceiver: object = None) -> Simulator:
+        if self.callable and self.version:
+            return FunctionSimulator(FunctionModel(self.callable, self.version), Tokens.from_settings(self))
+        return PromptedSimulator(model, PromptTemplate.from_file(Path(str(self.prompt_file))), self)
+
+    @model_validator(mode="after")
+    def _is_prompt_or_callable(self) -> Self:
+        if bool(self.prompt_file) == bool(self.callable):
+            raise ValueError("a custom simulator needs exactly one of prompt_file and callable")
+        if self.callable and not self.version:
+            raise ValueError("a callable needs a version, which keys its cached replies")
+        if self.callable and self.model:
+            raise ValueError("a callable brings its own model; remove model")
+        return self
 
 
 class FunctionSimulator:

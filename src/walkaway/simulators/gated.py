@@ -4,12 +4,13 @@ import asyncio
 from collections.abc import Sequence
 from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import replace
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
+from pydantic import Field, model_validator
 
 from walkaway.core.digest import seed_from
-from walkaway.core.settings.models import SimulatorSettings
+from walkaway.core.settings.kinds import SimulatorSettings
 from walkaway.core.turns import LEAVING, MOVES, SimulatedTurn, Situation, StageDraw, Turn
 from walkaway.ingestion.masking import mask
 from walkaway.llm.calls import Model
@@ -27,6 +28,7 @@ from walkaway.simulators.fitting.cross_fit import Fit
 from walkaway.simulators.fitting.real_replies import RealReply
 from walkaway.simulators.messages import OPENING
 from walkaway.simulators.prompted import PromptedSimulator
+from walkaway.simulators.template import PromptTemplate
 
 _EXAMPLES = 3
 _CANDIDATES = 20
@@ -34,12 +36,38 @@ _SHORT_EXAMPLE = 80  # characters; a long one holds several stages, and a small 
 _CUE = 50  # characters of the agent turn that an example answers
 
 
+class GatedSettings(SimulatorSettings):
+    is_fitted = True
+    has_willingness_model = True
+
+    tries: int | None = Field(None, ge=1, le=20)
+    """How often to ask for a wording until the perceiver reads the drawn stage in it. By default once, unchecked."""
+    history_turns: int | None = Field(None, ge=1)
+    """How many of the last turns the backbone sees. By default it sees them all."""
+
+    @property
+    def most_tries(self) -> int:
+        return self.tries or 1
+
+    def build(self, model: Model, perceiver: Perceiver | None = None) -> FittedSimulator:
+        writer = PromptedSimulator(model, PromptTemplate.built_in("gated"), self)
+        return GatedSimulator(writer, self, perceiver)
+
+    @model_validator(mode="after")
+    def _has_no_leave_token(self) -> Self:
+        if self.leave_token:
+            raise ValueError(
+                "a gated simulator leaves when its willingness model says so; remove leave_token"
+            )
+        return self
+
+
 class GatedSimulator(FittedSimulator):
     model: Model
     can_leave = True
 
     def __init__(
-        self, writer: PromptedSimulator, settings: SimulatorSettings, perceiver: Perceiver | None
+        self, writer: PromptedSimulator, settings: GatedSettings, perceiver: Perceiver | None
     ) -> None:
         self.model, self.prompts = writer.model, writer.prompts
         self._writer = writer
@@ -90,7 +118,7 @@ class GatedSimulator(FittedSimulator):
         """The turn, and how many tries it took. Falling back on an example counts as one more."""
         shown = _after_examples(examples, last_turns(situation, self._settings.history_turns))
         values = {"stage": stage, "examples": len(examples), "goal": goal}
-        most = self._settings.tries or 1
+        most = self._settings.most_tries
         for number in range(1, most + 1):
             turn = await self._writer.reply(shown, seed_from(seed, number), asker(self.model), values)
             if (

@@ -2,7 +2,10 @@
 
 from dataclasses import replace
 
+from pydantic import Field
+
 from walkaway.core.digest import seed_from
+from walkaway.core.settings.kinds import SimulatorSettings
 from walkaway.core.turns import SimulatedTurn, Situation
 from walkaway.llm.calls import Model
 from walkaway.simulators.fitted import (
@@ -16,6 +19,18 @@ from walkaway.simulators.fitted import (
 )
 from walkaway.simulators.fitting.cross_fit import Fit
 from walkaway.simulators.prompted import PromptedSimulator
+from walkaway.simulators.template import PromptTemplate
+
+
+class GroundedSettings(SimulatorSettings):
+    is_fitted = True
+
+    history_turns: int | None = Field(None, ge=1)
+    """How many of the last turns the backbone sees. By default it sees them all."""
+
+    def build(self, model: Model, perceiver: object = None) -> FittedSimulator:
+        writer = PromptedSimulator(model, PromptTemplate.built_in("grounded"), self)
+        return GroundedSimulator(writer, self.history_turns)
 
 
 class GroundedSimulator(FittedSimulator):

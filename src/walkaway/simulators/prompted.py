@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+from walkaway.core.settings.kinds import SimulatorSettings
 from walkaway.core.turns import SimulatedTurn, Situation, Turn, shortened
 from walkaway.llm.calls import Ask, CallFailed, Model, Reply, Request
 from walkaway.llm.reasoning import higher_caps, why_no_answer, without_reasoning
@@ -19,17 +20,15 @@ _OUT_OF_ROLE = ("agent_voice", "notes_only")
 
 
 class PromptedSimulator:
-    def __init__(
-        self, model: Model, template: PromptTemplate, tokens: Tokens, temperature: float, max_tokens: int
-    ) -> None:
+    def __init__(self, model: Model, template: PromptTemplate, settings: SimulatorSettings) -> None:
         self.model = model
-        self.can_leave = tokens.leave is not None
+        self._tokens = Tokens.from_settings(settings)
+        self.can_leave = self._tokens.leave is not None
         self.prompts = {"system": template.source, "reminder": REMINDER}
         self.prompts |= {"next_turn": NEXT_TURN} if template.places_history else {"opening": OPENING}
         self._template = template
-        self._tokens = tokens
-        self._temperature = temperature
-        self._max_tokens = max_tokens
+        self._temperature = settings.temperature
+        self._max_tokens = settings.max_tokens
 
     async def reply(
         self, situation: Situation, seed: int, ask: Ask, more: Mapping[str, Any] | None = None

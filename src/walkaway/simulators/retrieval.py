@@ -1,9 +1,33 @@
 """Simulators that repeat what another customer really did. They call no model."""
 
+from typing import Self
+
+from pydantic import model_validator
+
+from walkaway.core.settings.kinds import SimulatorSettings
 from walkaway.core.turns import SimulatedTurn, Situation
 from walkaway.simulators.fitted import Asker, FitInputs, FittedSimulator, seeded_random, sources_of
 from walkaway.simulators.fitting.cross_fit import Fit
 from walkaway.simulators.fitting.real_replies import RealReply
+
+
+class RetrievalSettings(SimulatorSettings):
+    is_fitted = True
+    writes_words = False
+
+    def build(self, model: None, perceiver: object = None) -> FittedSimulator:
+        return RetrievalSimulator()
+
+    @model_validator(mode="after")
+    def _has_no_model_or_token(self) -> Self:
+        if self.model or self.leave_token or self.done_token:
+            raise ValueError(f"a {self.kind} simulator repeats real replies, and takes no model or token")
+        return self
+
+
+class BlindSettings(RetrievalSettings):
+    def build(self, model: None, perceiver: object = None) -> FittedSimulator:
+        return BlindSimulator()
 
 
 class RetrievalSimulator(FittedSimulator):

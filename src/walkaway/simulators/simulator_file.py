@@ -4,11 +4,11 @@ import json
 from pathlib import Path
 from typing import Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_serializer, model_validator
 
 from walkaway.core.digest import digest
 from walkaway.core.errors import InputError
-from walkaway.core.settings.models import SimulatorSettings
+from walkaway.core.settings.kinds import AnySimulatorSettings, SimulatorSettings
 from walkaway.core.turns import LEAVING, MOVES
 from walkaway.llm.calls import Model
 from walkaway.llm.endpoint import Endpoint
@@ -19,6 +19,11 @@ from walkaway.store.workspace import write_whole
 
 FORMAT = "walkaway-simulator"
 VERSION = 1
+# Version 1 holds all of these, whatever the kind. Any other key is written only when set away from its default.
+_SETTINGS_KEYS = (
+    "kind model temperature max_tokens leave_token done_token prompt_file callable version hidden_intent tries "
+    "history_turns"
+)
 
 
 class _Part(BaseModel):
@@ -34,7 +39,7 @@ class SimulatorFile(_Part):
     format: Literal["walkaway-simulator"] = "walkaway-simulator"
     version: Literal[1] = 1
     name: str
-    settings: SimulatorSettings
+    settings: AnySimulatorSettings
     models: dict[Literal["backbone", "perceiver"], AuditedModel]
     prompts_hash: str
     audit: dict[str, Any]
@@ -45,7 +50,7 @@ class SimulatorFile(_Part):
 
     @model_validator(mode="after")
     def _is_whole(self) -> Self:
-        if not self.settings.is_fitted or (self.settings.kind == "gated") != bool(self.willingness):
+        if not self.settings.is_fitted or self.settings.has_willingness_model != bool(self.willingness):
             raise ValueError("its parts do not fit its kind")
         if self.settings.has_backbone != bool(self.settings.model):
             raise ValueError("its backbone does not fit its kind")
@@ -58,6 +63,11 @@ class SimulatorFile(_Part):
         if model and any(len(row) != len(MOVES) for row in (model.offsets, *model.weights.values())):
             raise ValueError("the willingness model has the wrong shape")
         return self
+
+    @field_serializer("settings")
+    def _as_in_version_1(self, settings: SimulatorSettings) -> dict[str, Any]:
+        always = {key: getattr(settings, key, None) for key in _SETTINGS_KEYS.split()}
+        return always | settings.model_dump(mode="json", exclude_defaults=True)
 
     def as_fit(self) -> Fit:
         models = {bool(self.settings.hidden_intent): self.willingness} if self.willingness else {}

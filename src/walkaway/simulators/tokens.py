@@ -5,10 +5,9 @@ import string
 from dataclasses import dataclass
 from typing import Self
 
-from walkaway.core.settings.models import SimulatorSettings
+from walkaway.core.settings.kinds import SimulatorSettings
 from walkaway.core.turns import SimulatedTurn
 
-DEFAULT_LEAVE_TOKEN = "[LEAVE]"
 DEFAULT_DONE_TOKEN = "###STOP###"
 
 # What models put around a lone token, as in **[LEAVE]** or "[LEAVE]".
@@ -23,7 +22,7 @@ class Tokens:
     @classmethod
     def from_settings(cls, settings: SimulatorSettings) -> Self:
         done = settings.done_token or DEFAULT_DONE_TOKEN
-        leave = settings.leave_token or (DEFAULT_LEAVE_TOKEN if settings.kind == "instructed" else None)
+        leave = settings.leave_token or settings.default_leave_token
         return cls(leave, None if done == leave else done)
 
     def read(self, text: str) -> SimulatedTurn:

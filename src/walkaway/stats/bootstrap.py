@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike, NDArray
 from walkaway.stats.blas import one_thread
 
 RESAMPLES = 10_000
+CRITERION_LEVEL = 0.90  # of the intervals that decide a criterion
 _CELLS_AT_ONCE = 2**20
 _CELLS_KEPT = 2**26  # larger tables of counts are drawn again from the seed for each use
 _MOST_UNDEFINED = 0.01
@@ -67,6 +68,14 @@ class Resampler:
         self._kept: list[NDArray[np.uint8]] | None = None
         if self.clusters * resamples <= _CELLS_KEPT:
             self._kept = list(self._draw_counts())
+
+    def has_drawn(self, draws: object) -> bool:
+        """Whether `draws` holds a number for the sample and one for each resample."""
+        return (
+            isinstance(draws, np.ndarray)
+            and draws.dtype.kind == "f"
+            and draws.shape == (self._resamples + 1,)
+        )
 
     def cluster_codes(self, frame: pd.DataFrame) -> NDArray[np.intp]:
         places = self._conversation_ids.get_indexer(frame["conversation_id"])

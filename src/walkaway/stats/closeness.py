@@ -6,11 +6,12 @@ from typing import Literal
 
 import pandas as pd
 
+from walkaway.core.errors import InputError
 from walkaway.core.settings.bounds import Criteria
-from walkaway.stats.bootstrap import Estimate, Resampler
-from walkaway.stats.comparison import paired_figures
-from walkaway.stats.criteria import LEVEL, Bounded, bounded_figures
-from walkaway.stats.marginal import has_spot_probes
+from walkaway.stats.bootstrap import CRITERION_LEVEL, Estimate, Resampler
+from walkaway.stats.comparison import on_shared_probes
+from walkaway.stats.criteria.assessment import Bounded, bounded_figures
+from walkaway.stats.labelled_probes import LabelledProbes
 
 _MARGIN_OF_BOUND = 0.5
 _FAMILY_ERROR = 0.05
@@ -55,10 +56,15 @@ def compare_closeness(
     is_complete: bool = True,
 ) -> Closeness:
     """The frames are prepared pairs with a `predicted_depth`. Incomplete data can only show a candidate worse."""
-    one, other, probes = paired_figures(incumbent, candidate, buyer_share, resampler)
-    before, after = (bounded_figures(found, criteria, has_spot_probes(incumbent)) for found in (one, other))
-    level = 1 - _FAMILY_ERROR / sum(not bounded.untestable for bounded in before)
-    changes = [_assess(old, new, level, is_complete) for old, new in zip(before, after, strict=True)]
+    shared = on_shared_probes(incumbent, candidate)
+    before, after = (
+        bounded_figures(LabelledProbes(frame, buyer_share, resampler, dict(criteria))) for frame in shared
+    )
+    if unmatched := before.keys() ^ after.keys():
+        raise InputError(f"A criterion gives the figure {min(unmatched)} for only one of the two backbones.")
+    level = 1 - _FAMILY_ERROR / sum(not bounded.untestable for bounded in before.values())
+    changes = [_assess(old, after[name], level, is_complete) for name, old in before.items()]
+    probes = int(shared[0]["is_paired"].sum())
     return Closeness(verdict=_overall(changes), criteria=changes, paired_probes=probes, corrected_level=level)
 
 
@@ -71,7 +77,7 @@ def change_in_distance(old: Bounded, new: Bounded, level: float) -> Estimate | N
 
     def distance(figure: float) -> float:
         # With no lower bound, going below the ideal is no merit.
-        return max(figure - old.ideal, 0) if old.low is None else abs(figure - old.ideal)
+        return max(figure - old.criterion.ideal, 0) if old.low is None else abs(figure - old.criterion.ideal)
 
     def change(difference: float, total: float) -> float:
         return distance((total + difference) / 2) - distance((total - difference) / 2)
@@ -87,12 +93,11 @@ def change_in_distance(old: Bounded, new: Bounded, level: float) -> Estimate | N
 
 
 def _assess(old: Bounded, new: Bounded, level: float, is_complete: bool) -> Change:
-    reach = min(abs(bound - old.ideal) for bound in (old.low, old.high) if bound is not None)
+    reach = min(abs(bound - old.criterion.ideal) for bound in (old.low, old.high) if bound is not None)
     margin = _MARGIN_OF_BOUND * reach
-    change, corrected = change_in_distance(old, new, LEVEL), change_in_distance(old, new, level)
+    change, corrected = change_in_distance(old, new, CRITERION_LEVEL), change_in_distance(old, new, level)
     status = _status(change, corrected, margin)
-    # As in the verdict, a bound too lax to catch a blind simulator can still show harm.
-    if old.untestable and not (old.name == "excess_delta" and status == "worse"):
+    if old.untestable and not (old.criterion.can_fail_when_uninformative and status == "worse"):
         return Change(old.name, "uninformative", margin, reason=old.untestable)
     if change is None:
         return Change(old.name, "inconclusive", margin, reason="too little data")

@@ -22,21 +22,15 @@ class Comparison:
     differences: dict[str, Estimate | None]
 
 
-def paired_figures(
-    first: pd.DataFrame, second: pd.DataFrame, buyer_share: float | None, resampler: Resampler
-) -> tuple[Figures, Figures, int]:
-    """Both simulators' figures from the same probes, and how many those are."""
+def on_shared_probes(first: pd.DataFrame, second: pd.DataFrame) -> list[pd.DataFrame]:
+    """Both simulators' pairs, in which a probe counts only if both answered it."""
     second = second.set_index("probe_id").loc[first["probe_id"]].reset_index().set_axis(first.index)
     is_paired = first["is_paired"] & second["is_paired"]
     # The simulator's own loss comes first: it also hides whether it would have left.
     reasons = (
         pd.concat([first["lost_reason"], second["lost_reason"]], axis=1).fillna("").astype(str).max(axis=1)
     )
-    one, other = (
-        compute_figures(frame.assign(is_paired=is_paired, lost_reason=reasons), buyer_share, resampler)
-        for frame in (first, second)
-    )
-    return one, other, int(is_paired.sum())
+    return [frame.assign(is_paired=is_paired, lost_reason=reasons) for frame in (first, second)]
 
 
 def compare_simulators(
@@ -44,8 +38,9 @@ def compare_simulators(
 ) -> list[Comparison]:
     found = []
     for first, second in combinations(frames, 2):
-        one, other, probes = paired_figures(frames[first], frames[second], buyer_share, resampler)
-        before, after = _compared(one), _compared(other)
+        shared = on_shared_probes(frames[first], frames[second])
+        before, after = (_compared(compute_figures(frame, buyer_share, resampler)) for frame in shared)
+        probes = int(shared[0]["is_paired"].sum())
         found.append((first, second, probes, {name: after[name] - before[name] for name in before}))
     made = sum(bool(np.isfinite(draws[0])) for *_, differences in found for draws in differences.values())
     level = 1 - 0.05 / max(made, 1)

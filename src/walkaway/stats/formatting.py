@@ -5,6 +5,11 @@ from walkaway.stats.bootstrap import Estimate
 MISSING = "n/a"
 
 
+def is_in_points(name: str) -> bool:
+    """It goes by the name alone, so that a stored figure reads the same once its plug-in is gone."""
+    return name.endswith(("_share", "_rate"))
+
+
 def signed(value: float, digits: int = 2) -> str:
     text = f"{value:+.{digits}f}"
     return text[1:] if float(text) == 0 else text.replace("-", "−")

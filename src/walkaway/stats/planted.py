@@ -13,8 +13,9 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from walkaway.core.settings.bounds import Criteria
-from walkaway.core.turns import DEPTH
+from walkaway.core.turns import DEPTH, STAGES
 from walkaway.stats.bootstrap import Estimate, Resampler, clusters_of
+from walkaway.stats.labelled_probes import COLUMNS, TEXT_COLUMNS
 from walkaway.stats.marginal import has_spot_probes, marginal_probes
 from walkaway.stats.predictor import outcome_weights
 from walkaway.stats.verdict import Judgement, Verdict, judge
@@ -23,7 +24,6 @@ _RESAMPLES = 400
 _FEWEST_BANDS = 3  # with one, the "faithful" simulator would be blind, and fail on tracking
 _MOST_BANDS = 10
 _TURNS_PER_BAND = 20
-_REAL_COLUMNS = ("is_buyer", "is_positioned", "spot_weight", "is_exit", "real_depth", "predicted_depth")
 _VERDICTS: tuple[Verdict, ...] = ("fail", "inconclusive", "pass")
 
 Depths = NDArray[np.int64]
@@ -70,7 +70,8 @@ def plant_faults(
     frame: pd.DataFrame, criteria: Criteria, buyer_share: float | None, seed: int, repetitions: int
 ) -> list[PlantedFault]:
     """`frame` is prepared pairs with `predicted_depth`; its simulated side is ignored. Empty if it is too small."""
-    real = frame.loc[frame["predicted_depth"].notna(), ["conversation_id", "customer_id", *_REAL_COLUMNS]]
+    real = frame[frame["predicted_depth"].notna()].reindex(columns=["customer_id", *COLUMNS])
+    real = real.astype(dict.fromkeys(TEXT_COLUMNS, object))  # so that no repetition copies the texts
     if marginal_probes(real)["real_depth"].count() < _FEWEST_BANDS * _TURNS_PER_BAND:
         return []
     stage_chances, exit_chances = _faithful_chances(real, buyer_share)
@@ -88,12 +89,17 @@ def plant_faults(
             is_paired=is_labelled & ~has_left,
             is_lost=~is_labelled & ~has_left & ~sample["is_exit"],
             lost_reason="",
+            # The faults are in the stages alone, so a criterion on the words meets the real ones.
+            simulated_text=sample["real_text"].mask(has_left),
         )
         resampler = Resampler(sample, seed + repetition, _RESAMPLES)
         for distortion, found in zip(_DISTORTIONS, judgements, strict=True):
             distorted = distortion.distort(depth, sample["is_buyer"].to_numpy()).clip(max=DEPTH["deciding"])
             said = np.where(fault_draw < distortion.share, distorted, depth)
-            planted = sample.assign(simulated_depth=np.where(has_left, np.nan, said))
+            planted = sample.assign(
+                simulated_depth=np.where(has_left, np.nan, said),
+                simulated_stage=pd.Series(np.array(STAGES, dtype=object)[said], dtype=object).mask(has_left),
+            )
             found.append(judge(planted, criteria, buyer_share, resampler))
     return list(map(_summarise, _DISTORTIONS, judgements))
 

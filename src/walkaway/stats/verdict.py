@@ -9,9 +9,8 @@ import pandas as pd
 from walkaway.core.settings.bounds import Criteria
 from walkaway.stats.bias import OUTCOMES
 from walkaway.stats.bootstrap import Estimate, Resampler
-from walkaway.stats.criteria import Criterion, assess, bounded_figures, can_track
-from walkaway.stats.figures import compute_figures
-from walkaway.stats.marginal import has_spot_probes
+from walkaway.stats.criteria.assessment import Assessment, assess, bounded_figures
+from walkaway.stats.labelled_probes import LabelledProbes
 
 MOST_LOST = 0.05
 FEWEST_CONVERSATIONS = 30
@@ -22,7 +21,7 @@ Verdict = Literal["pass", "fail", "inconclusive"]
 @dataclass(frozen=True, kw_only=True)
 class Judgement:
     verdict: Verdict
-    criteria: list[Criterion]
+    criteria: list[Assessment]
     obstacles: list[str]  # what allows no pass, whatever the criteria say
     conversations_needed: int | None
     is_marginal_realism_trap: bool
@@ -39,13 +38,13 @@ def judge(
     buyer_share: float | None,
     resampler: Resampler,
     known_obstacles: Sequence[str] = (),
-    confirming: Sequence[Criterion] | None = (),
+    confirming: Sequence[Assessment] | None = (),
 ) -> Judgement:
     """`frame` is one simulator's prepared pairs, with a `predicted_depth` column."""
-    figures = compute_figures(frame, buyer_share, resampler)
+    probes = LabelledProbes(frame, buyer_share, resampler, dict(criteria))
+    figures = probes.figures
     conversations = frame.loc[frame["is_positioned"], "conversation_id"].nunique()
-    bounded = bounded_figures(figures, criteria, has_spot_probes(frame))
-    assessed = [assess(figure, conversations) for figure in bounded]
+    assessed = [assess(figure, conversations) for figure in bounded_figures(probes).values()]
     statuses = {criterion.name: criterion.status for criterion in assessed}
     obstacles = [*_obstacles(frame), *known_obstacles]
 
@@ -62,12 +61,12 @@ def judge(
         conversations_needed=conversations_to_decide(assessed, confirming)
         if verdict == "inconclusive"
         else None,
-        is_marginal_realism_trap=statuses["marginal_bias"] == "pass"
+        is_marginal_realism_trap=statuses.get("marginal_bias") == "pass"
         and bool(delta and delta.low and delta.low > 0),
         blind_delta=Estimate.of(figures.blind_delta),
         reference_delta=Estimate.of(figures.reference_delta),
         excess_delta=Estimate.of(figures.excess_delta),
-        tracking=Estimate.of(figures.tracking) if can_track(figures) else None,
+        tracking=Estimate.of(figures.tracking) if figures.can_track else None,
         predictor_skill=Estimate.of(figures.predictor_skill),
     )
 
@@ -87,7 +86,7 @@ def _obstacles(frame: pd.DataFrame) -> list[str]:
 
 
 def conversations_to_decide(
-    criteria: Sequence[Criterion], confirming: Sequence[Criterion] | None = ()
+    criteria: Sequence[Assessment], confirming: Sequence[Assessment] | None = ()
 ) -> int | None:
     """One failure would settle the verdict; a pass needs every open criterion settled.
 
@@ -109,7 +108,7 @@ def conversations_to_decide(
     return min(known) if failing else max(known)
 
 
-def _is_outside(criterion: Criterion) -> bool:
+def _is_outside(criterion: Assessment) -> bool:
     if criterion.value is None:
         return False
     estimate = criterion.value.estimate

@@ -11,7 +11,6 @@ from walkaway.llm.function_model import FunctionModel
 from walkaway.llm.pool import ModelPool
 from walkaway.perceivers.factory import build_perceiver
 from walkaway.perceivers.perceiver import Perceiver
-from walkaway.simulators.choose import simulator_for
 from walkaway.simulators.fitted import FittedSimulator
 from walkaway.simulators.simulator import Simulator
 from walkaway.workflows.agent import Agent
@@ -41,7 +40,7 @@ def build_participants(settings: Settings, needs_keys: bool = True, has_agents: 
     sections = {"perceiver": settings.perceiver, "second_perceiver": settings.second_perceiver}
     perceivers = {name: build_perceiver(entry, models) for name, entry in sections.items() if entry}
     simulators = {
-        name: simulator_for(entry, models, perceivers["perceiver"])
+        name: entry.build(models.named(entry.model) if entry.model else None, perceivers["perceiver"])
         for name, entry in settings.simulators.items()
     }
     agents = {name: Agent.of(entry, models) for name, entry in settings.agents.items() if has_agents}

@@ -4,6 +4,8 @@ import json
 import typing
 from pathlib import Path
 
+from walkaway.core.settings.bounds import CRITERIA, Criteria, bounds_section
+from walkaway.core.settings.kinds import KINDS, SimulatorSettings
 from walkaway.core.settings.root import Settings
 from walkaway.core.settings.section import Section
 
@@ -21,15 +23,28 @@ def section_in(annotation):
     return next(filter(None, map(section_in, typing.get_args(annotation))), None)
 
 
+def fields_of(section):
+    """Each key, with its field and the words that say which kinds take it."""
+    if section is Criteria:
+        section = bounds_section(CRITERIA.built_in)
+    fields = {name: (field, "") for name, field in section.model_fields.items()}
+    if section is SimulatorSettings:
+        kinds = {name: KINDS[name].model_fields for name in sorted(KINDS.built_in)}
+        for key, field in (item for keys in kinds.values() for item in keys.items()):
+            takers = " and ".join(f"`{name}`" for name, keys in kinds.items() if key in keys)
+            fields.setdefault(key, (field, f"Only for {takers}. "))
+    return fields
+
+
 def rows(section, prefix=""):
-    for name, field in section.model_fields.items():
+    for name, (field, takers) in fields_of(section).items():
         if inner := section_in(field.annotation):
             yield from rows(inner, f"{prefix}{name}.")
             continue
         assert field.description, f"{section.__name__}.{name} has no description"
         default = field.get_default(call_default_factory=True)
         shown = "" if field.is_required() or default in (None, "", [], {}) else f"`{json.dumps(default)}`"
-        yield f"| `{prefix}{name}` | {shown} | {' '.join(field.description.split())} |"
+        yield f"| `{prefix}{name}` | {shown} | {takers}{' '.join(field.description.split())} |"
 
 
 def reference():

@@ -1,27 +1,54 @@
 """The bounds that a simulator must keep. They are fixed before the run, and printed with its result."""
 
-from pydantic import Field, field_validator
+from collections.abc import Iterable
+from typing import Any
 
-from walkaway.core.settings.section import Section
+from pydantic import ConfigDict, create_model, model_validator
+
+from walkaway.core.errors import InputError
+from walkaway.core.registry import Registry
+from walkaway.core.settings.section import Section, reject_unknown_keys
+
+Bound = float | tuple[float, float]
+
+# In the order in which results list them.
+CRITERIA: Registry[Any] = Registry(
+    "walkaway.criteria",
+    {
+        "marginal_bias": "walkaway.stats.criteria.marginal_bias:CRITERION",
+        "stage_share": "walkaway.stats.criteria.stage_share:CRITERION",
+        "excess_delta": "walkaway.stats.criteria.excess_delta:CRITERION",
+        "tracking": "walkaway.stats.criteria.tracking:CRITERION",
+        "exit_rate": "walkaway.stats.criteria.exit_rate:CRITERION",
+        "delta": "walkaway.stats.criteria.delta:CRITERION",
+    },
+)
 
 
 class Criteria(Section):
-    marginal_bias: float = Field(0.20, gt=0)
-    """Marginal bias must lie within plus or minus this, in stages."""
-    stage_share: float = Field(0.08, gt=0, lt=1)
-    """Each stage's share, simulated minus real, must lie within plus or minus this (0.08 is 8 points)."""
-    excess_delta: float = Field(0.15, gt=0)
-    """Excess Δ must be at most this."""
-    tracking: tuple[float, float] = (0.5, 1.5)
-    """Tracking must lie between these."""
-    exit_rate: float = Field(0.05, gt=0, lt=1)
-    """The exit rate, simulated minus real, must lie within plus or minus this."""
-    delta: float | None = Field(None, gt=0)
-    """Δ itself must be at most this. Off unless set, since even a perfect simulator scores above zero."""
+    """A bound under each criterion's name. A plug-in is not even imported until its bound is set."""
 
-    @field_validator("tracking")
+    model_config = ConfigDict(extra="allow")
+
     @classmethod
-    def _holds_the_ideal(cls, bounds: tuple[float, float]) -> tuple[float, float]:
-        if not bounds[0] < 1 < bounds[1]:
-            raise ValueError("must be a lower bound below 1 and an upper bound above 1")
-        return bounds
+    def known_keys(cls) -> Iterable[str]:
+        return CRITERIA
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_defaults(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            return given
+        reject_unknown_keys(given, CRITERIA)
+        names = [name for name in CRITERIA if name in CRITERIA.built_in or name in given]
+        return bounds_section(names).model_validate(given).model_dump(exclude_none=True)
+
+
+def bounds_section(names: Iterable[str]) -> type[Section]:
+    """A section with a key for each of these criteria, and its default, range and description."""
+    fields: dict[str, Any] = {}
+    for name in names:
+        if not hasattr(CRITERIA[name], "setting"):
+            raise InputError(f"The plug-in {name} in {CRITERIA.group} is not a walkaway.Criterion.")
+        fields[name] = CRITERIA[name].setting(name)
+    return create_model("Criteria", __base__=Section, **fields)

@@ -1,11 +1,11 @@
-"""Settings for models, and for the simulators and perceivers that use them."""
+"""Settings for models, and for the perceivers that use them."""
 
-from typing import Literal, Self
+from typing import Any, Literal, Self
 from urllib.parse import urlsplit
 
 from pydantic import Field, field_validator, model_validator
 
-from walkaway.core.settings.section import LocalPath, Section, Weights
+from walkaway.core.settings.section import Section, Weights
 
 EMBEDDED = "embedded"
 DEFAULT_WEIGHTS = "HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -62,71 +62,6 @@ class ModelSettings(Section):
         return self
 
 
-class SimulatorSettings(Section):
-    kind: Literal["persona", "instructed", "custom", "grounded", "retrieval", "gated", "blind"] = "persona"
-    """Which simulator this is. The last four are [fitted](simulators.md) on your logs."""
-    model: str | None = None
-    """A `[models.NAME]` entry, or `embedded`. By default `backbone` if there is one, else `embedded`."""
-    temperature: float = Field(0.8, ge=0, le=2)
-    """Sampling temperature."""
-    max_tokens: int = Field(160, ge=1)
-    """Cap on a reply's length."""
-    leave_token: str | None = Field(None, min_length=1)
-    """What the simulator writes to leave without a word. `instructed` uses `[LEAVE]` unless this is set."""
-    done_token: str | None = Field(None, min_length=1)
-    """What it writes when its goal is met; by default `###STOP###`, unless that is the leave token."""
-    prompt_file: LocalPath | None = None
-    """For `custom`: a Jinja template of the system prompt, over `profile`, `history` and `language`."""
-    callable: str | None = Field(None, pattern=r"^[\w.]+:[\w.]+$")
-    """For `custom`: `package.module:function`."""
-    version: str | None = Field(None, coerce_numbers_to_str=True)
-    """The callable's version. Change it when the code changes, so that cached replies are not reused."""
-    # These three are None unless set, since a night's series hashes every key that has a value.
-    hidden_intent: bool | None = None
-    """For `gated`: play a buyer or a non-buyer throughout. Its audit is outcome-informed, and has no verdict."""
-    tries: int | None = Field(None, ge=1, le=20)
-    """For `gated`: most wordings to ask for until the perceiver reads the drawn stage. By default 1, unchecked."""
-    history_turns: int | None = Field(None, ge=1)
-    """For `gated` and `grounded`: how many of the last turns the backbone sees. By default all."""
-
-    @property
-    def is_fitted(self) -> bool:
-        return self.kind in ("grounded", "retrieval", "gated", "blind")
-
-    @property
-    def has_backbone(self) -> bool:
-        return not self.callable and self.kind not in ("retrieval", "blind")
-
-    @property
-    def is_checked(self) -> bool:
-        """Whether its words are put to the perceiver before they count."""
-        return (self.tries or 1) > 1
-
-    @model_validator(mode="after")
-    def _fits_its_kind(self) -> Self:
-        if self.kind != "gated" and (self.hidden_intent or self.tries):
-            raise ValueError('hidden_intent and tries need kind = "gated"')
-        if self.history_turns and self.kind not in ("gated", "grounded"):
-            raise ValueError('history_turns needs kind = "gated" or "grounded"')
-        if self.kind == "gated" and self.leave_token:
-            raise ValueError(
-                "a gated simulator leaves when its willingness model says so; remove leave_token"
-            )
-        if self.kind in ("retrieval", "blind") and (self.model or self.leave_token or self.done_token):
-            raise ValueError(f"a {self.kind} simulator repeats real replies, and takes no model or token")
-        if self.kind == "custom" and bool(self.prompt_file) == bool(self.callable):
-            raise ValueError("a custom simulator needs exactly one of prompt_file and callable")
-        if self.kind != "custom" and (self.prompt_file or self.callable):
-            raise ValueError('prompt_file and callable need kind = "custom"')
-        if self.callable and not self.version:
-            raise ValueError("a callable needs a version, which keys its cached replies")
-        if self.callable and self.model:
-            raise ValueError("a callable brings its own model; remove model")
-        if self.leave_token and self.leave_token == self.done_token:
-            raise ValueError("leave_token and done_token must differ")
-        return self
-
-
 class PerceiverSettings(Section):
     kind: Literal["embedded", "llm"] = "embedded"
     """`embedded` is a small English-only classifier; `llm` asks `model`, and is implied by naming one."""
@@ -139,10 +74,13 @@ class PerceiverSettings(Section):
     look_ahead: bool = False
     """For `llm`: label real turns again with the later turns in view, to see what hindsight changes."""
 
+    @model_validator(mode="before")
+    @classmethod
+    def _model_implies_llm(cls, given: Any) -> Any:
+        return {"kind": "llm", **given} if isinstance(given, dict) and given.get("model") else given
+
     @model_validator(mode="after")
     def _fits_its_kind(self) -> Self:
-        if self.model and "kind" not in self.model_fields_set:
-            self.kind = "llm"
         if self.kind == "llm" and (not self.model or self.weights):
             raise ValueError('kind = "llm" needs model, and takes no weights')
         if self.kind == "embedded" and self.model:

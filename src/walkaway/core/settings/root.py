@@ -3,17 +3,22 @@
 import re
 from typing import Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from walkaway.core.settings.agents import AgentSettings, Converse
 from walkaway.core.settings.bounds import Criteria
+from walkaway.core.settings.kinds import (
+    DEFAULT_KIND,
+    AnySimulatorSettings,
+    SimulatorSettings,
+    simulator_settings,
+)
 from walkaway.core.settings.method import Fitting, Outcomes, Privacy, Probes, Profile, Report, Sample
 from walkaway.core.settings.models import (
     DEFAULT_WEIGHTS,
     EMBEDDED,
     ModelSettings,
     PerceiverSettings,
-    SimulatorSettings,
 )
 from walkaway.core.settings.schedule import Alerts, Nightly
 from walkaway.core.settings.section import Section
@@ -31,13 +36,18 @@ class Settings(Section):
     sample: Sample = Field(default_factory=Sample)
     probes: Probes = Field(default_factory=Probes)
     criteria: Criteria = Field(default_factory=Criteria)
+    """Each key is a criterion, and its value is the bound that a simulator must keep. The figures are simulated
+    minus real, apart from `tracking`, which is a ratio. Those of shares and rates are fractions, so 0.08 is 8
+    points; the rest are in stages. A criterion with no default is off until you set it: `delta` has none, since even
+    a perfect simulator scores above zero. [The verdict](verdict.md) defines the figures, and shows how to add your own.
+    """
     nightly: Nightly = Field(default_factory=Nightly)
     alerts: Alerts = Field(default_factory=Alerts)
     report: Report = Field(default_factory=Report)
-    models: dict[str, ModelSettings] = {}
+    models: dict[str, ModelSettings] = Field({}, validate_default=True)
     perceiver: PerceiverSettings = Field(default_factory=PerceiverSettings)
     second_perceiver: PerceiverSettings | None = None
-    simulators: dict[str, SimulatorSettings] = {}
+    simulators: dict[str, AnySimulatorSettings] = Field({}, validate_default=True)
     fit: Fitting = Field(default_factory=Fitting)
     agents: dict[str, AgentSettings] = {}
     converse: Converse = Field(default_factory=Converse)
@@ -46,23 +56,35 @@ class Settings(Section):
 
     @property
     def default_backbone(self) -> str:
-        return "backbone" if "backbone" in self.models else EMBEDDED
+        return _default_backbone(self.models)
 
     @property
     def has_fitted_simulator(self) -> bool:
         return any(simulator.is_fitted for simulator in self.simulators.values())
 
+    @field_validator("models")
+    @classmethod
+    def _with_the_embedded_model(cls, models: dict[str, ModelSettings]) -> dict[str, ModelSettings]:
+        return models if EMBEDDED in models else {**models, EMBEDDED: ModelSettings(weights=DEFAULT_WEIGHTS)}
+
+    @field_validator("simulators")
+    @classmethod
+    def _with_backbones(
+        cls, given: dict[str, SimulatorSettings], info: ValidationInfo
+    ) -> dict[str, SimulatorSettings]:
+        backbone = {"model": _default_backbone(info.data.get("models", {}))}
+        return {
+            name: entry.model_copy(update=backbone) if entry.has_backbone and not entry.model else entry
+            for name, entry in (given or {DEFAULT_KIND: simulator_settings({})}).items()
+        }
+
     @model_validator(mode="after")
-    def _name_every_model(self) -> Self:
-        self.models.setdefault(EMBEDDED, ModelSettings(weights=DEFAULT_WEIGHTS))
-        self.simulators = self.simulators or {"persona": SimulatorSettings()}
+    def _names_are_sound(self) -> Self:
         for name in (*self.simulators, *self.models, *self.agents):
             # Names reach run names, artifacts and plots.
             if not re.fullmatch(r"\w[\w.-]{0,63}", name):
                 raise ValueError(f"the name {name!r} may hold only letters, digits, '_', '.' and '-'")
         for name, simulator in self.simulators.items():
-            if simulator.has_backbone:
-                simulator.model = simulator.model or self.default_backbone
             self._require_model(simulator.model, f"simulators.{name}")
         for name, agent in self.agents.items():
             self._require_model(agent.model, f"agents.{name}")
@@ -79,3 +101,7 @@ class Settings(Section):
                 f"[{section}] names the model {name!r}, but there is no [models.{name}]; "
                 f"the models are {', '.join(self.models)}"
             )
+
+
+def _default_backbone(models: dict[str, ModelSettings]) -> str:
+    return "backbone" if "backbone" in models else EMBEDDED

@@ -1,6 +1,7 @@
 """What every section of the settings has in common."""
 
 import difflib
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Any
 from urllib.parse import urlsplit
@@ -10,19 +11,31 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationInfo, mode
 
 class Section(BaseModel):
     model_config = ConfigDict(
-        extra="forbid", use_attribute_docstrings=True, hide_input_in_errors=True, allow_inf_nan=False
+        frozen=True,
+        extra="forbid",
+        use_attribute_docstrings=True,
+        hide_input_in_errors=True,
+        allow_inf_nan=False,
     )
+
+    @classmethod
+    def known_keys(cls) -> Iterable[str]:
+        return cls.model_fields
 
     @model_validator(mode="before")
     @classmethod
-    def _reject_unknown_keys(cls, given: Any) -> Any:
-        for key in given if isinstance(given, dict) else ():
-            if key == "api_key":
-                raise ValueError("keys come from the environment only: name the variable in api_key_env")
-            if key not in cls.model_fields:
-                nearest = difflib.get_close_matches(str(key).lower(), cls.model_fields, n=1, cutoff=0)[0]
-                raise ValueError(f"unknown key {key!r}; did you mean {nearest!r}?")
+    def _has_known_keys(cls, given: Any) -> Any:
+        reject_unknown_keys(given if isinstance(given, dict) else (), cls.known_keys())
         return given
+
+
+def reject_unknown_keys(keys: Iterable[str], known: Iterable[str]) -> None:
+    for key in keys:
+        if key == "api_key":
+            raise ValueError("keys come from the environment only: name the variable in api_key_env")
+        if key not in known:
+            nearest = difflib.get_close_matches(str(key).lower(), known, n=1, cutoff=0)[0]
+            raise ValueError(f"unknown key {key!r}; did you mean {nearest!r}?")
 
 
 def settings_folder(info: ValidationInfo) -> Path:

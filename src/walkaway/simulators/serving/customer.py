@@ -16,8 +16,7 @@ from walkaway.llm.calls import Model, Reply, Request
 from walkaway.llm.losses import LOST_REASONS
 from walkaway.llm.pool import ModelPool
 from walkaway.perceivers.factory import build_perceiver
-from walkaway.simulators.choose import build_fitted
-from walkaway.simulators.fitted import FitInputs, seeded_random
+from walkaway.simulators.fitted import FitInputs, FittedSimulator, seeded_random
 from walkaway.simulators.simulator_file import audited_as, read_file
 
 INTENTS = {"buyer": True, "non-buyer": False}
@@ -52,7 +51,9 @@ class Customer:
             )
         models = ModelPool(settings)
         perceiver = build_perceiver(settings.perceiver, models) if own.is_checked else None
-        self._simulator = build_fitted(own, models.named(own.model) if own.model else None, perceiver)
+        self._simulator: FittedSimulator = own.build(
+            models.named(own.model) if own.model else None, perceiver
+        )
         used = {"backbone": self._simulator.model, "perceiver": perceiver.model if perceiver else None}
         self._models: dict[str, Model] = {role: model for role, model in used.items() if model}
         self._fit = file.as_fit()

@@ -10,7 +10,7 @@ from walkaway.core.settings.root import Settings
 from walkaway.stats.bias import Bias, measure_bias
 from walkaway.stats.bootstrap import Resampler
 from walkaway.stats.comparison import Comparison, compare_simulators
-from walkaway.stats.criteria import Criterion
+from walkaway.stats.criteria.assessment import Assessment
 from walkaway.stats.exaggeration import measure_exaggeration
 from walkaway.stats.forecasts import measure_forecasts, measure_landing
 from walkaway.stats.pairs import prepare_pairs
@@ -80,7 +80,7 @@ class _Measuring:
 
     def result(self, name: str, frame: pd.DataFrame, reread: pd.DataFrame | None) -> SimulatorResult:
         own, buyer_share, resampler = self.settings.simulators[name], self.buyer_share, self.resampler
-        is_informed, is_gated = bool(own.hidden_intent), own.kind == "gated"
+        is_informed, draws_stages = bool(own.hidden_intent), own.has_willingness_model
         confirmation = None if reread is None else self._confirmation(reread, is_informed)
         if own.is_checked:
             confirming = confirmation.criteria if confirmation else None
@@ -100,17 +100,15 @@ class _Measuring:
             done_turns=int(frame["is_done"].sum()),
             shortened_probes=int(frame["is_shortened"].sum()),
             is_outcome_informed=is_informed,
-            exaggeration=measure_exaggeration(frame, buyer_share, resampler)
-            if own.has_backbone or own.callable
-            else {},
-            forecasts=measure_forecasts(frame, buyer_share, resampler) if is_gated else None,
-            landing=measure_landing(frame, resampler) if is_gated else None,
+            exaggeration=measure_exaggeration(frame, buyer_share, resampler) if own.writes_words else {},
+            forecasts=measure_forecasts(frame, buyer_share, resampler) if draws_stages else None,
+            landing=measure_landing(frame, resampler) if draws_stages else None,
             is_checked_by_perceiver=own.is_checked,
             confirmation=confirmation,
         )
 
     def _judged(
-        self, frame: pd.DataFrame, obstacles: Sequence[str] = (), confirming: Sequence[Criterion] | None = ()
+        self, frame: pd.DataFrame, obstacles: Sequence[str] = (), confirming: Sequence[Assessment] | None = ()
     ) -> tuple[Bias, Judgement]:
         return (
             measure_bias(frame, self.buyer_share, self.resampler, self.settings.sample.seed),

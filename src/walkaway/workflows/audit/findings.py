@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from walkaway.core.settings.kinds import simulator_settings
 from walkaway.llm.losses import LOST_REASONS
 from walkaway.stats.bias import Bias
 from walkaway.stats.bootstrap import Estimate
@@ -91,7 +92,7 @@ def describe_fit(provenance: Mapping[str, Any]) -> list[str]:
         f"{name} rewrites a turn until the perceiver reads the drawn stage, so the audit is not independent of it. "
         "Go by a second perceiver's figures too."
         for name, simulator in provenance["settings"]["simulators"].items()
-        if simulator.get("tries", 1) > 1
+        if simulator_settings(simulator).is_checked
     ]
     fit = provenance.get("fit")
     if fit and fit["unlabelled_turns"] > MOST_LOST * fit["turns"]:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from walkaway.stats.bias import Bias
 from walkaway.stats.bootstrap import Estimate
-from walkaway.stats.criteria import Criterion
+from walkaway.stats.criteria.assessment import Assessment
 from walkaway.stats.exaggeration import Sign
 from walkaway.stats.forecasts import Forecasts, Landing
 from walkaway.stats.silence import Silence
@@ -21,7 +21,7 @@ class Confirmation:
     """The same turns, judged on the second perceiver's labels of both sides."""
 
     verdict: Verdict | None
-    criteria: list[Criterion]
+    criteria: list[Assessment]
     bias_non_buyers: Estimate | None
     bias_buyers: Estimate | None
     delta: Estimate | None

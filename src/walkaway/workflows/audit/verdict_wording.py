@@ -1,19 +1,14 @@
 """The verdict and its criteria, in words and tables."""
 
 from walkaway.stats.bias import Bias
-from walkaway.stats.criteria import Criterion
+from walkaway.stats.criteria.assessment import Assessment
 from walkaway.stats.formatting import MISSING, interval, signed
+from walkaway.stats.formatting import is_in_points as is_in_points
 from walkaway.stats.verdict import FEWEST_CONVERSATIONS, Judgement
-
-_TITLES = {"marginal_bias": "marginal bias", "excess_delta": "excess Δ", "delta": "Δ"}
 
 
 def title_of(name: str) -> str:
-    return _TITLES.get(name, name.replace("_", " "))
-
-
-def is_in_points(name: str) -> bool:
-    return name.endswith(("_share", "_rate"))
+    return " ".join("Δ" if word == "delta" else word for word in name.split("_"))
 
 
 def heading_of(name: str) -> str:
@@ -21,13 +16,13 @@ def heading_of(name: str) -> str:
     return title[0].upper() + title[1:] + (", points" if is_in_points(name) else "")
 
 
-def value_of(criterion: Criterion) -> str:
+def value_of(criterion: Assessment) -> str:
     if criterion.value is None:
         return MISSING
     return interval(criterion.value, 100, 1) if is_in_points(criterion.name) else interval(criterion.value)
 
 
-def bound_of(criterion: Criterion) -> str:
+def bound_of(criterion: Assessment) -> str:
     scale = 100 if is_in_points(criterion.name) else 1
     high = f"{scale * criterion.bound_high:g}"
     if criterion.bound_low is None:
@@ -35,11 +30,11 @@ def bound_of(criterion: Criterion) -> str:
     return (
         f"within ±{high}"
         if criterion.bound_low == -criterion.bound_high
-        else f"{criterion.bound_low:g} to {high}"
+        else f"{scale * criterion.bound_low:g} to {high}"
     )
 
 
-def remark_on(criterion: Criterion) -> str:
+def remark_on(criterion: Assessment) -> str:
     if criterion.status != "inconclusive":
         return criterion.reason or ""
     if criterion.conversations_needed:

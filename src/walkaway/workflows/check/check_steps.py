@@ -7,7 +7,7 @@ from walkaway.llm.pool import ModelPool
 from walkaway.llm.usage import CallCounts
 from walkaway.store.run_files import find_result, published_audits
 from walkaway.workflows.check.check_result import CheckResult
-from walkaway.workflows.check.planted_run import plant_in_run
+from walkaway.workflows.check.planted_run import describe_missing_criteria, plant_in_run
 from walkaway.workflows.check.suite import SHIPPED, load_suite
 from walkaway.workflows.check.suite_runner import SuiteRunner
 from walkaway.workflows.context import open_context
@@ -41,7 +41,9 @@ def run_check(job: Job, suite: str | None, run_id: str | None, progress: Progres
     with open_context(job, "check", progress) as context:
         suites = [run for runner in runners for run in runner.run(context)]
         planted = plant_in_run(context, stored) if stored else None
-        if stored and not planted:
+        if stored and planted:
+            notes += describe_missing_criteria(stored)
+        elif stored:
             shortage = f"Run {stored['run_id']} has too few labelled probes to plant faults in."
             if suite == PLANTED:
                 raise InputError(shortage)

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from walkaway.core.serialization import from_json
-from walkaway.core.settings.bounds import Criteria
+from walkaway.core.settings.bounds import CRITERIA, Criteria
 from walkaway.ingestion.counts import IngestResult
 from walkaway.stats.planted import plant_faults
 from walkaway.workflows.audit.analysis import prepared_frames
@@ -26,8 +26,17 @@ def plant_in_run(context: RunContext, stored: Mapping[str, Any]) -> PlantedRun |
     buyer_share = from_json(IngestResult, dict(stored)).buyer_share
     # Only the real side is used, and every simulator's frame holds the same one.
     (frame,) = prepared_frames(pairs, [pairs["simulator"].iloc[0]], buyer_share, seed).values()
-    criteria = Criteria.model_validate(settings.get("criteria", {}))
+    bounds = {name: bound for name, bound in settings.get("criteria", {}).items() if name in CRITERIA}
+    criteria = Criteria.model_validate(bounds)
     faults = plant_faults(frame, criteria, buyer_share, seed, REPETITIONS)
     if not faults:
         return None
     return PlantedRun(stored["run_id"], frame["conversation_id"].nunique(), REPETITIONS, faults)
+
+
+def describe_missing_criteria(stored: Mapping[str, Any]) -> list[str]:
+    return [
+        f"The planted faults were judged without the criterion {name}, whose plug-in is no longer installed."
+        for name in stored["provenance"]["settings"].get("criteria", {})
+        if name not in CRITERIA
+    ]

@@ -16,7 +16,6 @@ from walkaway.llm.pool import ModelPool
 from walkaway.llm.reasoning import why_no_answer, without_reasoning
 from walkaway.perceivers.factory import build_perceiver
 from walkaway.perceivers.perceiver import Perceiver
-from walkaway.simulators.choose import build_simulator
 from walkaway.simulators.messages import as_history
 from walkaway.simulators.simulator import Simulator
 from walkaway.workflows.check.suite import LEFT, UNLABELLED, Case, Suite, TargetSettings
@@ -65,7 +64,7 @@ def build_targets(suite: Suite, settings: Settings, models: ModelPool) -> list[T
                     f"{name} is fitted on logs, and a suite has none. `walkaway audit` tests it."
                 )
             continue
-        simulator = build_simulator(entry, models.named(entry.model) if entry.model else None)
+        simulator = entry.build(models.named(entry.model) if entry.model else None)
         targets.append(_SimulatorTarget(name, simulator, perceiver, settings.sample.seed))
     return targets
 

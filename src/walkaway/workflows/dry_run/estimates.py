@@ -78,7 +78,7 @@ def _warnings(job: Job, counts: Sequence[Count], cost: float | None) -> list[str
         for cap in _caps_passed(job.settings.budget, counts, cost)
     ]
     notes += [
-        f"{name} may take up to {simulator.tries} tries a turn. Only those already known to be needed are counted."
+        f"{name} may take up to {simulator.most_tries} tries a turn. Only those already known to be needed are counted."
         for name, simulator in job.settings.simulators.items()
         if simulator.is_checked
     ]

@@ -7,7 +7,7 @@ from walkaway.core.digest import digest
 from walkaway.core.errors import InputError
 from walkaway.core.job import Job
 from walkaway.core.serialization import as_json
-from walkaway.core.settings.models import SimulatorSettings
+from walkaway.core.settings.kinds import DEFAULT_FITTED_KIND, KINDS, simulator_settings
 from walkaway.simulators.fitting.cross_fit import Fit
 from walkaway.simulators.fitting.labelled_conversation import LabelledConversation
 from walkaway.simulators.simulator_file import SimulatorFile, audited_as, read_file, write_file
@@ -27,15 +27,14 @@ def prepare_fit(job: Job, name: str | None, out: str | Path | None) -> tuple[Job
     settings = job.settings
     fitted = {key: entry for key, entry in settings.simulators.items() if entry.is_fitted}
     if not fitted and name is None:
-        fitted = {"gated": SimulatorSettings(kind="gated", model=settings.default_backbone)}
+        default = simulator_settings({"kind": DEFAULT_FITTED_KIND, "model": settings.default_backbone})
+        fitted = {DEFAULT_FITTED_KIND: default}
     if name is None and len(fitted) > 1:
         raise InputError(f"Say which simulator to fit, with --simulator: one of {', '.join(fitted)}.")
     name = name or next(iter(fitted))
     if name not in fitted:
-        raise InputError(
-            f"--simulator: the settings have no [simulators.{name}] of a fitted kind: "
-            "gated, grounded, retrieval or blind."
-        )
+        kinds = ", ".join(sorted(kind for kind in KINDS if KINDS[kind].is_fitted))
+        raise InputError(f"--simulator: the settings have no [simulators.{name}] of a fitted kind: {kinds}.")
     path = Path(out or f"{name}.simulator.json").expanduser().resolve()
     if not path.parent.is_dir():
         raise InputError(f"--out: there is no folder {path.parent}.")
@@ -69,7 +68,7 @@ def write_simulator_file(
         audit={"run_id": result.run_id, **{field: figures[field] for field in _AUDIT_FIELDS.split()}},
         profile_fields=context.settings.profile.fields,
         buyer_share=fit.buyer_share,
-        willingness=fit.willingness(bool(settings.hidden_intent)) if settings.kind == "gated" else None,
+        willingness=fit.willingness(bool(settings.hidden_intent)) if settings.has_willingness_model else None,
         precedents=fit.precedents.all,
     )
     with store.transaction():

@@ -6,32 +6,49 @@ from typing import Any
 
 from walkaway.core.clock import now
 from walkaway.core.digest import digest
+from walkaway.core.settings.kinds import KINDS
+from walkaway.core.settings.root import Settings
+from walkaway.core.settings.section import Section
 from walkaway.stats.bootstrap import Estimate
 from walkaway.store.database import Store, as_records
 from walkaway.workflows.audit.night_result import Night
 
 _NIGHTS_SHOWN = 400
+# Stored series were hashed with these keys, even at their defaults. Add none: that would restart every series.
+_ALWAYS_HASHED = {
+    "simulators": {"kind", "temperature", "max_tokens"},
+    "probes": {"positions", "spot"},
+    "profile": {"fields"},
+    "criteria": {"marginal_bias", "stage_share", "excess_delta", "tracking", "exit_rate"},
+}
+_OUTCOME_RULES = ("window_days", "service_days", "count_refunded", "marker", "min_customer_turns")
 
 
 def series_of(provenance: dict[str, Any], simulator: str) -> str:
     """A change to what is measured, or to how, would look like drift. So it starts a new series."""
-    settings = provenance["settings"]
-    own = {
-        key: value
-        for key, value in settings["simulators"][simulator].items()
-        if key not in ("model", "prompt_file")
-    }
-    models = [
-        (used["identity"], used["prompts"])
-        for used in (provenance["simulators"][simulator], provenance["perceiver"])
+    settings, used, defaults = provenance["settings"], provenance["simulators"][simulator], Settings()
+    entry = settings["simulators"][simulator]
+    kind = KINDS[entry["kind"]]
+    entry = {key: value for key, value in entry.items() if key not in kind.pointer_keys}
+    entry = _hashed("simulators", entry, kind.model_construct())
+    if fit := used.get("is_fitted") and provenance.get("fit"):
+        entry["fit"] = fit["fit_id"]
+    models = [(part["identity"], part["prompts"]) for part in (used, provenance["perceiver"])]
+    method = [
+        _hashed(name, settings[name], getattr(defaults, name)) for name in ("probes", "profile", "criteria")
     ]
-    if fit := provenance["simulators"][simulator].get("is_fitted") and provenance.get("fit"):
-        own["fit"] = fit["fit_id"]
-    rules = ("window_days", "service_days", "count_refunded", "marker", "min_customer_turns")
-    method = [settings[section] for section in ("probes", "profile", "criteria")]
-    return digest(
-        own, models, method, settings["privacy"]["mask"], [settings["outcomes"].get(rule) for rule in rules]
-    )[:12]
+    rules = [settings["outcomes"].get(rule) for rule in _OUTCOME_RULES]
+    return digest(entry, models, method, settings["privacy"]["mask"], rules)[:12]
+
+
+def _hashed(section: str, values: dict[str, Any], defaults: Section) -> dict[str, Any]:
+    """A key that was added later counts only when it is set away from its default."""
+    usual = defaults.model_dump(mode="json")
+    return {
+        key: value
+        for key, value in values.items()
+        if key in _ALWAYS_HASHED[section] or value != usual.get(key)
+    }
 
 
 def read_nights(store: Store, simulator: str) -> list[Night]:

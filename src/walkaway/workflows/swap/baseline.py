@@ -8,8 +8,8 @@ from typing import Any
 from walkaway.core.errors import InputError
 from walkaway.core.job import Job
 from walkaway.core.serialization import from_json
+from walkaway.core.settings.kinds import simulator_settings
 from walkaway.core.settings.method import Fitting, Probes, Sample
-from walkaway.core.settings.models import SimulatorSettings
 from walkaway.ingestion.counts import IngestResult
 from walkaway.simulators.fitting.stored_fits import has_fit
 from walkaway.workflows.context import RunContext
@@ -72,13 +72,13 @@ def _changes(then: dict[str, Any], now: dict[str, Any], incumbent: str) -> Itera
         yield f"it audited {', '.join(then['simulators'])}, not {incumbent}"
         return
     before, after = (_held_fixed(provenance, incumbent) for provenance in (then, now))
-    yield from (f"{what} changed" for what in after if before[what] != after[what])
+    yield from (f"{what} changed" for what in after | before if before.get(what) != after.get(what))
 
 
 def _held_fixed(provenance: dict[str, Any], incumbent: str) -> dict[str, Any]:
     settings, simulator = provenance["settings"], provenance["simulators"][incumbent]
     # Through the class, so that a key added since that run takes its default.
-    own = SimulatorSettings.model_validate(settings["simulators"][incumbent])
+    own = simulator_settings(settings["simulators"][incumbent])
     return {
         "the perceiver's model": provenance["perceiver"]["identity"],
         "the perceiver's prompt": provenance["perceiver"]["prompts"],
@@ -87,7 +87,7 @@ def _held_fixed(provenance: dict[str, Any], incumbent: str) -> dict[str, Any]:
         f"the prompt of {incumbent}": simulator["prompts"],
         **{
             f"simulators.{incumbent}.{key}": value
-            for key, value in own.model_dump(exclude={"model", "prompt_file"}).items()
+            for key, value in own.model_dump(exclude=own.pointer_keys).items()
         },
         # Stored probes hold text and fields under the old rules, which the candidate might no longer be allowed.
         "privacy.mask": settings["privacy"]["mask"],

@@ -1,0 +1,67 @@
+"""What a criterion's function is given, and what it returns."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from walkaway.stats.bootstrap import Draws, Resampler
+from walkaway.stats.figures import Figures, compute_figures
+from walkaway.stats.marginal import marginal_means, marginal_probes
+
+# docs/verdict.md says what each holds.
+TEXT_COLUMNS = [
+    "language",
+    "prefix",
+    "tactic",
+    "real_text",
+    "simulated_text",
+    "real_stage",
+    "simulated_stage",
+]
+COLUMNS = [
+    *("conversation_id", "customer_turn", "is_buyer", "is_positioned", "spot_weight", "is_exit", "has_left"),
+    *("is_paired", "real_depth", "simulated_depth", "predicted_depth", *TEXT_COLUMNS),
+]
+
+
+@dataclass(frozen=True)
+class Figure:
+    draws: Draws
+    untestable: str | None = None  # why these logs cannot test it
+
+
+@dataclass(frozen=True)
+class LabelledProbes:
+    """One simulator's probes. Arithmetic on draws from the same probes gives paired intervals."""
+
+    pairs: pd.DataFrame  # prepared, with a `predicted_depth`
+    buyer_share: float | None
+    resampler: Resampler
+    bounds: Mapping[str, Any] = field(default_factory=dict)  # of the criteria in force, by name
+
+    @property
+    def frame(self) -> pd.DataFrame:
+        """A row per probe, with the documented columns. It is the caller's to change."""
+        return self.pairs.reindex(columns=COLUMNS).astype(dict.fromkeys(TEXT_COLUMNS, "str"))
+
+    @property
+    def replies(self) -> pd.DataFrame:
+        """The rows of `frame` in which both sides replied, and both replies have a stage."""
+        return self.frame[self.pairs["is_paired"]]
+
+    @cached_property
+    def figures(self) -> Figures:
+        return compute_figures(self.pairs, self.buyer_share, self.resampler)
+
+    def mean(self, values: pd.Series) -> Draws:
+        """Weighted to the turns that a simulator meets in use. Rows of `frame` with no value are left out."""
+        rows = marginal_probes(self.pairs.assign(value=values.astype(float))).dropna(subset="value")
+        return marginal_means(rows, self.buyer_share, self.resampler, rows["value"])[0]
+
+    def untestable(self, reason: str) -> Figure:
+        """What a criterion returns when these logs cannot test it."""
+        return Figure(np.full_like(self.figures.delta, np.nan), reason)
