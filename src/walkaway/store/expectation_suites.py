@@ -29,8 +29,8 @@ def run_suite(name: str, frame: pd.DataFrame) -> SuiteResult:
     """`frame` names its rows in an `id` column."""
     definition = json.loads((files("walkaway.expectations") / f"{name}.json").read_text(encoding="utf-8"))
     checks = {
-        (found["type"], found["kwargs"]["column"]): found["description"]
-        for found in definition["expectations"]
+        (expectation["type"], expectation["kwargs"]["column"]): expectation["description"]
+        for expectation in definition["expectations"]
     }
     faults = []
     if len(frame):
@@ -64,7 +64,8 @@ def _validate(definition: dict[str, Any], frame: pd.DataFrame) -> list[Any]:
     with _one_at_a_time:
         batch = _frames().get_batch(batch_parameters={"dataframe": frame})
         expectations = [
-            ExpectationConfiguration(**found).to_domain_obj() for found in definition["expectations"]
+            ExpectationConfiguration(**expectation).to_domain_obj()
+            for expectation in definition["expectations"]
         ]
         suite = gx.ExpectationSuite(definition["name"], expectations)
         result = batch.validate(suite, result_format="BOOLEAN_ONLY")

@@ -29,8 +29,8 @@ def what_is_missing(sampled: Sampled, logs: IngestResult) -> str | None:
         return None
     counts = logs.conversations
     rest = [f"{counts.pending:,} pending"] + [
-        f"{found.buyers + found.non_buyers + found.unknown:,} excluded ({EXCLUSIONS[found.reason]})"
-        for found in logs.exclusions
+        f"{exclusion.buyers + exclusion.non_buyers + exclusion.unknown:,} excluded ({EXCLUSIONS[exclusion.reason]})"
+        for exclusion in logs.exclusions
     ]
     return (
         f"There is too little data to audit: the sample has {sampled.buyers:,} buyers, {sampled.non_buyers:,} "
@@ -40,7 +40,7 @@ def what_is_missing(sampled: Sampled, logs: IngestResult) -> str | None:
 
 
 def require_outcomes(logs: IngestResult) -> None:
-    unknown = sum(found.unknown for found in logs.exclusions)
+    unknown = sum(exclusion.unknown for exclusion in logs.exclusions)
     if unknown and unknown == logs.conversations.read:
         raise InputError(
             "Nothing says which customers paid. Give --payments FILE, a `paid` or `paid_at` field in the logs, "
@@ -53,10 +53,10 @@ def require_known_languages(
 ) -> None:
     unknown = {code: n for code, n in languages.items() if known and code not in {*known, "und"}}
     if known and unknown:
-        found = ", ".join(f"{count:,} in {language_name(code)}" for code, count in sorted(unknown.items()))
+        listed = ", ".join(f"{count:,} in {language_name(code)}" for code, count in sorted(unknown.items()))
         raise InputError(
             f"The embedded perceiver knows only {', '.join(map(language_name, sorted(known)))}, but the sample has "
-            f"conversations in other languages: {found}. No call was made. Use a language model as the perceiver: "
+            f"conversations in other languages: {listed}. No call was made. Use a language model as the perceiver: "
             f'add a [models.judge] entry, and set kind = "llm" and model = "judge" in [{section}]. '
             "If the language was detected wrongly, state it with language in [[logs]]."
         )

@@ -35,9 +35,7 @@ def choose_probes(context: RunContext) -> Sampled:
     ]
     with store.transaction():
         store.insert("probes", [probe.as_row() for probe in probes], on_conflict="or replace")
-        store.insert(
-            "run_conversations", [_conversation_row(run_id, found) for found in conversations.values()]
-        )
+        store.insert("run_conversations", [_conversation_row(run_id, one) for one in conversations.values()])
         store.insert(
             "run_probes",
             [
