@@ -1,4 +1,7 @@
-"""A killed run stays "Running" in Prefect until someone ends it. The workspace's next run does."""
+"""A killed run stays "Running" in Prefect until someone ends it. The workspace's next run does.
+
+Prefect's heartbeats could only do so through an automation, on a server that outlives the run.
+"""
 
 import socket
 from pathlib import Path
@@ -41,10 +44,10 @@ def _unended(client: SyncPrefectClient, flows: FlowFilter | None = None, **filte
 
 def _end(client: SyncPrefectClient, run: FlowRun) -> None:
     """From the inside out, so that the next run can finish the job if this one is killed too."""
-    own = {"any_": [run.id]}
-    for subflow in _unended(client, parent_flow_run_id=own):
+    this_run = {"any_": [run.id]}
+    for subflow in _unended(client, parent_flow_run_id=this_run):
         _end(client, subflow)
-    tasks = TaskRunFilter.model_validate({"state": _UNENDED, "flow_run_id": own})
+    tasks = TaskRunFilter.model_validate({"state": _UNENDED, "flow_run_id": this_run})
     for task in client.read_task_runs(task_run_filter=tasks):
         client.set_task_run_state(task.id, Crashed(message=_MESSAGE), force=True)
     client.set_flow_run_state(run.id, Crashed(message=_MESSAGE), force=True)

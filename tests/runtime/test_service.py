@@ -39,21 +39,21 @@ min_conversations = {fewest}
 
 def eventually(find):
     deadline = time.monotonic() + 300
-    while not (found := find()):
+    while not (answer := find()):
         assert time.monotonic() < deadline
         time.sleep(0.5)
-    return found
+    return answer
 
 
 def processes_of(workspace):
-    found = []
+    process_ids = []
     for path in Path("/proc").glob("[0-9]*/environ"):
         try:
             if f"WALKAWAY_WORKSPACE={workspace}".encode() in path.read_bytes():
-                found.append(path.parent.name)
+                process_ids.append(path.parent.name)
         except OSError:
             continue
-    return found
+    return process_ids
 
 
 @pytest.fixture
@@ -90,9 +90,9 @@ def served(model, monkeypatch):
 @pytest.mark.slow
 def test_serve_deploys_runs_a_night_and_stops(served, model, monkeypatch):
     process, api = served
-    deployments = {found["name"]: found for found in api.post("/deployments/filter").json()}
+    deployments = {entry["name"]: entry for entry in api.post("/deployments/filter").json()}
     assert set(deployments) == {"nightly", "swap", "audit"}
-    (schedule,) = (found["schedule"] for found in deployments["nightly"]["schedules"])
+    (schedule,) = (entry["schedule"] for entry in deployments["nightly"]["schedules"])
     assert (schedule["cron"], schedule["timezone"]) == ("30 2 29 2 *", "Asia/Tokyo")
     form = deployments["swap"]["parameter_openapi_schema"]["properties"]
     assert {"backbone", "judge"} <= set(form["model"]["enum"])
@@ -116,8 +116,8 @@ def test_serve_deploys_runs_a_night_and_stops(served, model, monkeypatch):
     assert run["name"] == f"nightly {folder.name}"
     artifacts = api.post("/artifacts/filter", json={"flow_runs": {"id": {"any_": [run_id]}}}).json()
     keys = {f"nightly-{name}" for name in ("verdict", "tables", "plot", "trend", "data-checks")}
-    assert {found["key"] for found in artifacts} == {*keys, None}
-    assert [found["data"] for found in artifacts if found["type"] == "progress"] == [100, 100]
+    assert {artifact["key"] for artifact in artifacts} == {*keys, None}
+    assert [artifact["data"] for artifact in artifacts if artifact["type"] == "progress"] == [100, 100]
     assert "45 2 29 2 *" in api.get(f"/deployments/{deployments['nightly']['id']}").text
 
     assert "Reporting to the Prefect server" in command("ingest").err
@@ -192,8 +192,8 @@ def test_the_next_run_ends_a_killed_one_in_prefect(prefect_url):
     with httpx.Client(base_url=prefect_url, timeout=60) as api:
 
         def running(kind, **fields):
-            made = api.post(f"/{kind}/", json={"state": {"type": "RUNNING"}, **fields}).raise_for_status()
-            return made.json()["id"]
+            response = api.post(f"/{kind}/", json={"state": {"type": "RUNNING"}, **fields}).raise_for_status()
+            return response.json()["id"]
 
         flow_id = api.post("/flows/", json={"name": "audit"}).json()["id"]
         dead = running("flow_runs", flow_id=flow_id, name="audit dead")

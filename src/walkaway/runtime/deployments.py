@@ -24,7 +24,7 @@ _SECONDS_BETWEEN_LOOKS = 2
 
 
 class _Runner(Runner):
-    """Prefect's own handler raises wherever the process happens to be while the runner starts or stops."""
+    """While the runner starts or stops, Prefect's handler exits at once, and leaves runs and schedules behind."""
 
     must_stop = False
 
@@ -51,6 +51,7 @@ def run_deployments(
     say: Callable[[str], None],
     greeting: str,
 ) -> None:
+    """Prefect's `serve` neither deploys again after an edit nor watches the server's process."""
     # One run at a time, as the workspace allows: the others stay in the queue, where they can be cancelled.
     runner = _Runner("walkaway", query_seconds=_SECONDS_BETWEEN_LOOKS, limit=1)
     for number in (signal.SIGINT, signal.SIGTERM):
@@ -81,18 +82,18 @@ def run_deployments(
 async def _follow_edits(
     runner: Runner, config: str | None, settings: Settings, say: Callable[[str], None]
 ) -> None:
-    last_fault = ""
+    last_error = ""
     while True:
         await asyncio.sleep(_SECONDS_BETWEEN_LOOKS)
         try:
             edited = load_settings(config)
             if _deployed_part(edited) != _deployed_part(settings):
                 await _register(runner, edited, say)
-            settings, last_fault = edited, ""
+            settings, last_error = edited, ""
         except (InputError, DeploymentApplyError, httpx.HTTPError) as error:
-            if str(error) != last_fault:
+            if str(error) != last_error:
                 say(f"The edited settings were not deployed: {error}")
-            last_fault = str(error)
+            last_error = str(error)
 
 
 def _deployed_part(settings: Settings) -> object:
@@ -106,11 +107,9 @@ async def _register(runner: Runner, settings: Settings, say: Callable[[str], Non
     choices = {"model": list(settings.models), "simulator": list(settings.simulators)}
     flows: list[Flow[..., Any]] = [nightly, swap, audit]
     for flow in flows:
+        schedules = [schedule] if flow is nightly else []
         deployment = RunnerDeployment.from_flow(
-            flow,
-            flow.name,
-            schedules=[schedule] if flow is nightly else [],
-            entrypoint_type=EntrypointType.MODULE_PATH,
+            flow, flow.name, schedules=schedules, entrypoint_type=EntrypointType.MODULE_PATH
         )
         deployment_id = await runner.aadd_deployment(deployment)
         if flow is swap:
@@ -121,7 +120,7 @@ async def _register(runner: Runner, settings: Settings, say: Callable[[str], Non
 
 
 async def _offer_choices(deployment_id: UUID, flow: Flow[..., Any], choices: dict[str, list[str]]) -> None:
-    """The form then has lists in place of text boxes."""
+    """Prefect builds a form from the flow's signature, which cannot list the names in the settings."""
     form = flow.parameters.model_dump_for_openapi()
     for name, names in choices.items():
         field = form["properties"][name]

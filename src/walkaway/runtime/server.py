@@ -1,4 +1,7 @@
-"""The Prefect server that a run reports to: the one in PREFECT_API_URL, else `walkaway serve`'s, else its own."""
+"""The Prefect server that a run reports to: PREFECT_API_URL's, else `walkaway serve`'s, else a temporary one.
+
+Prefect is imported inside the functions, since importing it fixes its home folder and its logging.
+"""
 
 import os
 import secrets
@@ -7,11 +10,11 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
-from http.client import HTTPConnection, HTTPException
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from walkaway.core.addresses import url_of
 from walkaway.core.defaults import PASSWORD_VARIABLE
 from walkaway.core.errors import InputError, RunError
 from walkaway.core.progress import Progress
@@ -23,6 +26,7 @@ if TYPE_CHECKING:
 
 _SECONDS_TO_START = 300  # Prefect's own 20 are too few for a first start on a busy machine
 _SECONDS_TO_STOP = 20
+_SECONDS_TO_RECORD = 1.5  # a server that stops drops the task records that it has not yet written
 
 # Task records are written in batches, which costs the server a fifth of writing them one by one.
 _SERVER_SETTINGS = {
@@ -38,7 +42,6 @@ _SERVER_SETTINGS = {
     "PREFECT_SERVER_UI_SHOW_PROMOTIONAL_CONTENT": "false",
     "PREFECT_API_BLOCKS_REGISTER_ON_START": "false",
 }
-_SECONDS_TO_RECORD = 1.5
 
 
 @contextmanager
@@ -53,41 +56,35 @@ def prefect_server(workspace: Path, progress: Progress) -> Iterator["SyncPrefect
             stack.enter_context(environment(PREFECT_HOME=str(home)))
             if address := stack.enter_context(claim_server(home, progress.say)):
                 progress.say(f"Reporting to the Prefect server at {address.removesuffix('/api')}.")
-                password = os.environ.get(PASSWORD_VARIABLE)
+                settings = client_settings(address, os.environ.get(PASSWORD_VARIABLE))
             else:
                 progress.say("Starting a temporary Prefect server.")
-                password = f"walkaway:{secrets.token_urlsafe()}"
-                address = stack.enter_context(_temporary_server(home, password))
-            settings = {"PREFECT_API_URL": address} | (
-                {"PREFECT_API_AUTH_STRING": password} if password else {}
-            )
+                port, password = free_port(), f"walkaway:{secrets.token_urlsafe()}"
+                server = stack.enter_context(server_process(home, port, password))
+                import walkaway.flows.audit_flow  # noqa: F401  (slow, so it is done while the server starts)
+
+                wait_until_ready(server, port, home)
+                stack.callback(time.sleep, _SECONDS_TO_RECORD)
+                settings = client_settings(f"http://127.0.0.1:{port}/api", password)
         yield stack.enter_context(connected(settings))
 
 
-@contextmanager
-def _temporary_server(home: Path, password: str) -> Iterator[str]:
-    port = free_port()
-    with server_process(home, port, password) as server:
-        import walkaway.flows.audit_flow  # noqa: F401  (slow, so it is done while the server starts)
-
-        wait_until_ready(server, port, home)
-        try:
-            yield f"http://127.0.0.1:{port}/api"
-        finally:
-            time.sleep(_SECONDS_TO_RECORD)
+def client_settings(api_url: str, password: str | None) -> dict[str, str]:
+    return {"PREFECT_API_URL": api_url} | ({"PREFECT_API_AUTH_STRING": password} if password else {})
 
 
 @contextmanager
 def server_process(
     home: Path, port: int, password: str | None, host: str = "127.0.0.1", has_ui: bool = False
 ) -> Iterator[subprocess.Popen[bytes]]:
-    """Only a server with the UI runs the scheduler."""
+    """Only a server with the UI runs the scheduler.
+
+    Prefect's SubprocessASGIServer outlives a killed parent, takes the parent's Ctrl-C, and logs to the terminal.
+    """
     home.mkdir(mode=0o700, parents=True, exist_ok=True)
     variables = {name: value for name, value in os.environ.items() if not name.startswith("PREFECT_")}
     variables |= {**SILENCE, **_SERVER_SETTINGS, "PREFECT_HOME": str(home)}
-    variables["PREFECT_SERVER_UI_STATIC_DIRECTORY"] = str(
-        home / "ui"
-    )  # by default it writes to site-packages
+    variables["PREFECT_SERVER_UI_STATIC_DIRECTORY"] = str(home / "ui")  # its default is in site-packages
     if password:
         variables["PREFECT_SERVER_API_AUTH_STRING"] = password
     arguments = [host, str(port), "ui" if has_ui else "api"]
@@ -114,16 +111,14 @@ def server_process(
 
 
 def wait_until_ready(server: subprocess.Popen[bytes], port: int, home: Path, host: str = "127.0.0.1") -> None:
+    from prefect.client.orchestration import SyncPrefectClient
+
     deadline = time.monotonic() + _SECONDS_TO_START
-    while server.poll() is None and time.monotonic() < deadline:
-        connection = HTTPConnection(host, port, timeout=5)
-        with suppress(OSError, HTTPException):
-            connection.request("GET", "/api/health")
-            if connection.getresponse().status == 200:
-                connection.close()
+    with SyncPrefectClient(f"{url_of(host, port)}/api", httpx_settings={"trust_env": False}) as client:
+        while server.poll() is None and time.monotonic() < deadline:
+            if client.api_healthcheck() is None:
                 return
-        connection.close()
-        time.sleep(0.1)
+            time.sleep(0.1)
     raise RunError(f"The Prefect server did not start. Its log is {home / 'server.log'}.")
 
 
@@ -148,36 +143,32 @@ def connected(settings: dict[str, str]) -> Iterator["SyncPrefectClient"]:
         try:
             yield client
         finally:
-            # Task records and log lines are queued, and would be lost with the server.
+            # Prefect sends its queued records and log lines only at exit, when the server is already gone.
             APILogWorker.drain_all(timeout=_SECONDS_TO_STOP)
             EventsWorker.drain_all(timeout=_SECONDS_TO_STOP)
 
 
 def _greet(client: "SyncPrefectClient", password_variable: str) -> None:
+    """Prefect's health check would pass with a wrong password."""
     import httpx
 
     try:
         client.hello()
-    except (httpx.HTTPError, httpx.InvalidURL) as fault:
-        if (
-            isinstance(fault, httpx.HTTPStatusError)
-            and fault.response.status_code == httpx.codes.UNAUTHORIZED
-        ):
-            raise InputError(
-                f"The Prefect server at {client.api_url} needs its password in {password_variable}."
-            ) from None
-        raise RunError(f"Cannot reach the Prefect server at {client.api_url}.", str(fault)) from None
+    except (httpx.HTTPError, httpx.InvalidURL) as error:
+        server = f"Prefect server at {client.api_url}"
+        if isinstance(error, httpx.HTTPStatusError) and error.response.status_code == 401:
+            raise InputError(f"The {server} needs its password in {password_variable}.") from None
+        raise RunError(f"Cannot reach the {server}.", str(error)) from None
 
 
 @contextmanager
 def environment(**values: str) -> Iterator[None]:
-    earlier = {name: os.environ.get(name) for name in values}
+    """For what Prefect reads when it is imported, which is too early for its `temporary_settings`."""
+    earlier = {name: os.environ[name] for name in values if name in os.environ}
     os.environ.update(values)
     try:
         yield
     finally:
-        for name, value in earlier.items():
-            if value is None:
-                del os.environ[name]
-            else:
-                os.environ[name] = value
+        for name in values:
+            del os.environ[name]
+        os.environ.update(earlier)

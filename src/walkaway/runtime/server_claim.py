@@ -1,8 +1,8 @@
-"""A workspace has one Prefect database, so one server at a time: `walkaway serve`'s, or a run's own."""
+"""A workspace has one Prefect database, so one server at a time. Prefect has no such lock."""
 
-import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from itertools import count
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -17,15 +17,15 @@ def claim_server(home: Path, say: Callable[[str], None]) -> Iterator[str | None]
     """Yields the API address of a running `walkaway serve`, or None once the caller may start a server."""
     home.mkdir(mode=0o700, parents=True, exist_ok=True)
     lock = FileLock(home / "server.lock", thread_local=False)
-    is_waiting = False
-    while not _acquire(lock):
+    for attempt in count():
+        with suppress(Timeout):
+            lock.acquire(timeout=0.2)
+            break
         if address := _served_address(home):
             yield address
             return
-        if not is_waiting:
+        if attempt == 0:
             say("Waiting for another command, which has started this workspace's Prefect server.")
-        is_waiting = True
-        time.sleep(0.2)
     try:
         (home / _ADDRESS_FILE).unlink(missing_ok=True)  # a killed server leaves it behind
         yield None
@@ -41,14 +41,6 @@ def offering(home: Path, address: str) -> Iterator[None]:
         yield
     finally:
         (home / _ADDRESS_FILE).unlink(missing_ok=True)
-
-
-def _acquire(lock: FileLock) -> bool:
-    try:
-        lock.acquire(blocking=False)
-    except Timeout:
-        return False
-    return True
 
 
 def _served_address(home: Path) -> str | None:

@@ -1,4 +1,7 @@
-"""The Prefect server's process. It ends when its standard input closes, so it never outlives a killed run."""
+"""The Prefect server's process: Prefect's own app, with three things that `prefect server start` lacks.
+
+It checks the host, sends a content security policy, and ends when its input closes, as when its parent is killed.
+"""
 
 import gc
 import os
@@ -13,7 +16,7 @@ from starlette.middleware.trustedhost import TrustedHostMiddleware
 from walkaway.core.defaults import GARBAGE_THRESHOLD
 
 # Whatever a page or an artifact refers to, the browser asks no other host for it.
-_OWN_HOST_ONLY = ("Content-Security-Policy", "default-src 'self' 'unsafe-inline' 'unsafe-eval' data: blob:")
+_SAME_HOST_ONLY = ("Content-Security-Policy", "default-src 'self' 'unsafe-inline' 'unsafe-eval' data: blob:")
 
 
 def main(host: str, port: int, has_ui: bool) -> None:
@@ -27,7 +30,7 @@ def main(host: str, port: int, has_ui: bool) -> None:
             app,
             host=host,
             port=port,
-            headers=[_OWN_HOST_ONLY],
+            headers=[_SAME_HOST_ONLY],
             log_level="error",
             timeout_graceful_shutdown=3,
         )

@@ -10,7 +10,7 @@ from walkaway.core.addresses import is_loopback, url_of
 from walkaway.core.defaults import CONFIG_VARIABLE, PASSWORD_VARIABLE, WORKSPACE_VARIABLE
 from walkaway.core.errors import InputError
 from walkaway.core.settings.settings_file import load_settings
-from walkaway.runtime.server import connected, environment, server_process, wait_until_ready
+from walkaway.runtime.server import client_settings, connected, environment, server_process, wait_until_ready
 from walkaway.runtime.server_claim import claim_server, offering
 from walkaway.store.workspace import create_workspace
 from walkaway.workflows.nightly.webhook import webhook_address
@@ -29,27 +29,27 @@ def serve(config: str | None, workspace: Path, host: str, port: int, say: Callab
 
     home, near_host = workspace / "prefect", _LOOPBACK_OF.get(host, host)
     address = url_of(near_host, port)
-    prefect = {"PREFECT_API_URL": f"{address}/api"} | (
-        {"PREFECT_API_AUTH_STRING": password} if password else {}
-    )
-    own = {WORKSPACE_VARIABLE: str(workspace), CONFIG_VARIABLE: config or "", "PREFECT_HOME": str(home)}
+    connection = client_settings(f"{address}/api", password)
+    paths = {WORKSPACE_VARIABLE: str(workspace), CONFIG_VARIABLE: config or "", "PREFECT_HOME": str(home)}
     with ExitStack() as stack:
         # Runs inherit these, and Prefect reads them when it is imported.
-        stack.enter_context(environment(**prefect, **own, PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL="CRITICAL"))
+        stack.enter_context(
+            environment(**connection, **paths, PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL="CRITICAL")
+        )
         create_workspace(workspace)
         from walkaway.runtime.deployments import nightly_schedule, run_deployments
 
         nightly_schedule(settings)
         with _reserve(host, port):
-            if other := stack.enter_context(claim_server(home, say)):
-                raise InputError(f"This workspace is already served at {other.removesuffix('/api')}.")
+            if served_at := stack.enter_context(claim_server(home, say)):
+                raise InputError(f"This workspace is already served at {served_at.removesuffix('/api')}.")
         say("Starting the Prefect server.")
         server = stack.enter_context(server_process(home, port, password, host, has_ui=True))
         import walkaway.flows.deployed  # noqa: F401  (slow, so it is done while the server starts)
 
         wait_until_ready(server, port, home, near_host)
-        stack.enter_context(connected(prefect))
-        stack.enter_context(offering(home, prefect["PREFECT_API_URL"]))
+        stack.enter_context(connected(connection))
+        stack.enter_context(offering(home, connection["PREFECT_API_URL"]))
         run_deployments(config, settings, server, say, f"The Prefect UI is at {address}. Ctrl-C stops it.")
 
 
@@ -66,6 +66,7 @@ def _password(host: str) -> str | None:
 
 
 def _reserve(host: str, port: int) -> socket.socket:
+    """The server would report a port in use only in its log, and only after its slow start."""
     try:
         return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:
