@@ -1,6 +1,8 @@
 import gc
 import os
+from contextlib import ExitStack
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -22,34 +24,79 @@ def pytest_collection_finish():
     gc.freeze()  # some libraries force a collection, which would walk all that the tests have imported
 
 
-@pytest.fixture(scope="session", autouse=True)
-def _own_prefect_home(tmp_path_factory):
-    """No test may meet the developer's own Prefect profile or server."""
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("PREFECT_HOME", str(tmp_path_factory.mktemp("prefect-client")))
-        patch.delenv("PREFECT_API_URL", raising=False)
-        yield
+class SharedServer:
+    """The tests' one Prefect server. Under xdist it belongs to the controller, which outlives every worker."""
+
+    def __init__(self, stack):
+        self.home = Path(stack.enter_context(TemporaryDirectory(prefix="prefect-server-")))
+        self._stack, self._process = stack, None
+
+    def start(self):
+        if self._process is None:
+            self.port = free_port()
+            self._process = self._stack.enter_context(server_process(self.home, self.port, password=None))
+        return {"prefect_home": str(self.home), "prefect_port": self.port}
+
+    def wait(self):
+        wait_until_ready(self._process, self.port, self.home)
+
+
+SERVER = pytest.StashKey[SharedServer]()
+
+
+def pytest_configure(config):
+    stack = ExitStack()
+    config.add_cleanup(stack.close)
+    # No test may meet the developer's own Prefect profile or server.
+    patch = stack.enter_context(pytest.MonkeyPatch.context())
+    patch.setenv("PREFECT_HOME", stack.enter_context(TemporaryDirectory(prefix="prefect-client-")))
+    patch.delenv("PREFECT_API_URL", raising=False)
+    patch.setattr("walkaway.runtime.server.server_process", _refuse_another_server)
+    config.stash[SERVER] = SharedServer(stack)
+
+
+def _refuse_another_server(*_, **__):
+    pytest.fail("This test starts a Prefect server. Use the fixture prefect_url, or else may_start_server.")
+
+
+@pytest.fixture
+def may_start_server(monkeypatch):
+    """For a test whose subject is the temporary server."""
+    monkeypatch.delenv("PREFECT_API_URL", raising=False)
+    monkeypatch.setattr("walkaway.runtime.server.server_process", server_process)
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_configure_node(node):
+    node.workerinput.update(node.config.stash[SERVER].start())  # it starts while the workers collect
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_node_collection_finished(node):
+    node.config.stash[SERVER].wait()
 
 
 @pytest.fixture(scope="session")
-def prefect_home(tmp_path_factory):
-    return tmp_path_factory.mktemp("prefect-server")
+def _shared_server(pytestconfig):
+    if hasattr(pytestconfig, "workerinput"):
+        return pytestconfig.workerinput
+    server = pytestconfig.stash[SERVER]
+    whereabouts = server.start()
+    server.wait()
+    return whereabouts
 
 
 @pytest.fixture(scope="session")
-def _prefect_port(prefect_home):
-    port = free_port()
-    with server_process(prefect_home, port, password=None) as server:
-        wait_until_ready(server, port, prefect_home)
-        yield port
+def prefect_home(_shared_server):
+    return Path(_shared_server["prefect_home"])
 
 
 @pytest.fixture(scope="module")
-def prefect_url(_prefect_port):
+def prefect_url(_shared_server):
     """One real server for all flows, since each start takes seconds."""
     from prefect.settings import temporary_settings
 
-    url = f"http://127.0.0.1:{_prefect_port}/api"
+    url = f"http://127.0.0.1:{_shared_server['prefect_port']}/api"
     with pytest.MonkeyPatch.context() as patch, temporary_settings({"PREFECT_API_URL": url}):
         patch.setenv("PREFECT_API_URL", url)
         yield url
