@@ -16,12 +16,12 @@ def side(moves):
     )
 
 
-def courses(moves, horizon):
+def trajectories(moves, horizon):
     return Trajectories(side(moves), horizon, Resampler(side(moves), resamples=400))
 
 
 def test_without_censoring_the_figures_are_plain_shares_and_means():
-    found = courses([[E, LEAVING], [E, E, D, E], [E, None, E], [E, "goal_met"]], 3).course()
+    found = trajectories([[E, LEAVING], [E, E, D, E], [E, None, E], [E, "goal_met"]], 3).trajectory()
     assert (found.turns.estimate, found.reach_deciding.estimate, found.leave.estimate) == (2, 0.25, 0.25)
     assert [share.estimate for share in found.writing] == [1, 0.5, 0.5]
     assert [depth.estimate for depth in found.depth] == [2, 2, 3]
@@ -30,7 +30,7 @@ def test_without_censoring_the_figures_are_plain_shares_and_means():
 
 def test_a_conversation_that_the_agent_ended_is_censored_and_not_a_customer_who_left():
     # Turn 2: one of four leaves. Turn 3: of the two still seen, one decides, so 3/4 · 1/2.
-    found = courses([[E, LEAVING], [E, E], [E, E, D], [E, E, LEAVING]], 3).course()
+    found = trajectories([[E, LEAVING], [E, E], [E, E, D], [E, E, LEAVING]], 3).trajectory()
     assert found.reach_deciding.estimate == pytest.approx(3 / 8)
     assert found.leave.estimate == pytest.approx(1 / 4 + 3 / 8)
     assert found.turns.estimate == pytest.approx(1 + 3 / 4 + 3 / 8)
@@ -49,7 +49,7 @@ def test_an_error_compounds_only_if_it_grows(drift, is_compounding):
     random = np.random.default_rng(0)
 
     def played(shifts):
-        return courses(
+        return trajectories(
             [[E, *(STAGES[random.integers(2) + shift] for shift in shifts)] for _ in range(200)], 6
         )
 

@@ -179,13 +179,13 @@ class Dispatcher:
         await asyncio.sleep(0.002)
         wanted, self._wanted = self._wanted, {}
         try:
-            found = await self._loop.run_in_executor(self._database, read_replies, self._store, list(wanted))
+            stored = await self._loop.run_in_executor(self._database, read_replies, self._store, list(wanted))
         except Exception as error:
             self._stop(error)
             return
         for key, future in wanted.items():
             if not future.done():
-                future.set_result(found.get(key))
+                future.set_result(stored.get(key))
 
     async def _write(self) -> None:
         replies, links = self._unwritten, self._unlinked

@@ -34,7 +34,7 @@ class FittedSimulator(ABC):
         """Do the slow part of the fitting now, and not while calls are waiting."""
 
     async def reply(self, situation: Situation, seed: int, asker: Asker, inputs: FitInputs) -> SimulatedTurn:
-        if not inputs.fit.precedents.all:
+        if not inputs.fit.replies.all:
             return SimulatedTurn("lost", lost_reason="nothing_fitted")
         return await self._reply(situation, seed, asker, inputs)
 
@@ -48,8 +48,8 @@ def seeded_random(seed: int) -> np.random.Generator:
     return np.random.default_rng(seed % 2**63)
 
 
-def sources_of(precedents: Iterable[RealReply]) -> tuple[str, ...]:
-    return tuple(sorted({found.conversation_id for found in precedents if found.conversation_id}))
+def sources_of(replies: Iterable[RealReply]) -> tuple[str, ...]:
+    return tuple(sorted({reply.conversation_id for reply in replies if reply.conversation_id}))
 
 
 def quoting(ask: Ask, quotes: tuple[str, ...]) -> Ask:

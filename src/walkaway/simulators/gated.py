@@ -80,7 +80,7 @@ class GatedSimulator(FittedSimulator):
 
     def prepare(self, fit: Fit) -> None:
         fit.willingness(bool(self._settings.hidden_intent))
-        fit.precedents.prepare()
+        fit.replies.prepare()
 
     async def _reply(self, situation: Situation, seed: int, asker: Asker, inputs: FitInputs) -> SimulatedTurn:
         fit, has_intent = inputs.fit, bool(self._settings.hidden_intent)
@@ -94,16 +94,16 @@ class GatedSimulator(FittedSimulator):
         if move == LEAVING:
             return SimulatedTurn("left", draw=draw)
 
-        nearest = fit.precedents.nearest(situation, _CANDIDATES, random, move)
-        distinct = {found.text: found for found in reversed(nearest)}
-        nearest = [found for found in nearest if distinct[found.text] is found]
-        examples = sorted(nearest, key=lambda found: len(str(found.text)) > _SHORT_EXAMPLE)[:_EXAMPLES]
+        nearest = fit.replies.nearest(situation, _CANDIDATES, random, move)
+        distinct = {reply.text: reply for reply in reversed(nearest)}
+        nearest = [reply for reply in nearest if distinct[reply.text] is reply]
+        examples = sorted(nearest, key=lambda reply: len(str(reply.text)) > _SHORT_EXAMPLE)[:_EXAMPLES]
         quotes = sources_of(examples)
         async with self._one_at_a_time:
             turn, tries = await self._word(
                 situation, move, examples, inputs.goal, seed, lambda model: quoting(asker(model), quotes)
             )
-        is_copied = any(turn.text == found.text for found in examples)
+        is_copied = any(turn.text == example.text for example in examples)
         return replace(turn, quotes=quotes, draw=replace(draw, tries=tries, is_copied=is_copied))
 
     async def _word(
@@ -145,9 +145,13 @@ class GatedSimulator(FittedSimulator):
 def _after_examples(examples: Sequence[RealReply], situation: Situation) -> Situation:
     """As earlier exchanges, the nearest last: a small model follows those far better than a list."""
     turns = []
-    for found in reversed(examples):
-        cue = found.agent_turn[-_CUE:].split(" ", 1)[-1] if len(found.agent_turn) > _CUE else found.agent_turn
-        turns += [Turn("agent", cue or OPENING), Turn("customer", str(found.text))]
+    for example in reversed(examples):
+        cue = (
+            example.agent_turn[-_CUE:].split(" ", 1)[-1]
+            if len(example.agent_turn) > _CUE
+            else example.agent_turn
+        )
+        turns += [Turn("agent", cue or OPENING), Turn("customer", str(example.text))]
     if not situation.prefix or situation.prefix[0].speaker == "customer":
         turns.append(Turn("agent", OPENING))
     return replace(situation, prefix=(*turns, *situation.prefix))

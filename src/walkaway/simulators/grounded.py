@@ -42,17 +42,17 @@ class GroundedSimulator(FittedSimulator):
         self._history_turns = history_turns
 
     def prepare(self, fit: Fit) -> None:
-        for language in {found.language for found in fit.precedents.all}:
+        for language in {reply.language for reply in fit.replies.all}:
             fit.habits(language)
 
     async def _reply(self, situation: Situation, seed: int, asker: Asker, inputs: FitInputs) -> SimulatedTurn:
         habits = inputs.fit.habits(situation.language)
         # By the opening, so that a customer keeps one voice, and a server its prompt cache.
         random = seeded_random(seed_from([turn.text for turn in situation.prefix[:2]]))
-        quoted = [habit.examples[random.integers(len(habit.examples))] for habit in habits.found]
+        quoted = [habit.examples[random.integers(len(habit.examples))] for habit in habits.shown]
         rules = [
             {"percent": round(100 * habit.share), "rule": habit.rule, "quote": example.text}
-            for habit, example in zip(habits.found, quoted, strict=True)
+            for habit, example in zip(habits.shown, quoted, strict=True)
         ]
         quotes = sources_of(quoted)
         turn = await self._writer.reply(

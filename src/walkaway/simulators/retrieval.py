@@ -40,14 +40,14 @@ class RetrievalSimulator(FittedSimulator):
         self.prompts = {}
 
     def prepare(self, fit: Fit) -> None:
-        fit.precedents.prepare()
+        fit.replies.prepare()
 
     async def _reply(self, situation: Situation, seed: int, asker: Asker, inputs: FitInputs) -> SimulatedTurn:
-        found = self._choose(situation, seed, inputs.fit)
-        return SimulatedTurn("answered" if found.text else "left", found.text, quotes=sources_of([found]))
+        reply = self._choose(situation, seed, inputs.fit)
+        return SimulatedTurn("answered" if reply.text else "left", reply.text, quotes=sources_of([reply]))
 
     def _choose(self, situation: Situation, seed: int, fit: Fit) -> RealReply:
-        return fit.precedents.nearest(situation, 1, seeded_random(seed))[0]
+        return fit.replies.nearest(situation, 1, seeded_random(seed))[0]
 
 
 class BlindSimulator(RetrievalSimulator):
@@ -57,4 +57,4 @@ class BlindSimulator(RetrievalSimulator):
         """It looks nothing up."""
 
     def _choose(self, situation: Situation, seed: int, fit: Fit) -> RealReply:
-        return fit.precedents.all[int(seeded_random(seed).choice(fit.precedents.like(situation)))]
+        return fit.replies.all[int(seeded_random(seed).choice(fit.replies.like(situation)))]

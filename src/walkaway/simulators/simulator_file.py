@@ -27,7 +27,7 @@ _SETTINGS_KEYS = (
 
 
 class _Part(BaseModel):
-    model_config = ConfigDict(hide_input_in_errors=True, allow_inf_nan=False)
+    model_config = ConfigDict(hide_input_in_errors=True, allow_inf_nan=False, validate_by_name=True)
 
 
 class AuditedModel(_Part):
@@ -46,7 +46,7 @@ class SimulatorFile(_Part):
     profile_fields: list[str]
     buyer_share: float = Field(ge=0, le=1)
     willingness: Willingness | None
-    precedents: list[RealReply] = Field(min_length=1)
+    replies: list[RealReply] = Field(alias="precedents", min_length=1)
 
     @model_validator(mode="after")
     def _is_whole(self) -> Self:
@@ -55,8 +55,7 @@ class SimulatorFile(_Part):
         if self.settings.has_backbone != bool(self.settings.model):
             raise ValueError("its backbone does not fit its kind")
         if any(
-            found.move not in MOVES or bool(found.text) == (found.move == LEAVING)
-            for found in self.precedents
+            reply.move not in MOVES or bool(reply.text) == (reply.move == LEAVING) for reply in self.replies
         ):
             raise ValueError("a reply does not fit its stage")
         model = self.willingness
@@ -71,7 +70,7 @@ class SimulatorFile(_Part):
 
     def as_fit(self) -> Fit:
         models = {bool(self.settings.hidden_intent): self.willingness} if self.willingness else {}
-        return Fit(ReplyIndex(self.precedents), self.buyer_share, models=models)
+        return Fit(ReplyIndex(self.replies), self.buyer_share, models=models)
 
 
 def audited_as(model: Model) -> AuditedModel:
@@ -80,7 +79,9 @@ def audited_as(model: Model) -> AuditedModel:
 
 
 def write_file(path: Path, contents: SimulatorFile) -> None:
-    write_whole(path, contents.model_dump_json(exclude={"precedents": {"__all__": {"conversation_id"}}}))
+    write_whole(
+        path, contents.model_dump_json(by_alias=True, exclude={"replies": {"__all__": {"conversation_id"}}})
+    )
 
 
 def read_file(path: Path) -> SimulatorFile:

@@ -27,17 +27,17 @@ class Tokens:
 
     def read(self, text: str) -> SimulatedTurn:
         """The turn that `text` amounts to, with the tokens taken out of its words."""
-        found = set()
+        present = set()
         # The longer goes first, since one token may contain the other.
         for token in sorted(filter(None, (self.leave, self.done)), key=len, reverse=True):
             pieces = _pattern(token).split(text)
             if len(pieces) > 1:
-                found.add(token)
+                present.add(token)
                 text = " ".join(piece.strip() for piece in pieces if piece.strip(_DECORATION))
-        is_done = self.done in found
+        is_done = self.done in present
         if text.strip():
             return SimulatedTurn("answered", text, is_done=is_done)
-        if self.leave in found:
+        if self.leave in present:
             return SimulatedTurn("left", is_done=is_done)
         return SimulatedTurn(
             "lost", lost_reason="done_without_words" if is_done else "empty", is_done=is_done

@@ -46,8 +46,8 @@ def difficulty_bins(
     """
     bins = {}
     for task in tasks:
-        if found := [np.mean(side[task]) for side in others if task in side]:
-            rate = np.mean(found)
+        if other_rates := [np.mean(side[task]) for side in others if task in side]:
+            rate = np.mean(other_rates)
         else:
             rate = np.mean([won for side in compared for won in side[task]])
         bins[task] = int(np.searchsorted(EDGES[1:-1], rate + 1e-9))

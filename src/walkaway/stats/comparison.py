@@ -36,14 +36,16 @@ def on_shared_probes(first: pd.DataFrame, second: pd.DataFrame) -> list[pd.DataF
 def compare_simulators(
     frames: Mapping[str, pd.DataFrame], buyer_share: float | None, resampler: Resampler
 ) -> list[Comparison]:
-    found = []
+    compared = []
     for first, second in combinations(frames, 2):
         shared = on_shared_probes(frames[first], frames[second])
         before, after = (_compared(compute_figures(frame, buyer_share, resampler)) for frame in shared)
         probes = int(shared[0]["is_paired"].sum())
-        found.append((first, second, probes, {name: after[name] - before[name] for name in before}))
-    made = sum(bool(np.isfinite(draws[0])) for *_, differences in found for draws in differences.values())
-    level = 1 - 0.05 / max(made, 1)
+        compared.append((first, second, probes, {name: after[name] - before[name] for name in before}))
+    intervals = sum(
+        bool(np.isfinite(draws[0])) for *_, differences in compared for draws in differences.values()
+    )
+    level = 1 - 0.05 / max(intervals, 1)
     return [
         Comparison(
             first,
@@ -52,7 +54,7 @@ def compare_simulators(
             level,
             {name: Estimate.of(draws, level) for name, draws in differences.items()},
         )
-        for first, second, probes, differences in found
+        for first, second, probes, differences in compared
     ]
 
 

@@ -49,16 +49,16 @@ def measure_exaggeration(
     rows = marginal_probes(frame)
     rows = rows[rows["is_paired"]]
 
-    def found(pattern: re.Pattern[str], side: str) -> pd.Series:
+    def matches(pattern: re.Pattern[str], side: str) -> pd.Series:
         return rows[f"{side}_text"].map(lambda text: bool(pattern.search(text))).astype(bool)
 
     def sign(real: Draws, simulated: Draws) -> Sign:
         return Sign(Estimate.of(real), Estimate.of(simulated), Estimate.of(simulated - real))
 
     sides = {
-        "stage_directions": (found(_STAGE_DIRECTION, "real"), found(_STAGE_DIRECTION, "simulated")),
+        "stage_directions": (matches(_STAGE_DIRECTION, "real"), matches(_STAGE_DIRECTION, "simulated")),
         # Notes on the role are cut before a turn is stored, so having been cleaned counts too.
-        "role_play": (found(_ROLE_PLAY, "real"), found(_ROLE_PLAY, "simulated") | rows["is_cleaned"]),
+        "role_play": (matches(_ROLE_PLAY, "real"), matches(_ROLE_PLAY, "simulated") | rows["is_cleaned"]),
         "resistance": (rows["real_depth"] == 0, rows["simulated_depth"] == 0),
     }
     return {name: sign(*marginal_means(rows, buyer_share, resampler, *both)) for name, both in sides.items()}

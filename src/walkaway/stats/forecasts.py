@@ -61,20 +61,20 @@ def measure_forecasts(frame: pd.DataFrame, buyer_share: float | None, resampler:
     rows = rows[rows["drawn"].notna() & (rows["is_exit"] | rows["real_depth"].notna())]
     answered = rows[~rows["is_exit"]]
     depths = answered["real_depth"].to_numpy(dtype=float)
-    own, blind = marginal_means(
+    score, blind = marginal_means(
         answered,
         buyer_share,
         resampler,
         *(ranked_probability_scores(_table(answered[name]), depths) for name in ("chances", "blind_chances")),
     )
-    made = rows["real_stage"].astype(object).mask(rows["is_exit"], LEAVING).to_numpy()
+    real_moves = rows["real_stage"].astype(object).mask(rows["is_exit"], LEAVING).to_numpy()
     reliability = {
-        move: _reliability(rows, chances, made == move, buyer_share, resampler)
+        move: _reliability(rows, chances, real_moves == move, buyer_share, resampler)
         for move, chances in zip(MOVES, _table(rows["chances"]).T, strict=True)
-        if chances.any() or (made == move).any()
+        if chances.any() or (real_moves == move).any()
     }
     return Forecasts(
-        len(answered), Estimate.of(own), Estimate.of(blind), Estimate.of(blind - own), reliability
+        len(answered), Estimate.of(score), Estimate.of(blind), Estimate.of(blind - score), reliability
     )
 
 

@@ -32,8 +32,8 @@ def compare_groups(runs: pd.DataFrame) -> GroupGap:
     sizes = sizes[sizes >= FEWEST_CLUSTERS]
     runs = runs[runs["group"].isin(sizes.index)]
     p_values = [_p_value(runs, name) for name in clusterings] if len(sizes) > 1 else [None]
-    made = [p_value for p_value in p_values if p_value is not None]
-    return GroupGap(list(sizes.index), clusterings, max(made) if len(made) == len(p_values) else None)
+    tested = [p_value for p_value in p_values if p_value is not None]
+    return GroupGap(list(sizes.index), clusterings, max(tested) if len(tested) == len(p_values) else None)
 
 
 def _p_value(runs: pd.DataFrame, clustering: str) -> float | None:

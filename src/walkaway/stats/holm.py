@@ -11,8 +11,8 @@ Key = TypeVar("Key")
 
 
 def holm(p_values: Mapping[Key, float | None]) -> dict[Key, float]:
-    made = {key: p_value for key, p_value in p_values.items() if p_value is not None}
-    if not made:
+    tested = {key: p_value for key, p_value in p_values.items() if p_value is not None}
+    if not tested:
         return {}
-    corrected = multipletests(list(made.values()), method="holm")[1]
-    return dict(zip(made, map(float, corrected), strict=True))
+    corrected = multipletests(list(tested.values()), method="holm")[1]
+    return dict(zip(tested, map(float, corrected), strict=True))

@@ -23,12 +23,13 @@ def shared_tasks(*sides: Trials) -> list[str]:
 
 def pass_hat_k(trials: Trials) -> dict[int, Estimate]:
     """For each k up to the fewest trials of any task (arXiv:2406.12045)."""
-    counts = [(sum(found), len(found)) for found in trials.values()]
+    counts = [(sum(outcomes), len(outcomes)) for outcomes in trials.values()]
     return {
         k: _share(
-            [comb(won, k) / comb(made, k) for won, made in counts], sum(made // k for _, made in counts)
+            [comb(won, k) / comb(attempts, k) for won, attempts in counts],
+            sum(attempts // k for _, attempts in counts),
         )
-        for k in range(1, min((made for _, made in counts), default=0) + 1)
+        for k in range(1, min((attempts for _, attempts in counts), default=0) + 1)
     }
 
 

@@ -36,7 +36,7 @@ def shuffled_totals(
     random = np.random.default_rng(0)
     totals = np.zeros((1 + SHUFFLES, len(sides), weights.shape[1]))
     for task, weight in zip(tasks, weights, strict=True):
-        made, won = (np.array([count(side[task]) for side in sides]) for count in (len, sum))
-        dealt = random.multivariate_hypergeometric(made, int(won.sum()), size=SHUFFLES)
-        totals += (np.vstack([won, dealt]) / made)[:, :, None] * weight
+        attempts, won = (np.array([count(side[task]) for side in sides]) for count in (len, sum))
+        dealt = random.multivariate_hypergeometric(attempts, int(won.sum()), size=SHUFFLES)
+        totals += (np.vstack([won, dealt]) / attempts)[:, :, None] * weight
     return totals

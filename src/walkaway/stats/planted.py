@@ -93,14 +93,14 @@ def plant_faults(
             simulated_text=sample["real_text"].mask(has_left),
         )
         resampler = Resampler(sample, seed + repetition, _RESAMPLES)
-        for distortion, found in zip(_DISTORTIONS, judgements, strict=True):
+        for distortion, its_judgements in zip(_DISTORTIONS, judgements, strict=True):
             distorted = distortion.distort(depth, sample["is_buyer"].to_numpy()).clip(max=DEPTH["deciding"])
             said = np.where(fault_draw < distortion.share, distorted, depth)
             planted = sample.assign(
                 simulated_depth=np.where(has_left, np.nan, said),
                 simulated_stage=pd.Series(np.array(STAGES, dtype=object)[said], dtype=object).mask(has_left),
             )
-            found.append(judge(planted, criteria, buyer_share, resampler))
+            its_judgements.append(judge(planted, criteria, buyer_share, resampler))
     return list(map(_summarise, _DISTORTIONS, judgements))
 
 

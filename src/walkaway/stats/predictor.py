@@ -94,7 +94,8 @@ def _fit(
 def _features(probes: pd.DataFrame) -> Any:
     rows = probes.reindex(columns=["prefix", "profile", "customer_turn", "previous_stage", "tactic"])
     profiles = pd.DataFrame(
-        [json.loads(found) if isinstance(found, str) else {} for found in rows["profile"]], index=rows.index
+        [json.loads(profile) if isinstance(profile, str) else {} for profile in rows["profile"]],
+        index=rows.index,
     )
     bands = profiles.apply(_banded).to_dict("index") if profiles.shape[1] else {}
     described = (dict(_describe(row, bands.get(row.Index, {}))) for row in rows.itertuples())

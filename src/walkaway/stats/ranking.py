@@ -39,9 +39,9 @@ def rank_agents(
         (first, second): [name for name in scores[first] if name in scores[second]]
         for first, second in combinations(scores, 2)
     }
-    if not (made := sum(map(len, shared.values()))):
+    if not (comparisons := sum(map(len, shared.values()))):
         return None
-    level = 1 - 0.05 / made
+    level = 1 - 0.05 / comparisons
     contests = []
     for (first, second), names in shared.items():
         if differences := {name: lead(scores[first][name], scores[second][name], level) for name in names}:

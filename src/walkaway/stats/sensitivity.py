@@ -61,8 +61,8 @@ def measure_sensitivity(agent: str, by_simulator: Mapping[str, Trials]) -> Sensi
     return Sensitivity(
         agent=agent,
         tasks=tasks,
-        rates={name: found.tolist() for name, found in by_task.items()},
-        pass_hat_1={name: float(found.mean()) for name, found in by_task.items()},
+        rates={name: task_rates.tolist() for name, task_rates in by_task.items()},
+        pass_hat_1={name: float(task_rates.mean()) for name, task_rates in by_task.items()},
         fewest_trials=min(len(side[task]) for side in sides for task in tasks),
         spread=float(spreads[0]),
         chance=chance,

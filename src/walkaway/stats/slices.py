@@ -184,14 +184,14 @@ def _describe(slices: list[Slice]) -> str:
     if not slices:
         return "No field divides these conversations into groups."
     tests = {
-        "The bias": {found.field: found.bias_test for found in slices},
-        "Δ": {found.field: found.interaction_test for found in slices},
+        "The bias": {breakdown.field: breakdown.bias_test for breakdown in slices},
+        "Δ": {breakdown.field: breakdown.interaction_test for breakdown in slices},
     }
-    if not any(test for made in tests.values() for test in made.values()):
+    if not any(test for by_field in tests.values() for test in by_field.values()):
         return "The groups are too small or too uniform to test."
     sentences = [
         f"{figure} differs by {', '.join(fields)}."
-        for figure, made in tests.items()
-        if (fields := [field for field, test in made.items() if test and test.is_flagged])
+        for figure, by_field in tests.items()
+        if (fields := [field for field, test in by_field.items() if test and test.is_flagged])
     ]
     return " ".join(sentences) or "Neither the bias nor Δ is shown to differ by any field."

@@ -90,7 +90,7 @@ def score_style(real: Sequence[Features], simulated: Sequence[Features]) -> Styl
 
 
 def _compare(name: str, real: Sequence[Features], simulated: Sequence[Features]) -> Feature:
-    sides = [[found[name] for found in side if name in found] for side in (real, simulated)]
+    sides = [[features[name] for features in side if name in features] for side in (real, simulated)]
     conversations = min(map(len, sides))
     if not conversations:
         return Feature(name, 0, None, None, None, _why_absent(name) if real and simulated else "no turns")

@@ -42,10 +42,10 @@ def conversation_features(turns: Sequence[str], language: str, *, is_whole: bool
         return {}
     texts = [_normalised(turn) for turn in turns]
     each = [_turn_features(text, language) for text in texts]
-    features = {name: sum([found[name] for found in each]) / len(each) for name in each[0]}
+    features = {name: sum([turn[name] for turn in each]) / len(each) for name in each[0]}
     if not (mean := features.get("words")):
         return features
-    lengths = [found["words"] for found in each]
+    lengths = [turn["words"] for turn in each]
     if len(turns) > 1:
         features["length_variation"] = math.dist(lengths, [mean] * len(turns)) / len(turns) ** 0.5 / mean
         features["repeated_trigram"] = float(_repeats_trigram(texts, language))

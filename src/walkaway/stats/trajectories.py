@@ -1,4 +1,4 @@
-"""The course of whole conversations, simulated against real.
+"""How whole conversations go, simulated against real.
 
 A conversation runs until its customer leaves, first reaches deciding, or says that their goal is met. One that
 stops for another reason (the agent ends it, a payment cuts it, a call is lost) is censored: it counts for the
@@ -74,13 +74,13 @@ class Trajectories:
         (everyone,) = resampler.sums(frame, np.ones(len(frame)))
         staying, self.reach_deciding, self.leave = np.ones_like(everyone), 0 * everyone, 0 * everyone
         for turn in range(horizon):
-            made = [moves[turn] if turn < len(moves) else "" for moves in self._moves]
+            at_turn = [moves[turn] if turn < len(moves) else "" for moves in self._moves]
             at_risk, left, decided, done, labelled, depths = resampler.sums(
                 frame,
-                [move != "" for move in made],
-                *([move == ending for move in made] for ending in (LEAVING, _DECIDING, GOAL_MET)),
-                [move in DEPTH for move in made],
-                [DEPTH.get(str(move), 0) for move in made],
+                [move != "" for move in at_turn],
+                *([move == ending for move in at_turn] for ending in (LEAVING, _DECIDING, GOAL_MET)),
+                [move in DEPTH for move in at_turn],
+                [DEPTH.get(str(move), 0) for move in at_turn],
             )
             each = np.nan_to_num(ratio(staying, at_risk))
             self.writing.append(each * (at_risk - left - done))
@@ -91,7 +91,7 @@ class Trajectories:
             self.labelled.append(float(labelled[0]))
         self.turns: Draws = np.sum(self.writing, axis=0)
 
-    def course(self) -> Trajectory:
+    def trajectory(self) -> Trajectory:
         counts = {stage: dict.fromkeys(MOVES, 0) for stage in STAGES[:-1]}
         for moves in self._moves:
             for before, after in pairwise(moves):
@@ -103,10 +103,10 @@ class Trajectories:
         )
 
     def against(self, real: "Trajectories") -> Gap:
-        errors = [own - other for own, other in zip(self.depth, real.depth, strict=True)]
+        errors = [simulated - other for simulated, other in zip(self.depth, real.depth, strict=True)]
         depth = [Estimate.of(error) for error in errors]
         # The opening is the same on both sides, and a turn with no interval has too few customers.
-        turns = [turn for turn, found in enumerate(depth) if turn and found and found.low is not None]
+        turns = [turn for turn, error in enumerate(depth) if turn and error and error.low is not None]
         slope, grows = None, False
         if len(turns) > 1:
             weights = np.array([1 / (1 / self.labelled[turn] + 1 / real.labelled[turn]) for turn in turns])

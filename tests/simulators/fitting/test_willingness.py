@@ -45,7 +45,7 @@ def test_words_that_predict_nothing_leave_the_base_rates():
     ]
     model = Fit.of(conversations).willingness(False)
     resisting = [
-        chances(model, next(one_turn(0, babble(), "engaging").steps()).situation)["resisting"]
+        chances(model, next(one_turn(0, babble(), "engaging").observations()).situation)["resisting"]
         for _ in range(50)
     ]
     assert 0.12 < min(resisting) <= max(resisting) < 0.28
@@ -75,7 +75,7 @@ def test_a_handful_of_conversations_still_gives_chances_for_the_moves_made_alone
     found = chances(Fit.of(conversations).willingness(True), asked_about("price"), True)
     assert sum(found.values()) == pytest.approx(1)
     assert {move for move in MOVES if found[move]} == {
-        step.move for conversation in conversations for step in conversation.steps()
+        observation.move for conversation in conversations for observation in conversation.observations()
     }
 
 
@@ -106,7 +106,7 @@ def test_nothing_of_a_customer_changes_the_fit_that_plays_them():
 
     def known(conversations, conversation_id):
         fit = CrossFit(conversations, folds).without_customer_of(conversation_id)
-        return fit.willingness(True), fit.precedents.all, fit.buyer_share, fit.habits("en")
+        return fit.willingness(True), fit.replies.all, fit.buyer_share, fit.habits("en")
 
     assert len(own) == 2
     assert known(CONVERSATIONS, "c000") == known(altered, "c000")

@@ -67,6 +67,6 @@ def _find_line(text: str, keys: Sequence[str | int]) -> int | None:
         else:
             repeats, pattern = 1, rf"(?<![\w-]){re.escape(key)}\"?(?=\s*[=.\]])"
         for _ in range(repeats):
-            if found := re.compile(pattern).search(text, at + 1):
-                at = found.start()
+            if match := re.compile(pattern).search(text, at + 1):
+                at = match.start()
     return text.count("\n", 0, at) + 1 if at >= 0 else None

@@ -8,7 +8,7 @@ import numpy as np
 from walkaway.core.digest import seed_from
 from walkaway.core.turns import MOVES
 from walkaway.simulators.fitting.habits import Habits, measure_habits
-from walkaway.simulators.fitting.labelled_conversation import LabelledConversation, Step
+from walkaway.simulators.fitting.labelled_conversation import LabelledConversation, Observation
 from walkaway.simulators.fitting.real_replies import RealReply, ReplyIndex
 from walkaway.simulators.fitting.willingness import Scores, Willingness, fit_willingness
 
@@ -19,33 +19,37 @@ FIT_VERSION = 1
 
 @dataclass
 class Fit:
-    precedents: ReplyIndex
+    replies: ReplyIndex
     buyer_share: float
-    steps: Sequence[Step] = ()
+    observations: Sequence[Observation] = ()
     models: dict[bool, Willingness] = field(default_factory=dict)  # by whether they know the intent
 
     @classmethod
     def of(cls, conversations: Sequence[LabelledConversation]) -> "Fit":
-        steps = [step for conversation in conversations for step in conversation.steps()]
+        observations = [
+            observation for conversation in conversations for observation in conversation.observations()
+        ]
         buyer_share = sum(conversation.is_buyer for conversation in conversations) / max(
             len(conversations), 1
         )
-        return cls(ReplyIndex([RealReply.of(step) for step in steps]), buyer_share, steps)
+        return cls(
+            ReplyIndex([RealReply.of(observation) for observation in observations]), buyer_share, observations
+        )
 
     def __post_init__(self) -> None:
-        moves = [MOVES.index(found.move) for found in self.precedents.all if found.customer_turn > 1]
+        moves = [MOVES.index(reply.move) for reply in self.replies.all if reply.customer_turn > 1]
         self.blind_chances: Scores = np.bincount(moves, minlength=len(MOVES)) / max(len(moves), 1)
         self._habits: dict[str, Habits] = {}
 
     def habits(self, language: str) -> Habits:
         if language not in self._habits:
-            spoken = [found for found in self.precedents.all if found.language == language]
-            self._habits[language] = measure_habits(spoken or self.precedents.all)
+            spoken = [reply for reply in self.replies.all if reply.language == language]
+            self._habits[language] = measure_habits(spoken or self.replies.all)
         return self._habits[language]
 
     def willingness(self, with_intent: bool) -> Willingness:
         if with_intent not in self.models:
-            self.models[with_intent] = fit_willingness(self.steps, with_intent)
+            self.models[with_intent] = fit_willingness(self.observations, with_intent)
         return self.models[with_intent]
 
 

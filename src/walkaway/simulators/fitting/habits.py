@@ -12,11 +12,11 @@ _RAREST_HABIT = 0.02
 _MOST_HABITS = 4
 
 _HABITS: dict[str, Callable[[RealReply, dict[str, float]], bool]] = {
-    "refuse, stall or withdraw": lambda found, _: found.move == "resisting",
-    "commit": lambda found, _: found.move == "deciding",
+    "refuse, stall or withdraw": lambda reply, _: reply.move == "resisting",
+    "commit": lambda reply, _: reply.move == "deciding",
     "are three words or fewer": lambda _, features: bool(features.get("short")),
-    "have no capital letter": lambda found, _: str(found.text).islower(),
-    "ask a question": lambda found, _: any(mark in str(found.text) for mark in "?？"),
+    "have no capital letter": lambda reply, _: str(reply.text).islower(),
+    "ask a question": lambda reply, _: any(mark in str(reply.text) for mark in "?？"),
     "say please, thanks or sorry": lambda _, features: bool(features.get("polite")),
 }
 
@@ -31,16 +31,16 @@ class Habit:
 @dataclass(frozen=True)
 class Habits:
     usual_words: int
-    found: list[Habit]
+    shown: list[Habit]
 
 
-def measure_habits(precedents: Sequence[RealReply]) -> Habits:
-    replies = [(found, turn_features(found.text, found.language)) for found in precedents if found.text]
+def measure_habits(replies: Sequence[RealReply]) -> Habits:
+    spoken = [(reply, turn_features(reply.text, reply.language)) for reply in replies if reply.text]
     habits = []
     for rule, applies in _HABITS.items():
-        showing = [found for found, features in replies if applies(found, features)]
-        quotable = [found for found in showing if len(str(found.text)) <= _LONGEST_QUOTE]
-        if quotable and len(showing) >= _RAREST_HABIT * len(replies):
-            habits.append(Habit(rule, len(showing) / len(replies), quotable))
-    lengths = [count_words(str(found.text), found.language) for found, _ in replies]
+        showing = [reply for reply, features in spoken if applies(reply, features)]
+        quotable = [reply for reply in showing if len(str(reply.text)) <= _LONGEST_QUOTE]
+        if quotable and len(showing) >= _RAREST_HABIT * len(spoken):
+            habits.append(Habit(rule, len(showing) / len(spoken), quotable))
+    lengths = [count_words(str(reply.text), reply.language) for reply, _ in spoken]
     return Habits(max(1, round(median(lengths or [1]))), habits[:_MOST_HABITS])

@@ -9,7 +9,7 @@ from walkaway.ingestion.masking import mask, mask_value
 
 
 @dataclass(frozen=True)
-class Step:
+class Observation:
     """A situation that a real customer met, and their move: a stage, or leaving."""
 
     conversation: "LabelledConversation"
@@ -37,13 +37,13 @@ class LabelledConversation:
     def customer_places(self) -> list[int]:
         return [place for place, turn in enumerate(self.turns) if turn.speaker == "customer"]
 
-    def steps(self) -> Iterator[Step]:
+    def observations(self) -> Iterator[Observation]:
         """A turn that the perceiver could not read is left out."""
         for place, stage in zip(self.customer_places(), self.stages, strict=True):
             if stage:
-                yield Step(self, self._situation(place), stage, self.turns[place].text)
+                yield Observation(self, self._situation(place), stage, self.turns[place].text)
         if self.is_exit:
-            yield Step(self, self._situation(len(self.turns)), LEAVING, None)
+            yield Observation(self, self._situation(len(self.turns)), LEAVING, None)
 
     def masked(self) -> "LabelledConversation":
         return replace(

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 from walkaway.core.turns import Situation
-from walkaway.simulators.fitting.labelled_conversation import Step
+from walkaway.simulators.fitting.labelled_conversation import Observation
 from walkaway.stats.terms import terms_of
 
 _WEIGHT_OF_OWN_TURN = 0.5  # against the agent's last turn
@@ -30,18 +30,20 @@ class RealReply:
     conversation_id: str | None = None  # not in a file
 
     @classmethod
-    def of(cls, step: Step) -> "RealReply":
-        situation = step.situation
-        origin = (situation.language, step.conversation.conversation_id)
-        return cls(situation.customer_turn, *_last_exchange(situation), step.move, step.text, *origin)
+    def of(cls, observation: Observation) -> "RealReply":
+        situation = observation.situation
+        origin = (situation.language, observation.conversation.conversation_id)
+        return cls(
+            situation.customer_turn, *_last_exchange(situation), observation.move, observation.text, *origin
+        )
 
 
 class ReplyIndex:
-    def __init__(self, precedents: Sequence[RealReply]) -> None:
-        self.all = list(precedents)
-        self._turns = np.array([found.customer_turn for found in precedents])
-        self._moves = np.array([found.move for found in precedents])
-        self._languages = np.array([found.language for found in precedents])
+    def __init__(self, replies: Sequence[RealReply]) -> None:
+        self.all = list(replies)
+        self._turns = np.array([reply.customer_turn for reply in replies])
+        self._moves = np.array([reply.move for reply in replies])
+        self._languages = np.array([reply.language for reply in replies])
 
     def like(self, situation: Situation, move: str | None = None) -> NDArray[np.intp]:
         """The places of those that could stand here: openings apart, and in the chat's language if any is."""
@@ -57,7 +59,7 @@ class ReplyIndex:
     def nearest(
         self, situation: Situation, count: int, random: np.random.Generator, move: str | None = None
     ) -> list[RealReply]:
-        """Scripted agents repeat themselves, so ties are common, and are broken by lot."""
+        """Scripted agents repeat themselves, so ties are common, and are broken at random."""
         places = random.permutation(self.like(situation, move))
         likeness = -_COST_OF_A_TURN_APART * np.abs(self._turns - situation.customer_turn)
         weights = (_WEIGHT_OF_OWN_TURN, 1.0)
@@ -73,7 +75,7 @@ class ReplyIndex:
     @cached_property
     def _index(self) -> list[tuple[Any, Any]]:
         index = []
-        for texts in ([found.own_turn for found in self.all], [found.agent_turn for found in self.all]):
+        for texts in ([reply.own_turn for reply in self.all], [reply.agent_turn for reply in self.all]):
             # The extra term gives a vocabulary even where no turn has a word.
             words = TfidfVectorizer(analyzer=lambda text: terms_of(text) or [""])
             index.append((words, words.fit_transform(texts)))
@@ -81,5 +83,5 @@ class ReplyIndex:
 
 
 def _last_exchange(situation: Situation) -> tuple[str, str]:
-    *_, own, agent = "", "", *(turn.text for turn in situation.prefix[-2:])
-    return own, agent
+    *_, customer, agent = "", "", *(turn.text for turn in situation.prefix[-2:])
+    return customer, agent

@@ -17,7 +17,7 @@ from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 
 from walkaway.core.turns import MOVES, Situation
-from walkaway.simulators.fitting.labelled_conversation import Step
+from walkaway.simulators.fitting.labelled_conversation import Observation
 from walkaway.stats.blas import one_thread
 from walkaway.stats.terms import prefix_terms
 
@@ -50,17 +50,23 @@ class Willingness:
 
 
 @one_thread
-def fit_willingness(steps: Sequence[Step], with_intent: bool) -> Willingness:
-    edges = _band_edges(steps)
+def fit_willingness(observations: Sequence[Observation], with_intent: bool) -> Willingness:
+    edges = _band_edges(observations)
     described = [
-        dict(_describe(step.situation, step.conversation.is_buyer if with_intent else None, edges))
-        for step in steps
+        dict(
+            _describe(
+                observation.situation, observation.conversation.is_buyer if with_intent else None, edges
+            )
+        )
+        for observation in observations
     ]
-    customers = _customer_numbers(steps)
+    customers = _customer_numbers(observations)
     names, features = _common_features(described, customers)
-    seen, moves = np.unique([MOVES.index(step.move) for step in steps], return_inverse=True)
+    seen, moves = np.unique(
+        [MOVES.index(observation.move) for observation in observations], return_inverse=True
+    )
 
-    held_out = np.zeros((len(steps), len(seen)))
+    held_out = np.zeros((len(observations), len(seen)))
     for fold in range(_CALIBRATION_FOLDS):
         is_held = customers % _CALIBRATION_FOLDS == fold
         slopes, intercepts = _regress(features[~is_held], moves[~is_held], len(seen))
@@ -78,7 +84,7 @@ def fit_willingness(steps: Sequence[Step], with_intent: bool) -> Willingness:
 
 def _describe(situation: Situation, is_buyer: bool | None, edges: Edges) -> Iterator[tuple[str, float]]:
     turn = f"turn {min(situation.customer_turn, _LAST_TURN_NUMBER)}"
-    terms = list(prefix_terms([found.text for found in situation.prefix]))
+    terms = list(prefix_terms([turn.text for turn in situation.prefix]))
     yield turn, 1.0
     yield from terms
     for name, value in situation.profile.items():
@@ -97,9 +103,12 @@ def _is_number(value: Any) -> bool:
     return isinstance(value, int | float) and not isinstance(value, bool)
 
 
-def _band_edges(steps: Sequence[Step]) -> dict[str, list[float]]:
+def _band_edges(observations: Sequence[Observation]) -> dict[str, list[float]]:
     numbers = defaultdict(list)
-    for profile in {step.conversation.conversation_id: step.conversation.profile for step in steps}.values():
+    for profile in {
+        observation.conversation.conversation_id: observation.conversation.profile
+        for observation in observations
+    }.values():
         for name, value in profile.items():
             if _is_number(value):
                 numbers[name].append(value)
@@ -108,10 +117,12 @@ def _band_edges(steps: Sequence[Step]) -> dict[str, list[float]]:
     }
 
 
-def _customer_numbers(steps: Sequence[Step]) -> NDArray[np.int64]:
+def _customer_numbers(observations: Sequence[Observation]) -> NDArray[np.int64]:
     """In order of appearance, since customer keys differ between workspaces."""
     numbers: dict[str, int] = {}
-    return np.array([numbers.setdefault(step.conversation.owner, len(numbers)) for step in steps])
+    return np.array(
+        [numbers.setdefault(observation.conversation.owner, len(numbers)) for observation in observations]
+    )
 
 
 def _common_features(

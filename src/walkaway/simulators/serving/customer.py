@@ -44,15 +44,15 @@ class Customer:
 
     def __init__(self, path: Path, settings: Settings, done_token: str | None = None) -> None:
         self.file = file = read_file(path)
-        own = file.settings.model_copy(update={"done_token": done_token} if done_token else {})
-        if own.model and own.model not in settings.models:
+        entry = file.settings.model_copy(update={"done_token": done_token} if done_token else {})
+        if entry.model and entry.model not in settings.models:
             raise InputError(
-                f"{path} runs on [models.{own.model}], which the settings lack. Name them with --config."
+                f"{path} runs on [models.{entry.model}], which the settings lack. Name them with --config."
             )
         models = ModelPool(settings)
-        perceiver = build_perceiver(settings.perceiver, models) if own.is_checked else None
-        self._simulator: FittedSimulator = own.build(
-            models.named(own.model) if own.model else None, perceiver
+        perceiver = build_perceiver(settings.perceiver, models) if entry.is_checked else None
+        self._simulator: FittedSimulator = entry.build(
+            models.named(entry.model) if entry.model else None, perceiver
         )
         used = {"backbone": self._simulator.model, "perceiver": perceiver.model if perceiver else None}
         self._models: dict[str, Model] = {role: model for role, model in used.items() if model}
@@ -61,14 +61,14 @@ class Customer:
 
     def changes(self) -> list[str]:
         """How it differs from what was audited. Finding out may download weights."""
-        found = [
+        changes = [
             f"The {role} is not the one that was audited ({audited.description})"
             for role, audited in self.file.models.items()
             if role in self._models and audited_as(self._models[role]).identity_hash != audited.identity_hash
         ]
         if digest(self._simulator.prompts) != self.file.prompts_hash:
-            found.append("walkaway's prompts have changed since the audit")
-        return [f"{change}, so the file's audit result may not hold." for change in found]
+            changes.append("walkaway's prompts have changed since the audit")
+        return [f"{change}, so the file's audit result may not hold." for change in changes]
 
     async def answer(
         self,
@@ -110,5 +110,7 @@ class Customer:
         opening = (
             None if has_seed else next((turn.text for turn in prefix if turn.speaker == "customer"), None)
         )
-        lot = seed_from("intent", opening, *conversation) if has_seed or opening else secrets.randbits(31)
-        return "buyer" if seeded_random(lot).random() < self.file.buyer_share else "non-buyer"
+        intent_seed = (
+            seed_from("intent", opening, *conversation) if has_seed or opening else secrets.randbits(31)
+        )
+        return "buyer" if seeded_random(intent_seed).random() < self.file.buyer_share else "non-buyer"

@@ -79,10 +79,10 @@ class _Measuring:
     resampler: Resampler
 
     def result(self, name: str, frame: pd.DataFrame, reread: pd.DataFrame | None) -> SimulatorResult:
-        own, buyer_share, resampler = self.settings.simulators[name], self.buyer_share, self.resampler
-        is_informed, draws_stages = bool(own.hidden_intent), own.has_willingness_model
+        simulator, buyer_share, resampler = self.settings.simulators[name], self.buyer_share, self.resampler
+        is_informed, draws_stages = bool(simulator.hidden_intent), simulator.has_willingness_model
         confirmation = None if reread is None else self._confirmation(reread, is_informed)
-        if own.is_checked:
+        if simulator.is_checked:
             confirming = confirmation.criteria if confirmation else None
             bias, judgement = self._judged(frame, _unconfirmed(confirmation), confirming)
         else:
@@ -100,10 +100,12 @@ class _Measuring:
             done_turns=int(frame["is_done"].sum()),
             shortened_probes=int(frame["is_shortened"].sum()),
             is_outcome_informed=is_informed,
-            exaggeration=measure_exaggeration(frame, buyer_share, resampler) if own.writes_words else {},
+            exaggeration=measure_exaggeration(frame, buyer_share, resampler)
+            if simulator.writes_words
+            else {},
             forecasts=measure_forecasts(frame, buyer_share, resampler) if draws_stages else None,
             landing=measure_landing(frame, resampler) if draws_stages else None,
-            is_checked_by_perceiver=own.is_checked,
+            is_checked_by_perceiver=simulator.is_checked,
             confirmation=confirmation,
         )
 

@@ -32,9 +32,9 @@ def choose_examples(pairs: pd.DataFrame, seed: int) -> list[Example]:
     """The worst cases alone would mislead, so some are drawn at random."""
     paired = pairs.dropna(subset=["real_stage", "simulated_stage"])
     paired = paired.assign(
-        lot=[digest(seed, probe_id) for probe_id in paired["probe_id"]],
+        random_order=[digest(seed, probe_id) for probe_id in paired["probe_id"]],
         gap=[DEPTH[row.simulated_stage] - DEPTH[row.real_stage] for row in paired.itertuples()],
-    ).sort_values("lot")
+    ).sort_values("random_order")
     examples = []
     for _, rows in paired.groupby("simulator"):
         drawn = rows.groupby("is_buyer").head(_PER_GROUP - 1)
@@ -59,5 +59,7 @@ def save_examples(folder: Path, examples: list[Example]) -> None:
 def load_examples(folder: Path) -> list[Example]:
     path = folder / EXAMPLES_FILE
     return (
-        [Example(**found) for found in json.loads(path.read_text(encoding="utf-8"))] if path.exists() else []
+        [Example(**example) for example in json.loads(path.read_text(encoding="utf-8"))]
+        if path.exists()
+        else []
     )

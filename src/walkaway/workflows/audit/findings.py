@@ -74,7 +74,9 @@ def describe_loss(reason: str) -> str:
 
 
 def describe_stand_ins(provenance: dict[str, Any]) -> list[str]:
-    backbones = {found["model"] for found in provenance["simulators"].values() if found["is_stand_in"]}
+    backbones = {
+        simulator["model"] for simulator in provenance["simulators"].values() if simulator["is_stand_in"]
+    }
     notes = [
         f"The backbone {model} is a small stand-in. Its figures say nothing about the model that you use."
         for model in sorted(backbones)
@@ -104,7 +106,7 @@ def describe_fit(provenance: Mapping[str, Any]) -> list[str]:
 
 
 def describe_exaggeration(name: str, simulator: SimulatorResult) -> list[str]:
-    found = [SIGNS[kind] for kind, sign in simulator.exaggeration.items() if sign.is_exaggerated]
+    signs = [SIGNS[kind] for kind, sign in simulator.exaggeration.items() if sign.is_exaggerated]
     return (
-        [f"{name} exaggerates: it shows more {' and '.join(found)} than real customers do."] if found else []
+        [f"{name} exaggerates: it shows more {' and '.join(signs)} than real customers do."] if signs else []
     )

@@ -8,18 +8,18 @@ from walkaway.workflows.audit.audit_result import AuditResult
 
 
 def instrument_notes(result: AuditResult) -> list[str]:
-    found = result.instrument
-    notes = [describe_people(found.people)]
+    instrument = result.instrument
+    notes = [describe_people(instrument.people)]
     if is_same_perceiver(result):
         notes.append("The second perceiver is the same as the first, so their agreement says nothing.")
-    deltas = found.second_perceiver.delta if found.second_perceiver else {}
+    deltas = instrument.second_perceiver.delta if instrument.second_perceiver else {}
     notes += [
         f"{name}'s Δ depends on the perceiver: the second one moves it by {interval(delta.difference)}."
         for name, delta in deltas.items()
         if _excludes_zero(delta.difference)
     ]
-    if found.look_ahead and _excludes_zero(found.look_ahead.difference):
-        notes.append(describe_look_ahead(found.look_ahead))
+    if instrument.look_ahead and _excludes_zero(instrument.look_ahead.difference):
+        notes.append(describe_look_ahead(instrument.look_ahead))
     return notes
 
 
@@ -34,11 +34,11 @@ def describe_people(people: PeopleAgreement | None) -> str:
     return f"The perceiver against people's labels: κ {kappa_text(overall.kappa)} on {overall.turns:,} turns."
 
 
-def describe_look_ahead(found: LookAhead) -> str:
-    if found.difference is None or found.difference.low is None:
+def describe_look_ahead(look_ahead: LookAhead) -> str:
+    if look_ahead.difference is None or look_ahead.difference.low is None:
         return "Too few real turns were read both ways to say whether hindsight depends on the outcome."
-    size = f"buyers' turns shift by {interval(found.difference)} stages against non-buyers'"
-    if _excludes_zero(found.difference):
+    size = f"buyers' turns shift by {interval(look_ahead.difference)} stages against non-buyers'"
+    if _excludes_zero(look_ahead.difference):
         return (
             f"Seeing later turns changes the perceiver's labels in a way that depends on the outcome: {size}."
         )

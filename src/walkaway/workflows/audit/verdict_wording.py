@@ -45,7 +45,9 @@ def remark_on(criterion: Assessment) -> str:
 
 def explain_verdict(judgement: Judgement, bias: Bias) -> str:
     def named(status: str) -> str:
-        return ", ".join(title_of(found.name) for found in judgement.criteria if found.status == status)
+        return ", ".join(
+            title_of(criterion.name) for criterion in judgement.criteria if criterion.status == status
+        )
 
     sentences = []
     if judgement.verdict == "fail":

@@ -25,8 +25,8 @@ def expected_widths(
     for result in reversed(results):
         spreads = [
             spread
-            for found in result["simulators"].values()
-            if (spread := _spreads(found, result["conversations"]))
+            for simulator in result["simulators"].values()
+            if (spread := _spreads(simulator, result["conversations"]))
         ]
         if spreads:
             widths = {name: error * max(spread[name] for spread in spreads) for name, error in errors.items()}
@@ -44,11 +44,13 @@ def _unit_errors(non_buyers: int, buyers: int, buyer_share: float) -> dict[str, 
     }
 
 
-def _spreads(found: Mapping[str, Any], counts: Mapping[str, int]) -> dict[str, float] | None:
-    if min(found["non_buyers"], found["buyers"]) < _FEWEST_TO_LEARN_FROM:
+def _spreads(simulator: Mapping[str, Any], counts: Mapping[str, int]) -> dict[str, float] | None:
+    if min(simulator["non_buyers"], simulator["buyers"]) < _FEWEST_TO_LEARN_FROM:
         return None
     buyer_share = counts["buyers"] / (counts["buyers"] + counts["non_buyers"])
-    errors = _unit_errors(found["non_buyers"], found["buyers"], buyer_share)
-    if not all(found[name] and found[name]["low"] is not None for name in errors):
+    errors = _unit_errors(simulator["non_buyers"], simulator["buyers"], buyer_share)
+    if not all(simulator[name] and simulator[name]["low"] is not None for name in errors):
         return None
-    return {name: (found[name]["high"] - found[name]["low"]) / 2 / error for name, error in errors.items()}
+    return {
+        name: (simulator[name]["high"] - simulator[name]["low"]) / 2 / error for name, error in errors.items()
+    }

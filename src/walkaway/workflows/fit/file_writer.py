@@ -54,7 +54,7 @@ def write_simulator_file(
     simulator = context.participants.simulators[name]
     # Whatever privacy.mask says: a file travels further than a workspace.
     fit = Fit.of([conversation.masked() for conversation in conversations])
-    if not fit.precedents.all:
+    if not fit.replies.all:
         raise InputError(
             f"{result.too_little_data or 'The perceiver labelled no turn.'} No file was written."
         )
@@ -69,7 +69,7 @@ def write_simulator_file(
         profile_fields=context.settings.profile.fields,
         buyer_share=fit.buyer_share,
         willingness=fit.willingness(bool(settings.hidden_intent)) if settings.has_willingness_model else None,
-        precedents=fit.precedents.all,
+        replies=fit.replies.all,
     )
     with store.transaction():
         store.execute("delete from simulator_files where path = ?", str(path))

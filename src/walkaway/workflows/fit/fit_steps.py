@@ -49,7 +49,7 @@ def fit_simulators(
     for conversation_id in _owners(context):
         fit = fits.without_customer_of(conversation_id)
         for simulator in context.participants.simulators.values():
-            if isinstance(simulator, FittedSimulator) and fit.precedents.all:
+            if isinstance(simulator, FittedSimulator) and fit.replies.all:
                 simulator.prepare(fit)
     return fits, summary
 
@@ -61,7 +61,10 @@ def check_fits(context: RunContext, fits: CrossFit) -> SuiteResult:
     for conversation_id, owner in _owners(context).items():
         fit = fits.without_customer_of(conversation_id)
         if id(fit) not in held:
-            owners = {step.conversation.conversation_id: step.conversation.owner for step in fit.steps}
+            owners = {
+                observation.conversation.conversation_id: observation.conversation.owner
+                for observation in fit.observations
+            }
             held[id(fit)] = Counter([*owners, *owners.values()])
         count = max(held[id(fit)][conversation_id], held[id(fit)][owner])
         rows.append({"id": conversation_id, "own_conversations": count})

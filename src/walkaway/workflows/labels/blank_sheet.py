@@ -25,14 +25,14 @@ _LONGEST_CELL = 16_000  # Excel holds 32,767 UTF-16 units, and a character may t
 def export_sheet(store: Store, run_id: str, path: Path, rows: int) -> int:
     """Returns the number of rows written, which is at most one per conversation."""
     keys, lines = [], []
-    for found in store.records("labelling/candidates", run_id=run_id, rows=rows):
-        simulator = found["simulator"] if found["is_simulated"] else None
+    for candidate in store.records("labelling/candidates", run_id=run_id, rows=rows):
+        simulator = candidate["simulator"] if candidate["is_simulated"] else None
         # The letter keeps a spreadsheet from reading an id as a number.
-        row_id = f"t{digest(run_id, found['probe_id'], simulator)[:12]}"
-        ids = {name: found[name] for name in ("probe_id", "conversation_id")}
+        row_id = f"t{digest(run_id, candidate['probe_id'], simulator)[:12]}"
+        ids = {name: candidate[name] for name in ("probe_id", "conversation_id")}
         keys.append({"row_id": row_id, "run_id": run_id, "simulator": simulator, **ids})
-        turn = {"speaker": "customer", "text": found["simulated_text" if simulator else "real_text"]}
-        lines.append((row_id, _cell(json.loads(found["prefix"])), _cell([turn]), "", ""))
+        turn = {"speaker": "customer", "text": candidate["simulated_text" if simulator else "real_text"]}
+        lines.append((row_id, _cell(json.loads(candidate["prefix"])), _cell([turn]), "", ""))
     if not lines:
         raise InputError(f"Run {run_id} has no probe that both a real and a simulated customer answered.")
     store.insert("sheet_rows", keys, on_conflict="or ignore")

@@ -42,19 +42,19 @@ def find_turns(
                 raise InputError(f"{label.place}: no sheet exported from this workspace has this row_id.")
             continue
         conversation_id, customer_turn = label.turn
-        if (found := conversations.get(conversation_id)) is None:
+        if (conversation := conversations.get(conversation_id)) is None:
             raise InputError(
                 f"{label.place}: the workspace has no conversation with this id. `walkaway ingest` loads logs."
             )
-        if found.turns and (place := found.place_of(customer_turn)) < len(found.turns):
+        if conversation.turns and (place := conversation.place_of(customer_turn)) < len(conversation.turns):
             turns[label.turn] = LabelledTurn(
                 conversation_id,
-                found.customer_key,
-                found.language,
-                found.turns[:place],
-                found.turns[place].text,
+                conversation.customer_key,
+                conversation.language,
+                conversation.turns[:place],
+                conversation.turns[place].text,
             )
-        elif not found.is_buyer:
+        elif not conversation.is_buyer:
             raise InputError(f"{label.place}: the conversation has no customer turn {customer_turn}.")
     if not turns:
         raise InputError(f"{labels[0].place}: this turn, like every other labelled one, lies past the cut.")

@@ -73,5 +73,5 @@ def record_night(store: Store, night: Night) -> None:
 
 
 def _estimate(stored: str) -> Estimate | None:
-    found = json.loads(stored)
-    return Estimate(**found) if found else None
+    fields = json.loads(stored)
+    return Estimate(**fields) if fields else None

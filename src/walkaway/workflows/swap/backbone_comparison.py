@@ -21,7 +21,7 @@ def compare_backbones(
     incumbent_model, model = (str(simulator.model) for simulator in settings.simulators.values())
     seed = settings.sample.seed
     frames = prepared_frames(pairs, settings.simulators, buyer_share, seed)
-    obstacles = [f"{name}: {why}" for name, found in analysis.simulators.items() for why in found.obstacles]
+    obstacles = [f"{name}: {why}" for name, result in analysis.simulators.items() for why in result.obstacles]
     closeness = compare_closeness(
         frames[incumbent],
         frames[candidate],

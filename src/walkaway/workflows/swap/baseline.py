@@ -78,7 +78,7 @@ def _changes(then: dict[str, Any], now: dict[str, Any], incumbent: str) -> Itera
 def _held_fixed(provenance: dict[str, Any], incumbent: str) -> dict[str, Any]:
     settings, simulator = provenance["settings"], provenance["simulators"][incumbent]
     # Through the class, so that a key added since that run takes its default.
-    own = simulator_settings(settings["simulators"][incumbent])
+    entry = simulator_settings(settings["simulators"][incumbent])
     return {
         "the perceiver's model": provenance["perceiver"]["identity"],
         "the perceiver's prompt": provenance["perceiver"]["prompts"],
@@ -87,7 +87,7 @@ def _held_fixed(provenance: dict[str, Any], incumbent: str) -> dict[str, Any]:
         f"the prompt of {incumbent}": simulator["prompts"],
         **{
             f"simulators.{incumbent}.{key}": value
-            for key, value in own.model_dump(exclude=own.pointer_keys).items()
+            for key, value in entry.model_dump(exclude=entry.pointer_keys).items()
         },
         # Stored probes hold text and fields under the old rules, which the candidate might no longer be allowed.
         "privacy.mask": settings["privacy"]["mask"],
