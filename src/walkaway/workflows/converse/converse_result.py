@@ -79,8 +79,8 @@ def compare_episodes(
         is_informed = bool(settings.simulators[simulator].hidden_intent)
         endings = dict(Counter(frame["ending"]))
         pairings.append(
-            Pairing(agent, simulator, is_informed, endings, simulated.course(), simulated.against(real))
+            Pairing(agent, simulator, is_informed, endings, simulated.trajectory(), simulated.against(real))
         )
         reached.setdefault(agent, {})[simulator] = simulated.reach_deciding
     ranking = rank_agents(reached, lambda first, second, level: Estimate.of(second - first, level))
-    return Compared(len(openings), horizon, real.course(), pairings, ranking)
+    return Compared(len(openings), horizon, real.trajectory(), pairings, ranking)
