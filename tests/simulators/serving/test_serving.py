@@ -100,6 +100,17 @@ def test_the_file_is_masked_json_with_its_audit_and_no_id_or_address(shipped):
 
 
 @pytest.mark.filterwarnings("ignore:walkaway's prompts have changed")
+def test_the_file_holds_the_keys_of_version_1_whatever_its_kind(folder):
+    file = json.loads((folder / "shop.simulator.json").read_text("utf-8"))
+    assert list(file)[-1] == "precedents"
+    assert "conversation_id" not in file["precedents"][0]
+    assert file["settings"] == {
+        **{"kind": "gated", "model": "backbone", "temperature": 0.8, "max_tokens": 160},
+        **dict.fromkeys(("leave_token", "done_token", "prompt_file", "callable", "version", "history_turns")),
+        **{"hidden_intent": True, "tries": 2},
+    }
+
+
 def test_a_first_format_file_still_loads(shipped):
     file = Path(__file__).with_name("version_1.simulator.json")
     with walkaway.load_simulator(file, config=shipped[0] / "walkaway.toml") as customer:

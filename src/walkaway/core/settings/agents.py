@@ -13,11 +13,13 @@ class AgentSettings(Section):
     system: str | None = None
     """For `model`: the system prompt."""
     temperature: float | None = Field(None, ge=0, le=2)
-    """For `model`: sampling temperature. By default the endpoint's own."""
+    """For `model`: the sampling temperature. By default the endpoint chooses it."""
     max_tokens: int = Field(400, ge=1)
-    """For `model`: cap on a turn's length."""
+    """For `model`: the most tokens that a turn may have."""
     callable: str | None = Field(None, pattern=r"^[\w.]+:[\w.]+$")
-    """`package.module:function`, from the messages and the profile to the agent's turn, or `None` to end the chat."""
+    """Your agent as a function, written `package.module:function`. It takes the messages and the profile, and
+    returns the agent's turn, or `None` to end the chat.
+    """
     version: str | None = Field(None, coerce_numbers_to_str=True)
     """The callable's version. Change it when the code changes, so that cached replies are not reused."""
 
@@ -34,8 +36,8 @@ class AgentSettings(Section):
 
 class Converse(Section):
     openings: int = Field(100, ge=2)
-    """How many real conversations lend their opening."""
+    """How many real conversations to take an opening from. The simulated conversations go on from there."""
     trials: int = Field(3, ge=1, le=1000)
-    """Seeded conversations from each opening, for each simulator and agent."""
+    """How many conversations each simulator has with each agent from one opening, each with its own seed."""
     max_turns: int = Field(10, ge=2, le=100)
-    """Customer turns after which a conversation is stopped, the opening included."""
+    """A conversation is stopped after this many customer turns, the opening included."""

@@ -12,23 +12,23 @@ from walkaway.core.settings.sources import Texts
 
 class Outcomes(Section):
     window_days: float = Field(7, ge=0, le=3650)
-    """A payment belongs to a conversation up to this long after its last message."""
+    """A payment counts for a conversation if it comes within this many days of the last message."""
     service_days: float = Field(30, ge=0, le=3650)
-    """Conversations begun this soon after a payment are service chat, and are excluded."""
+    """A conversation that begins within this many days after a payment is taken as support, and is excluded."""
     count_refunded: bool = True
     """Whether a refunded payment still makes a buyer."""
     marker: str | None = Field(None, min_length=1)
-    """A regular expression. A message that matches it marks a purchase, and the cut is at the first one."""
+    """A regular expression. A message that matches it marks a purchase, and the chat is cut at the first match."""
     paid_after_chat: bool = False
-    """States that no payment came before the end of its chat. Payment times are then not read."""
+    """Set this if no payment ever came before the end of its chat. Payment times are then not read."""
     payments_complete_until: datetime | None = None
     """The time up to which the payments are complete. By default, when their file was written."""
     test_customers: Texts = []
     """Ids of customers to exclude."""
     min_customer_turns: int = Field(3, ge=2)
-    """Conversations with fewer customer turns before the cut are excluded."""
+    """A conversation is excluded if it has fewer customer turns than this, once it is cut at the payment."""
     max_bad_share: float = Field(0.02, ge=0, le=1)
-    """Share of a log file's rows that may be set aside as unreadable before the run stops."""
+    """The run stops if more than this share of a log file's rows cannot be read."""
 
     @field_validator("payments_complete_until", mode="before")
     @classmethod
@@ -47,23 +47,25 @@ CountOrAll = Annotated[int | Literal["all"], BeforeValidator(_count_or_all)]
 
 class Sample(Section):
     conversations: CountOrAll = 1000
-    """How many to audit, up to half from each outcome; or `"all"`."""
+    """How many conversations to audit, or `"all"`. At most half are buyers', and at most half non-buyers'."""
     seed: int = Field(0, ge=0)
-    """Seeds the sample, the simulators' draws and the intervals."""
+    """The random seed for the sample, the simulators' draws and the intervals."""
 
 
 class Fitting(Section):
     conversations: CountOrAll = 1000
-    """How many conversations fitted simulators learn from; or `"all"`. Each customer turn costs a perceiver call."""
+    """How many conversations fitted simulators learn from, or `"all"`. Each customer turn costs a perceiver call."""
     revision: str = Field("", coerce_numbers_to_str=True)
-    """Change it to have the next night fit again on its own window, which starts a new series."""
+    """Change this text to make the next nightly run fit again, on that night's window. That starts a new series."""
 
 
 class Probes(Section):
     positions: list[Annotated[int, Field(ge=1, le=100)]] = Field([30, 60, 90], min_length=1)
-    """Where to probe, in percent of the customer's turns."""
+    """Where in each conversation to put a probe, as percentages of the customer's turns."""
     spot: int = Field(2, ge=0)
-    """Spot probes per conversation. 0 suits logs of fixed length, and leaves exits unmeasured."""
+    """How many further probes to draw at random from each conversation. Use 0 if your chats all have a fixed
+    length; exits are then not measured.
+    """
 
     @field_validator("positions")
     @classmethod
@@ -80,7 +82,7 @@ class Privacy(Section):
     mask: bool = True
     """Mask e-mail addresses, phone numbers and card numbers before text reaches a model or a report."""
     retention_days: float | None = Field(None, gt=0, le=36500)
-    """Erase conversations that ended longer ago than this. Runs' figures and the nightly history stay."""
+    """Erase conversations that ended more than this many days ago. Runs' figures and the nightly history stay."""
 
 
 class Report(Section):

@@ -21,21 +21,21 @@ class ModelSettings(Section):
     revision: str = ""
     """Change it when new weights sit behind the same name, so that cached replies are not reused."""
     concurrency: int = Field(16, ge=1, le=1024)
-    """Calls in flight at once."""
+    """How many calls may be in progress at once."""
     timeout: float = Field(120, gt=0)
-    """Seconds that one try may take, to the last byte."""
+    """How many seconds one try may take, until the last byte of the reply."""
     retries: int = Field(6, ge=0)
-    """Further tries after a passing fault."""
+    """How many times to try again after a temporary fault."""
     requests_per_minute: float | None = Field(None, gt=0)
-    """Most requests a minute, retries included. They are spaced evenly."""
+    """The most requests to send in a minute, retries included. They are spaced evenly."""
     tokens_per_minute: float | None = Field(None, gt=0)
-    """Most tokens a minute. A request counts as its estimated prompt plus its `max_tokens`."""
+    """The most tokens to use in a minute. A request counts as its estimated prompt plus its `max_tokens`."""
     input_price: float | None = Field(None, ge=0)
     """Price of a million prompt tokens, in any one currency."""
     output_price: float | None = Field(None, ge=0)
     """Price of a million tokens written by the model."""
     weights: Weights | None = None
-    """In place of an endpoint, a model to run in this process: a hub name, a folder or a `.gguf` file."""
+    """A model to run on this machine in place of an endpoint: a hub name, a folder or a `.gguf` file."""
 
     @field_validator("base_url")
     @classmethod
@@ -64,11 +64,11 @@ class ModelSettings(Section):
 
 class PerceiverSettings(Section):
     kind: Literal["embedded", "llm"] = "embedded"
-    """`embedded` is a small English-only classifier; `llm` asks `model`, and is implied by naming one."""
+    """`embedded` is a small English-only classifier. `llm` asks a language model; setting `model` chooses it."""
     model: str | None = None
-    """For `llm`: a `[models.NAME]` entry."""
+    """For `llm`: the `[models.NAME]` entry that labels the turns."""
     max_tokens: int = Field(200, ge=1)
-    """For `llm`: cap on a reply's length. A reply cut short is asked for again with a higher cap."""
+    """For `llm`: the most tokens that a reply may have. One that is cut short is asked for again with more."""
     weights: Weights | None = None
     """For `embedded`: a hub name or folder of the sentence encoder, in place of the default."""
     look_ahead: bool = False

@@ -8,19 +8,19 @@ from walkaway.core.settings.sources import Zone
 
 class Nightly(Section):
     cron: str = "0 3 * * *"
-    """When `walkaway serve` starts it."""
+    """When `walkaway serve` starts the nightly run, as a cron expression."""
     timezone: Zone = "UTC"
-    """The zone of that schedule."""
+    """The time zone of that schedule."""
     days: float = Field(28, gt=0, le=3650)
-    """Length of the rolling window of settled conversations."""
+    """Each night audits a rolling window of this many days, among conversations whose outcome is settled."""
     min_conversations: int = Field(10, ge=1)
-    """With fewer buyers or non-buyers in the window, the night is skipped."""
+    """The night is skipped if the window has fewer buyers than this, or fewer non-buyers."""
 
 
 class Alerts(Section):
     webhook_env: str | None = Field(None, pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")
     """Environment variable that holds the address to post alerts to. Such addresses are usually secret."""
     stale_days: float = Field(3, gt=0, le=3650)
-    """Logs or payments that end longer ago than this are stale."""
+    """Logs or payments that end more than this many days ago are stale, and raise an alert."""
     drift_z: float = Field(2.8, gt=0)
-    """Marginal bias has drifted when it is this many standard errors from the preceding window's."""
+    """A drift alert is raised when marginal bias is this many standard errors from the preceding window's."""

@@ -9,9 +9,9 @@ from walkaway.core.settings.section import Section
 
 class BudgetSettings(Section):
     max_calls: int | None = Field(None, ge=0)
-    """Most calls that one run may make to endpoints and callables, retries included."""
+    """The most calls that one run may make to endpoints and callables, retries included."""
     max_cost: float | None = Field(None, ge=0)
-    """Most that one run may spend at endpoints, in the currency of their prices."""
+    """The most that one run may spend at endpoints, in the currency of their prices."""
 
 
 class DaskSettings(Section):
@@ -20,7 +20,7 @@ class DaskSettings(Section):
     workers: int | None = Field(None, ge=1, le=64)
     """In place of an address, start a cluster of this many processes on this machine."""
     batch_size: int = Field(32, ge=1)
-    """Most calls in one Dask task. A model's `concurrency` should be several times this."""
+    """The most calls in one Dask task. A model's `concurrency` should be several times this."""
 
     @model_validator(mode="after")
     def _names_one_cluster(self) -> Self:
