@@ -42,7 +42,7 @@ from (
             when $has_amount and not $has_status and amount is null and paid_at is null
                 then {'reason': 'no amount', 'value': null}
             -- A shop's guests have no id. They count among the payments that match nothing.
-            when conversation_id is null and customer_id is null and $shop is null
+            when conversation_id is null and customer_id is null and not $has_guests
                 then {'reason': 'neither a conversation id nor a customer id', 'value': null}
             when is_rounded(conversation_id) or is_rounded(customer_id)
                 then {'reason': 'a spreadsheet has rounded this id', 'value': null}

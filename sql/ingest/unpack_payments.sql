@@ -32,9 +32,9 @@ select
     chosen.customer_id,
     coalesce(clean(paid_at), clean(ordered_at)) as written_time,
     clean(amount) as amount,
-    -- Shopify gives status and total on an order's first row only. The others are its further items.
+    -- In a list of items, only an order's first row has its status and total. The others are its further items.
     if(
-        $shop = 'Shopify' and clean(status) is null and clean(amount) is null,
+        $lists_order_items and clean(status) is null and clean(amount) is null,
         'unpaid',
         regexp_replace(lower(clean(status)), '[ -]', '_', 'g')
     ) as written_status

@@ -38,7 +38,7 @@ merged as (
     select overlapping.*, copy_rank
     from overlapping
     join ranked_copies using (conversation_id, source_id, copy_number)
-    -- History that a trace only repeats (see reading/langfuse.py) gives way to the earlier traces themselves.
+    -- History that a trace only repeats (see formats/langfuse.py) gives way to the earlier traces themselves.
     where (is_mergeable or copy_rank = 1) and not coalesce(sort_key <= -1e9 and sent_at > first_sent_at, false)
     qualify 1 = row_number() over (
         partition by conversation_id, sent_at, sort_key, speaker, md5_number(content),

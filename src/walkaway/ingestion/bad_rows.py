@@ -4,8 +4,8 @@ from typing import Any
 
 from walkaway.core.errors import InputError
 from walkaway.ingestion.columns import MappedTable
-from walkaway.ingestion.formats.document import Document
-from walkaway.ingestion.formats.limits import MESSAGE_CHARACTERS
+from walkaway.ingestion.document import Document
+from walkaway.ingestion.limits import MESSAGE_CHARACTERS
 from walkaway.store.database import Store
 
 _WRONG_WIDTH = "not as many cells as the header"

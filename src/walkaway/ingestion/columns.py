@@ -10,9 +10,9 @@ import pyarrow.compute as pc
 
 from walkaway.core.errors import InputError
 from walkaway.core.settings.sources import AnySource, LogSource, PaymentSource, ProfileSource
-from walkaway.ingestion.formats.column_names import bare, candidates, plain
-from walkaway.ingestion.formats.document import Document
-from walkaway.ingestion.formats.rows import Batches, Table
+from walkaway.ingestion.column_names import bare, candidates, plain
+from walkaway.ingestion.document import Document
+from walkaway.ingestion.rows import Batches, Table
 
 
 @dataclass
@@ -27,10 +27,6 @@ class MappedTable:
     @property
     def names(self) -> list[str]:
         return [*self.standard, *self.packed]
-
-    @property
-    def shop(self) -> str | None:
-        return _shop_of(self.table.header)
 
     def column(self, name: str) -> str | None:
         place = self.standard.get(name)
@@ -73,7 +69,7 @@ class MappedTable:
 def _as_json(columns: Sequence[pa.Array], fields: Mapping[str, int]) -> pa.Array:
     rows = zip(*(columns[place].to_pylist() for place in fields.values()), strict=True)
     objects = ({name: cell for name, cell in zip(fields, row, strict=True) if cell} for row in rows)
-    return pa.array((json.dumps(found) if found else None for found in objects), pa.string())
+    return pa.array((json.dumps(filled) if filled else None for filled in objects), pa.string())
 
 
 def map_table(table: Table, source: AnySource, document: Document, insists: bool = True) -> MappedTable:
@@ -99,20 +95,18 @@ def map_table(table: Table, source: AnySource, document: Document, insists: bool
     taken = {name: named(column) for name, column in stated.items() if column}
 
     def likely(name: str) -> list[int]:
-        found = [] if name in stated else candidates(source.kind, name, header)
-        return [named(header[place]) for place in found if place not in taken.values()]
+        places = [] if name in stated else candidates(source.kind, name, header)
+        return [named(header[place]) for place in places if place not in taken.values()]
 
     standard = {name: taken.get(name, next(iter(likely(name)), None)) for name in source.columns.model_dump()}
     packed = {}
     if isinstance(source, PaymentSource):
-        # Stripe gives an id, an address and perhaps metadata. Staging picks the one that the logs use.
+        # A shop gives an id, an address and perhaps metadata. Staging picks the one that the logs use.
         standard |= dict(
             zip(("customer_id_2", "customer_id_3"), [*likely("customer_id")[1:], None, None], strict=False)
         )
-        # Shopify leaves "Paid at" blank on some paid orders. The order's own time is then the nearest.
-        standard["ordered_at"] = (
-            next(iter(likely("paid_at")[1:]), None) if _shop_of(header) == "Shopify" else None
-        )
+        # Some paid orders have no payment time. The order's own time is then the nearest.
+        standard["ordered_at"] = next(iter(likely("paid_at")[1:]), None) if table.lists_order_items else None
         if insists and standard["status"] is None and "status" not in stated:
             _refuse_unread_status(table, document)
     else:
@@ -125,17 +119,6 @@ def map_table(table: Table, source: AnySource, document: Document, insists: bool
         }
     filters = {named(column): _spellings(wanted) for column, wanted in source.where.items()}
     return MappedTable(table, standard, packed, filters)
-
-
-def _shop_of(header: Sequence[str]) -> str | None:
-    names = set(map(plain, header))
-    return (
-        "Shopify"
-        if "financialstatus" in names
-        else "Stripe"
-        if names & {"createddate(utc)", "created(utc)"}
-        else None
-    )
 
 
 def _refuse_unread_status(table: Table, document: Document) -> None:

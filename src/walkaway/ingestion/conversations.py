@@ -49,10 +49,7 @@ def read_named_conversations(
 def _conversation(row: dict[str, Any], is_masked: bool) -> Conversation:
     def fields(*objects: str | None) -> dict[str, Any]:
         merged = {
-            name: plain_value(value)
-            for found in objects
-            if found
-            for name, value in json.loads(found).items()
+            name: plain_value(value) for text in objects if text for name, value in json.loads(text).items()
         }
         known = {name: value for name, value in merged.items() if value is not None}
         return {name: mask_value(value) for name, value in known.items()} if is_masked else known

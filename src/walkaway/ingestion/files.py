@@ -3,6 +3,7 @@
 import glob
 import gzip
 import hashlib
+import re
 import tempfile
 import zlib
 from collections.abc import Callable, Iterator
@@ -15,11 +16,10 @@ from typing import Any
 
 from walkaway.core.clock import from_epoch, now, parse_time
 from walkaway.core.errors import InputError
-from walkaway.ingestion.formats.limits import most_unpacked
+from walkaway.ingestion.limits import most_unpacked
+from walkaway.ingestion.reader import formats_for
 
-_DATA_SUFFIXES = (".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".parquet", ".xlsx")
 _TIME_TO_WRITE = timedelta(hours=12)
-_WHOLE_ENDINGS = (b"\n", b"\n\x00", b"PAR1")
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ class InputFile:
         return hashes
 
     def looks_half_written(self) -> bool:
-        """It was written lately, and does not end as a whole file of its kind does."""
+        """A log that was written lately, and does not end as a whole file of its kind does."""
         with self.local.open("rb") as stream:
             start = stream.read(2)
             stream.seek(max(0, self.size_in(self.stamp) - 22))
@@ -61,7 +61,9 @@ class InputFile:
         if start == b"\x1f\x8b":
             is_whole = _is_whole_gzip(self.local)
         else:
-            is_whole = ending.endswith(_WHOLE_ENDINGS) or ending.startswith(b"PK\x05\x06")
+            is_whole = any(
+                re.search(entry.last_bytes, ending, re.DOTALL) for entry in formats_for("logs").values()
+            )
         return now() - self.written_at < _TIME_TO_WRITE and not is_whole
 
 
@@ -76,28 +78,31 @@ def _is_whole_gzip(path: Path) -> bool:
     return True
 
 
-def find_files(pattern: str, scratch: Path, may_be_missing: bool = False) -> list[InputFile]:
+def find_files(
+    pattern: str, scratch: Path, kind: str | None = None, may_be_missing: bool = False
+) -> list[InputFile]:
     """The files that a path, folder, glob or fsspec address stands for. Downloads go to `scratch`."""
-    found = _find_remote(pattern, scratch) if "://" in pattern else _find_local(pattern)
-    if not found and not may_be_missing:
+    suffixes = tuple(suffix.lower() for entry in formats_for(kind).values() for suffix in entry.suffixes)
+    files = _find_remote(pattern, scratch, suffixes) if "://" in pattern else _find_local(pattern, suffixes)
+    if not files and not may_be_missing:
         raise InputError(
             f"{pattern}: {'the folder holds no data file' if Path(pattern).is_dir() else 'no such file'}"
         )
-    return found
+    return files
 
 
-def _is_data(inside_folder: PurePath) -> bool:
+def _is_data(inside_folder: PurePath, suffixes: tuple[str, ...]) -> bool:
     # Excel keeps a lock file, ~$NAME, beside an open workbook.
     is_hidden = any(part.startswith((".", "~$")) for part in inside_folder.parts)
-    return inside_folder.name.lower().removesuffix(".gz").endswith(_DATA_SUFFIXES) and not is_hidden
+    return inside_folder.name.lower().removesuffix(".gz").endswith(suffixes) and not is_hidden
 
 
-def _find_local(pattern: str) -> list[InputFile]:
+def _find_local(pattern: str, suffixes: tuple[str, ...]) -> list[InputFile]:
     named = Path(pattern)
     if named.is_file():
         paths = [named]
     elif named.is_dir():
-        paths = [path for path in named.rglob("*") if _is_data(path.relative_to(named))]
+        paths = [path for path in named.rglob("*") if _is_data(path.relative_to(named), suffixes)]
     else:
         paths = [Path(match) for match in glob.glob(pattern, recursive=True)]  # noqa: PTH207
     return [local_file(path.resolve()) for path in sorted(paths) if path.is_file()]
@@ -109,7 +114,7 @@ def local_file(path: Path) -> InputFile:
     return InputFile(str(path), stamp, from_epoch(status.st_mtime), lambda: path)
 
 
-def _find_remote(address: str, scratch: Path) -> list[InputFile]:
+def _find_remote(address: str, scratch: Path, suffixes: tuple[str, ...]) -> list[InputFile]:
     import fsspec
 
     def download(path: str) -> Path:
@@ -120,7 +125,9 @@ def _find_remote(address: str, scratch: Path) -> list[InputFile]:
     with _reachable(address):
         system, root = fsspec.core.url_to_fs(address)
         if not glob.has_magic(root) and system.isdir(root):
-            paths = [path for path in system.find(root) if _is_data(PurePath(path).relative_to(root))]
+            paths = [
+                path for path in system.find(root) if _is_data(PurePath(path).relative_to(root), suffixes)
+            ]
         else:
             paths = [path for path in system.glob(root) if system.isfile(path)]
         return [

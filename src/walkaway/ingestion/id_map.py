@@ -4,10 +4,10 @@ from pathlib import Path
 
 from walkaway.core.errors import InputError
 from walkaway.core.settings.sources import ProfileSource
-from walkaway.ingestion.formats.column_names import plain
-from walkaway.ingestion.formats.document import Document
-from walkaway.ingestion.formats.reader import read_document
-from walkaway.ingestion.formats.rows import Table
+from walkaway.ingestion.column_names import plain
+from walkaway.ingestion.document import Document
+from walkaway.ingestion.reader import read_document
+from walkaway.ingestion.rows import Table
 
 _COLUMNS = ("payment_customer_id", "customer_id")
 

@@ -33,7 +33,7 @@ def require_files(settings: Settings) -> None:
     """Fail early on a mistyped local path."""
     for _, source in sources_in(settings):
         if source.path and "://" not in source.path:
-            find_files(source.path, Path())
+            find_files(source.path, Path(), source.kind)
 
 
 @contextmanager
@@ -53,7 +53,7 @@ def named_files(store: Store, settings: Settings, scratch: Path, is_gathering: b
     may_be_missing = is_gathering and bool(store.value("select count(*) from sources where is_history"))
     for precedence, source in sources_in(settings):
         if source.path:
-            files = find_files(source.path, scratch, may_be_missing)
+            files = find_files(source.path, scratch, source.kind, may_be_missing)
         elif is_gathering and source.cursor:
             # A new mapping sets the history aside, so it starts from the beginning.
             fact = f"cursor {query_name(source)} {source.mapping_hash(settings.outcomes.paid_after_chat)}"

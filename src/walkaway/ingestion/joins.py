@@ -14,19 +14,19 @@ class ZoneNeeded(InputError):
 
 def verify_joins(store: Store, example_customer_ids: Mapping[str, str]) -> None:
     _verify_zones(store)
-    (found,) = store.records("ingest/joins")
-    if found["uncuttable_path"]:
+    (joins,) = store.records("ingest/joins")
+    if joins["uncuttable_path"]:
         raise InputError(
-            f"{found['uncuttable_path']}: payments have times but these messages have none, so chat after a "
+            f"{joins['uncuttable_path']}: payments have times but these messages have none, so chat after a "
             "payment cannot be cut. Map the messages' time column in [[logs]]; or, if no payment came before "
             "the end of its chat, set paid_after_chat = true in [outcomes]."
         )
 
-    if found["nearly_matched_id"]:
+    if joins["nearly_matched_id"]:
         raise InputError(
             "A payment names a conversation that the logs have only in another letter case or with other leading "
             "zeros. A spreadsheet has probably changed the ids in one file; export it again, with its ids as text.",
-            f"The payment names {found['nearly_matched_id']!r}.",
+            f"The payment names {joins['nearly_matched_id']!r}.",
         )
 
     def ids(kind: str, conversation_id: str | None) -> str:
@@ -35,13 +35,13 @@ def verify_joins(store: Store, example_customer_ids: Mapping[str, str]) -> None:
             ", ".join(f"{of} {id!r}" for of, id in named.items() if id) or "not kept"
         )
 
-    for kind, conversation_id in (("payments", found["example_paid_conversation_id"]), ("profiles", None)):
-        if found[kind] and not found[f"matched_{kind}"]:
+    for kind, conversation_id in (("payments", joins["example_paid_conversation_id"]), ("profiles", None)):
+        if joins[kind] and not joins[f"matched_{kind}"]:
             raise InputError(
-                f"None of the {found[kind]:,} {kind} matches a conversation. They join by conversation_id, "
+                f"None of the {joins[kind]:,} {kind} matches a conversation. They join by conversation_id, "
                 f"else by customer_id; check those columns in [[{kind}]] and [[logs]], or give an id_map. "
                 "Nothing was stored.",
-                f"{ids(kind, conversation_id)}\n{ids('logs', found['example_conversation_id'])}",
+                f"{ids(kind, conversation_id)}\n{ids('logs', joins['example_conversation_id'])}",
             )
 
 

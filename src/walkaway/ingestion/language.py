@@ -1,4 +1,4 @@
-"""Tell which language a conversation is in.
+"""Tell which language a conversation is in, and give each language one code and one name.
 
 Calling English foreign stops a run, so doubt is resolved as "und", never as another language.
 """
@@ -8,9 +8,24 @@ import unicodedata
 from functools import cache
 from typing import Any
 
-from walkaway.ingestion.language_codes import NAMES, UNDETERMINED, language_code, language_name
+import langcodes
 
-__all__ = ["UNDETERMINED", "detect_language", "language_code", "language_name"]
+UNDETERMINED = "und"
+
+# Codes and names reach stored results, so the set of spellings is fixed. Logs may name the first group in
+# the language itself, as in "Deutsch".
+_SELF_NAMED = (
+    "ar bg ca cs cy da de el es et eu fa fi fr gl he hi hr hu is it ja ko lt lv nl no pl pt ro ru sk sl sq sr "
+    "sv sw th tr uk zh"
+)
+_OTHERS = "af am az be bn en ga gu hy id ka kk km kn lo mk ml mn mr ms my ne pa si ta te tl ur uz vi"
+_CODES = f"{_SELF_NAMED} {_OTHERS}".split()
+_NAMES = {"bn": "Bengali"}  # langcodes says Bangla
+_ALIASES = {
+    "ar": "arb", "bn": "bangla", "es": "espanol castellano", "fa": "farsi", "fr": "francais", "he": "iw",
+    "id": "in", "ja": "jp", "ms": "melayu", "nl": "flemish", "no": "nb nob nn nno", "pt": "portugues",
+    "sr": "srpski", "tl": "fil filipino", "vi": "việt", "zh": "cmn cn mandarin 简体中文 繁體中文 汉语",
+}  # fmt: skip
 
 _CHARACTERS_READ = 2000
 _MIN_LETTERS = 12
@@ -35,6 +50,39 @@ _ENGLISH_WORD = re.compile(
     "|nope|thanks|thx|ty|pls|plz|please|sure|good|fine|bye|idk|dunno|gonna|wanna|gotta|kinda|lemme|gimme"
     "|ur|im|dont|cant|maybe|later|nvm|btw|tbh|brb|omg|sup|wassup|dude|cheers|i|think|know"
 )
+
+
+def language_code(declared: str) -> str:
+    """Normalise a tag, locale or name. An unlisted code is kept; anything else unknown is "und"."""
+    first, *rest = re.findall(r"[^\s_.,;()-]+", declared.casefold()) or [UNDETERMINED]
+    # "Brazilian Portuguese" names its language last. Short later parts are regions, as in "gsw-FR".
+    for word in (first, *(word for word in rest if len(word) > 3)):
+        if code := _codes_by_spelling().get(word):
+            return code
+    return first if re.fullmatch("[a-z]{2,3}", first) else UNDETERMINED
+
+
+def language_name(code: str) -> str:
+    """The English name, fit to follow "in" in a prompt or message. An unlisted code stands for itself."""
+    code = language_code(code)
+    if code not in _CODES:
+        return "the conversation's language" if code == UNDETERMINED else code
+    return _english_name(code)
+
+
+def _english_name(code: str) -> str:
+    return _NAMES.get(code) or langcodes.get(code, normalize=False).display_name()
+
+
+@cache
+def _codes_by_spelling() -> dict[str, str]:
+    codes = {}
+    for code in _CODES:
+        language = langcodes.get(code, normalize=False)
+        spellings = [code, language.to_alpha3(), language.to_alpha3("B"), _english_name(code)]
+        spellings += _ALIASES.get(code, "").split() + ([language.autonym()] if code in _SELF_NAMED else [])
+        codes |= {spelling.casefold(): code for spelling in spellings}
+    return codes
 
 
 def detect_language(text: str) -> str:
@@ -76,5 +124,5 @@ def _identifier() -> Any:
 
     identifier = LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
     # The model also knows creoles and dialects, which attract informal text in their parent language.
-    identifier.set_languages([code for code in identifier.labels if code in NAMES])
+    identifier.set_languages([code for code in identifier.labels if code in _CODES])
     return identifier

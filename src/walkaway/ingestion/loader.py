@@ -8,8 +8,8 @@ from walkaway.core.clock import now
 from walkaway.core.errors import InputError
 from walkaway.core.job import Job
 from walkaway.ingestion.customer_keys import install_macros
+from walkaway.ingestion.document import Document
 from walkaway.ingestion.files import InputFile, local_file
-from walkaway.ingestion.formats.document import Document
 from walkaway.ingestion.inputs import NamedFile, named_files, scratch_folder
 from walkaway.ingestion.joins import verify_joins
 from walkaway.ingestion.staging import load_file

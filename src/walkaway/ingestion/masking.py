@@ -1,12 +1,16 @@
 """Replace e-mail addresses, phone numbers and card numbers before text reaches a model.
 
-Logs do not say which country a number is from, so numbers are known by their shape, not looked up in a
-numbering plan. Sales chat is full of prices and dates, so those shapes are tried first and left alone.
+Logs do not say which country a number is from, and a mistyped number is still private, so numbers are first
+known by their shape. Sales chat is full of prices and dates, so those shapes are tried first and left alone.
+phonenumbers then finds the remaining numbers that have a country code. Masked text is part of cache keys, so a
+new rule goes last, where it cannot change what the earlier ones mask.
 """
 
 import re
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
+
+from phonenumbers import PhoneNumberMatcher
 
 EMAIL = "[email]"
 PHONE = "[phone]"
@@ -26,14 +30,20 @@ _FOLD_NUMBERS = (
 # Latin, Greek and Cyrillic only: scripts written without spaces would pull their sentence into the address.
 _LETTER = "A-Za-zÀ-ÖØ-öø-ɏΑ-ωЀ-ӿ"
 _MAILBOX = rf"[{_LETTER}0-9._%+'-]"
-_ADDRESS = re.compile(
-    rf"(?<!{_MAILBOX})['.]*+(?P<address>{_MAILBOX}++@(?:[{_LETTER}0-9-]++\.)+[{_LETTER}]{{2,}})"
+_DOMAIN = rf"@(?:[{_LETTER}0-9-]++\.)+[{_LETTER}]{{2,}}"
+_ADDRESS = re.compile(rf"(?<!{_MAILBOX})['.]*+(?P<address>{_MAILBOX}++{_DOMAIN})")
+# A mailbox in any other script, with the vowel signs of Indic scripts and Thai. Nothing marks where it starts
+# in an unspaced sentence, except that Japanese usually has hiragana before it.
+_OTHER_LETTER = r"(?:[^\Wぁ-ゖ]|[\u0900-\u0eff])"
+_OTHER_ADDRESS = re.compile(
+    rf"(?P<address>(?=[^@]){_OTHER_LETTER}{{0,32}}+(?:[.+-]{_OTHER_LETTER}{{1,32}}+){{0,3}}+[ぁ-ゖ]{{0,32}}+{_DOMAIN})"
 )
 
 _NUMBER_START = re.compile(r"(?<!\d)\d|\+(?=\d)|\((?=\+?\d{1,5}\))|[$€£¥￥₹₩]", re.ASCII)
 _INSIDE_NUMBER = re.compile(r"(?<=\d[.-])\d", re.ASCII)
 _END = r"(?!\d|[.:-]\d)"
 _UNIT = r" ?(?:[%円元万원]|[$€£](?! ?\d)|(?i:kr|zł|kč|usd|eur|gbp|jpy|chf|sek|yen|euros?|dollars?)(?![a-z]))"
+_AMOUNT_END = re.compile(rf"[.,:]\d|{_UNIT}")
 _GAP = r"(?: ?[.-] ?| {1,2})"
 _AREA_GAP = r"(?: ?[./-] ?| ?\(|\)[ -]?| {1,2})"
 _PHONE_CUE = re.compile(
@@ -42,6 +52,7 @@ _PHONE_CUE = re.compile(
     re.IGNORECASE,
 )
 _CUE_REACH = 32
+_FEWEST_DIGITS = 8  # with the country code; a shorter figure after a plus is likelier a change in price
 
 
 def _digits(number: str) -> str:
@@ -53,22 +64,22 @@ def _passes_luhn(number: str) -> bool:
     return (sum(digits[::2]) + sum(sum(divmod(2 * digit, 10)) for digit in digits[1::2])) % 10 == 0
 
 
-def _is_card(found: re.Match[str]) -> bool:
-    return _passes_luhn(found[0])
+def _is_card(match: re.Match[str]) -> bool:
+    return _passes_luhn(match[0])
 
 
-def _is_not_round(found: re.Match[str]) -> bool:
-    return not _digits(found[0]).endswith("00000")
+def _is_not_round(match: re.Match[str]) -> bool:
+    return not _digits(match[0]).endswith("00000")
 
 
-def _is_not_range(found: re.Match[str]) -> bool:
+def _is_not_range(match: re.Match[str]) -> bool:
     """Tell 867-5309 from 500-1000 and 999-1299: a range climbs between round figures."""
-    low, high = found[0].split("-")
+    low, high = match[0].split("-")
     return high[0] == "0" or not (low[-1] in "059" and high[-1] in "059")
 
 
-def _follows_phone_cue(found: re.Match[str]) -> bool:
-    return bool(_PHONE_CUE.search(found.string, max(0, found.start() - _CUE_REACH), found.start()))
+def _follows_phone_cue(match: re.Match[str]) -> bool:
+    return bool(_PHONE_CUE.search(match.string, max(0, match.start() - _CUE_REACH), match.start()))
 
 
 class _Shape(NamedTuple):
@@ -125,8 +136,11 @@ def mask(text: str) -> str:
     """Return `text` with `[email]`, `[phone]` and `[card]` in place of what they stand for."""
     # Masking one item can expose its neighbour. Going on until nothing changes makes this idempotent.
     while True:
-        masked = _replace(text, _find_addresses(text))
+        masked = _replace(text, _find_addresses(text, _ADDRESS))
         masked = _replace(masked, _find_numbers(masked))
+        if masked == text:
+            masked = _replace(masked, _find_addresses(masked, _OTHER_ADDRESS))
+            masked = _replace(masked, _find_international_numbers(masked))
         if masked == text:
             return text
         text = masked
@@ -146,10 +160,10 @@ def mask_value(value: Any) -> Any:
     return value
 
 
-def _find_addresses(text: str) -> Iterator[_Span]:
+def _find_addresses(text: str, address: re.Pattern[str]) -> Iterator[_Span]:
     if "@" in text or "＠" in text:
-        for found in _ADDRESS.finditer(text.translate(_FOLD_WIDTH)):
-            yield *found.span("address"), EMAIL
+        for match in address.finditer(text.translate(_FOLD_WIDTH)):
+            yield *match.span("address"), EMAIL
 
 
 def _find_numbers(text: str) -> Iterator[_Span]:
@@ -161,13 +175,23 @@ def _find_numbers(text: str) -> Iterator[_Span]:
         if _INSIDE_NUMBER.match(folded, start.start()) and start.start() > masked_until + 1:
             continue
         for shape in _SHAPES:
-            found = shape.pattern.match(folded, start.start())
-            if found and shape.confirm(found):
-                position = found.end()
+            match = shape.pattern.match(folded, start.start())
+            if match and shape.confirm(match):
+                position = match.end()
                 if shape.placeholder:
                     masked_until = position
-                    yield *found.span(), shape.placeholder
+                    yield *match.span(), shape.placeholder
                 break
+
+
+def _find_international_numbers(text: str) -> Iterator[_Span]:
+    if "+" in text or "＋" in text:
+        folded = text.translate(_FOLD_NUMBERS)
+        for number in PhoneNumberMatcher(folded, None, max_tries=len(text)):
+            if len(_digits(number.raw_string)) >= _FEWEST_DIGITS and not _AMOUNT_END.match(
+                folded, number.end
+            ):
+                yield folded.index("+", number.start), number.end, PHONE
 
 
 def _replace(text: str, spans: Iterator[_Span]) -> str:

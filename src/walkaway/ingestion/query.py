@@ -1,13 +1,12 @@
 """Run a user's query against PostgreSQL or SQLite, read-only, into a Parquet file that is then read like any other."""
 
-import json
 import os
 import sqlite3
 import tempfile
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
-from datetime import date, datetime, timedelta
+from datetime import datetime, timedelta
 from decimal import Decimal
 from pathlib import Path
 from typing import Any
@@ -20,6 +19,7 @@ from walkaway.core.digest import digest
 from walkaway.core.errors import InputError
 from walkaway.core.settings.sources import Source
 from walkaway.ingestion.files import InputFile, local_file
+from walkaway.ingestion.rows import as_text
 
 _BATCH_ROWS = 5000
 _SQLITE = "sqlite:///"
@@ -54,7 +54,7 @@ def pull(source: Source, scratch: Path, since: Since = None) -> Pull:
             while rows := cursor.fetchmany(_BATCH_ROWS):
                 columns = list(zip(*rows, strict=True))
                 writer.write_table(
-                    pa.table([list(map(_as_text, column)) for column in columns], schema=schema)
+                    pa.table([list(map(as_text, column)) for column in columns], schema=schema)
                 )
                 if source.cursor:
                     seen = (latest, *columns[names.index(source.cursor)])
@@ -100,12 +100,6 @@ def _psycopg() -> Any:
             "Reading PostgreSQL needs an extra. In walkaway's folder: pip install '.[postgres]'"
         ) from None
     return psycopg
-
-
-def _as_text(value: Any) -> str | None:
-    if isinstance(value, dict | list):
-        return json.dumps(value, ensure_ascii=False, default=str)
-    return None if value is None else value.isoformat() if isinstance(value, date) else str(value)
 
 
 def _looking_back(latest: Any, days: float) -> Since:

@@ -12,11 +12,11 @@ from walkaway.core.settings.method import Outcomes
 from walkaway.core.settings.sources import AnySource, LogSource, PaymentSource, Roles
 from walkaway.ingestion.bad_rows import add_malformed_rows, stop_on_bad_rows
 from walkaway.ingestion.columns import MappedTable, header_fault, map_table
-from walkaway.ingestion.formats.document import Document
-from walkaway.ingestion.formats.limits import MESSAGE_CHARACTERS
-from walkaway.ingestion.formats.reader import read_document
-from walkaway.ingestion.formats.rows import Batches, NativeLines
+from walkaway.ingestion.document import Document
 from walkaway.ingestion.id_map import read_id_map
+from walkaway.ingestion.limits import MESSAGE_CHARACTERS
+from walkaway.ingestion.reader import read_document
+from walkaway.ingestion.rows import Batches, NativeLines
 from walkaway.ingestion.times import AmbiguousDate, respell
 from walkaway.ingestion.vocabulary import role_lists, status_lists
 from walkaway.store.database import Store
@@ -44,7 +44,7 @@ def load_file(
 
     table = None
     if isinstance(source, LogSource):
-        roles = Roles() if content.form in ("Intercom", "Langfuse") else source.roles
+        roles = Roles() if content.is_converted else source.roles
         parameters |= {**role_lists(roles), "language": source.language, "longest": MESSAGE_CHARACTERS}
     if isinstance(content, NativeLines):
         read = _feed(store, "ingest/unpack_native", ["text"], content.batches, parameters)
@@ -67,15 +67,16 @@ def load_file(
         store, document, read - filtered, outcomes.max_bad_share if source.kind == "logs" else None
     )
 
-    (found,) = store.records(f"ingest/store_{source.kind}", **parameters)
+    (stored,) = store.records(f"ingest/store_{source.kind}", **parameters)
     store.execute("set timezone = 'UTC'")
     return Loaded(
         rows_read=read,
-        rows_skipped=filtered + found["repeats"],
-        is_timed=found["is_timed"],
-        has_zoned_times=found["has_zoned_times"] or (found["has_bare_times"] and source.timezone is not None),
-        has_bare_times=found["has_bare_times"] and source.timezone is None,
-        example_customer_id=found["example_customer_id"],
+        rows_skipped=filtered + stored["repeats"],
+        is_timed=stored["is_timed"],
+        has_zoned_times=stored["has_zoned_times"]
+        or (stored["has_bare_times"] and source.timezone is not None),
+        has_bare_times=stored["has_bare_times"] and source.timezone is None,
+        example_customer_id=stored["example_customer_id"],
     )
 
 
@@ -89,10 +90,10 @@ def _table_parameters(
             cause = f'no column for {" or ".join(names)}. Name it in [[{source.kind}]]: columns.{names[0]} = "..."'
             raise header_fault(table.table, document, cause + way_out)
 
-    if not table.table.header and (source.kind != "logs" or table.table.form != "JSON"):
+    if not table.table.header:
         raise InputError(f"{document}: the file is empty")
     if isinstance(source, LogSource):
-        for name in ("conversation_id", "role", "content") if table.table.header else ():
+        for name in ("conversation_id", "role", "content"):
             require(name)
         return {}
     require("conversation_id", "customer_id")
@@ -108,7 +109,8 @@ def _table_parameters(
         **status_lists(source.statuses),
         "has_status": table.column("status") is not None,
         "has_amount": table.column("amount") is not None,
-        "shop": table.shop,
+        "has_guests": table.table.is_from_shop,
+        "lists_order_items": table.table.lists_order_items,
     }
 
 

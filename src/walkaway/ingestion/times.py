@@ -32,8 +32,8 @@ def respell(written: Iterable[str], date_order: str | None) -> dict[str, str]:
     texts = {
         text: " ".join(unicodedata.normalize("NFKC", text).lower().lstrip("'").split()) for text in written
     }
-    numeric = {text: found for text, tidy in texts.items() if (found := _NUMERIC.fullmatch(tidy))}
-    order = date_order or _order_of({text: found for text, found in numeric.items() if len(found["a"]) < 4})
+    numeric = {text: match for text, tidy in texts.items() if (match := _NUMERIC.fullmatch(tidy))}
+    order = date_order or _order_of({text: match for text, match in numeric.items() if len(match["a"]) < 4})
     respelled = {}
     for text, tidy in texts.items():
         try:
@@ -46,52 +46,52 @@ def respell(written: Iterable[str], date_order: str | None) -> dict[str, str]:
 
 
 def _order_of(dates: dict[str, re.Match[str]]) -> str:
-    for text, found in dates.items():
-        if len(found["c"]) < 4:
+    for text, match in dates.items():
+        if len(match["c"]) < 4:
             raise AmbiguousDate(text)  # 26/03/01 has a reading in every order
-    is_day_first = any(int(found["a"]) > 12 for found in dates.values())
-    is_month_first = any(int(found["b"]) > 12 for found in dates.values())
+    is_day_first = any(int(match["a"]) > 12 for match in dates.values())
+    is_month_first = any(int(match["b"]) > 12 for match in dates.values())
     if is_day_first == is_month_first:
-        for text, found in sorted(dates.items()):
-            if int(found["a"]) != int(found["b"]):
+        for text, match in sorted(dates.items()):
+            if int(match["a"]) != int(match["b"]):
                 raise AmbiguousDate(text)
     return "dmy" if is_day_first else "mdy"
 
 
-def _from_numbers(found: re.Match[str], order: str) -> str:
+def _from_numbers(match: re.Match[str], order: str) -> str:
     parts = dict(
-        zip("ymd" if len(found["a"]) == 4 else order, map(int, found.group("a", "b", "c")), strict=True)
+        zip("ymd" if len(match["a"]) == 4 else order, map(int, match.group("a", "b", "c")), strict=True)
     )
-    return _with_clock(datetime(parts["y"] + 2000 * (parts["y"] < 100), parts["m"], parts["d"]), found)
+    return _with_clock(datetime(parts["y"] + 2000 * (parts["y"] < 100), parts["m"], parts["d"]), match)
 
 
 def _from_other(text: str) -> str | None:
-    if found := _COMPACT.fullmatch(text):
-        return "{}-{}-{}T{}:{}:{}{}".format(*found.groups("")).upper()
+    if match := _COMPACT.fullmatch(text):
+        return "{}-{}-{}T{}:{}:{}{}".format(*match.groups("")).upper()
     if _SERIAL.fullmatch(text):
         return (_EXCEL_EPOCH + timedelta(seconds=round(float(text.replace(",", ".")) * 86400))).isoformat()
     if re.fullmatch(r"1\d{15}|1\d{18}", text):
         return f"{text[:10]}.{text[10:16]}"
-    if (found := _WORDED.fullmatch(text)) and re.search(r"\d{4}|^\d\d?-[a-z]{3}-\d\d$", found["date"]):
+    if (match := _WORDED.fullmatch(text)) and re.search(r"\d{4}|^\d\d?-[a-z]{3}-\d\d$", match["date"]):
         # dateutil fills what is missing from its default, so two defaults that agree show that nothing is.
         days = {
-            parser.parse(found["date"], default=datetime(year, year % 9, year % 9), dayfirst=True)
+            parser.parse(match["date"], default=datetime(year, year % 9, year % 9), dayfirst=True)
             for year in (2000, 2001)
         }
-        return _with_clock(days.pop(), found) if len(days) == 1 else None
+        return _with_clock(days.pop(), match) if len(days) == 1 else None
     return None
 
 
-def _with_clock(day: datetime, found: re.Match[str]) -> str:
-    hour = int(found["hour"])
-    if half := found["half"] or found["early"]:
+def _with_clock(day: datetime, match: re.Match[str]) -> str:
+    hour = int(match["hour"])
+    if half := match["half"] or match["early"]:
         if hour > 12:
             raise ValueError("no such hour on a twelve-hour clock")
         hour = hour % 12 + 12 * (half[0] == "p" or half in ("午後", "下午"))
-    text = f"{day.replace(hour=hour, minute=int(found['minute'])):%Y-%m-%dT%H:%M}"
-    if found["second"]:
-        text += f":{int(found['second']):02}" + (f".{found['fraction']}" if found["fraction"] else "")
-    zone = found["zone"] or ""
+    text = f"{day.replace(hour=hour, minute=int(match['minute'])):%Y-%m-%dT%H:%M}"
+    if match["second"]:
+        text += f":{int(match['second']):02}" + (f".{match['fraction']}" if match["fraction"] else "")
+    zone = match["zone"] or ""
     if offset := re.search(r"([+-])(\d\d?):?(\d\d)?$", zone):
         return f"{text}{offset[1]}{int(offset[2]):02}:{offset[3] or '00'}"
     return text + _ZONES.get(zone, "")

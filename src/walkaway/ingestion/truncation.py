@@ -50,9 +50,4 @@ def truncate(store: Store, job: Job) -> int:
 
 def _has_payments(store: Store) -> bool:
     """Whether a conversation that no payment claims can be called a non-buyer's."""
-    return bool(
-        store.value(
-            "select count(*) from sources where is_active and (kind = 'payments' "
-            "or source_id in (select source_id from raw_conversations where paid_at is not null))"
-        )
-    )
+    return bool(store.run("truncate/has_payments").fetchall()[0][0])

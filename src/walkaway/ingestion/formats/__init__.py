@@ -1,1 +1,1 @@
-"""Reads a file into rows, with one module for each input format."""
+"""One module for each input format. `ingestion/reader.py` lists them."""

@@ -3,26 +3,46 @@
 import json
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain, islice
 from typing import Any
 
 from walkaway.core.digest import digest
 from walkaway.core.settings.sources import LogSource
-from walkaway.ingestion.formats.column_names import key_for, plain
+from walkaway.ingestion.column_names import key_for, plain
+from walkaway.ingestion.formats.input_format import Export, InputFormat
+from walkaway.ingestion.json_records import is_json, is_json_lines, json_lines
+from walkaway.ingestion.rows import RECORDS_LOOKED_AT, NativeLines, in_batches
 
 _NATIVE_KEYS = {"id", "customer_id", "profile", "attributes", "language", "paid", "paid_at", "messages"}
 
 
-def messages_in(record: Any, source: LogSource) -> list[Any] | None:
-    found = (
-        record.get(key_for("messages", record, source.columns.messages)) if isinstance(record, dict) else None
-    )
-    return found if isinstance(found, list) else None
+def _recognise(file: Export) -> bool:
+    assert isinstance(file.source, LogSource)
+    has_messages = any(_messages_in(record, file.source) is not None for record in file.first_records)
+    return has_messages or (not file.first_records and is_json(file))
 
 
-def is_native(records: list[Any], source: LogSource) -> bool:
+def _read(file: Export) -> NativeLines:
+    source, records = file.source, file.records()
+    assert isinstance(source, LogSource)
+    opening = list(islice(records, RECORDS_LOOKED_AT))
+    is_one_a_line = len({line for line, _ in opening}) == len(opening) > 1 and is_json_lines(file)
+    if is_one_a_line and _is_native(file.first_records, source):
+        return NativeLines("JSON Lines", in_batches(json_lines(file)))
+    needs_ids = not _has_ids(file.first_records, source) and not source.columns.conversation_id
+    return NativeLines("JSON", in_batches(as_native_lines(chain(opening, records), source, needs_ids)))
+
+
+def _messages_in(record: Mapping[str, Any], source: LogSource) -> list[Any] | None:
+    messages = _value(record, "messages", source.columns.messages)
+    return messages if isinstance(messages, list) else None
+
+
+def _is_native(objects: list[dict[str, Any]], source: LogSource) -> bool:
     """Whether converting would change nothing, so that DuckDB can parse the lines as they are."""
-    objects = [record for record in records if isinstance(record, dict)]
-    if source.model_fields_set & {"columns", "where", "fields", "attributes"} or not has_ids(objects, source):
+    if source.model_fields_set & {"columns", "where", "fields", "attributes"} or not _has_ids(
+        objects, source
+    ):
         return False
     for record in objects:
         native = _as_native(record, source)
@@ -36,8 +56,8 @@ def is_native(records: list[Any], source: LogSource) -> bool:
     return True
 
 
-def has_ids(records: Iterable[Any], source: LogSource) -> bool:
-    return any(isinstance(record, dict) and _id_of(record, source) is not None for record in records)
+def _has_ids(records: Iterable[dict[str, Any]], source: LogSource) -> bool:
+    return any(_id_of(record, source) is not None for record in records)
 
 
 def as_native_lines(
@@ -84,10 +104,10 @@ def _as_native(record: Mapping[str, Any], source: LogSource) -> dict[str, Any]:
     if isinstance(native["customer_id"], dict):
         native["customer_id"] = native["customer_id"].get("id") or native["customer_id"].get("email")
     for name, renames in (("profile", source.fields), ("attributes", source.attributes)):
-        own = next((value for key, value in record.items() if plain(key) == name), None)
+        nested = next((value for key, value in record.items() if plain(key) == name), None)
         lifted = {field: _value(record, "", key) for field, key in renames.items()}
-        native[name] = {**(own or {}), **lifted} if lifted and isinstance(own, dict | None) else own
-    messages = messages_in(record, source)
+        native[name] = {**(nested or {}), **lifted} if lifted and isinstance(nested, dict | None) else nested
+    messages = _messages_in(record, source)
     native["messages"] = (
         None
         if messages is None
@@ -99,3 +119,6 @@ def _as_native(record: Mapping[str, Any], source: LogSource) -> dict[str, Any]:
         ]
     )
     return {"id": _id_of(record, source), **native}
+
+
+FORMAT = InputFormat("JSON conversations", _recognise, _read)

@@ -7,18 +7,20 @@ from contextlib import suppress
 from itertools import islice
 
 from walkaway.core.errors import InputError
-from walkaway.ingestion.formats import limits
-from walkaway.ingestion.formats.document import Document
-from walkaway.ingestion.formats.rows import ROWS_BEFORE_HEADER, IsKnown, Record, Table, header_score, table_of
+from walkaway.ingestion import limits
+from walkaway.ingestion.document import Document
+from walkaway.ingestion.formats.input_format import Export, InputFormat
+from walkaway.ingestion.rows import ROWS_BEFORE_HEADER, IsKnown, Record, Table, header_score, table_of
 
 _SEPARATORS = ",;\t|"
 
 
-def read_delimited(document: Document, is_known: IsKnown) -> Table:
+def _read(file: Export) -> Table:
+    file.verify_line_sizes()
     csv.field_size_limit(max(csv.field_size_limit(), limits.LINE_BYTES))
-    opening = list(islice(document.lines(), ROWS_BEFORE_HEADER))
-    separator = max(_SEPARATORS, key=lambda candidate: _fit(opening, candidate, is_known))
-    return table_of("CSV", _records(document, separator), is_known)
+    opening = list(islice(file.lines(), ROWS_BEFORE_HEADER))
+    separator = max(_SEPARATORS, key=lambda candidate: _fit(opening, candidate, file.is_known))
+    return table_of("CSV", _records(file, separator), file.is_known)
 
 
 def _fit(opening: list[str], separator: str, is_known: IsKnown) -> tuple[int, int]:
@@ -43,3 +45,7 @@ def _records(document: Document, separator: str) -> Iterator[Record]:
         raise InputError(
             f"{document}, line {line}: not valid CSV ({error}); check the quotes in this row"
         ) from None
+
+
+# It takes any file, so it is listed last.
+FORMAT = InputFormat("CSV", lambda file: True, _read, kinds=(), suffixes=(".csv", ".tsv"))

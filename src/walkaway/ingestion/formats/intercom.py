@@ -3,15 +3,31 @@
 from html.parser import HTMLParser
 from typing import Any
 
+from walkaway.core.settings.sources import LogColumns, LogSource
+from walkaway.ingestion.formats.chats import as_native_lines
+from walkaway.ingestion.formats.input_format import Export, InputFormat
+from walkaway.ingestion.json_records import is_json
+from walkaway.ingestion.rows import NativeLines, in_batches
+
 _CUSTOMERS = ("user", "lead", "contact")
 _BLOCKS = {"p", "br", "div", "li", "tr", "h1", "h2", "h3", "h4"}
 
 
-def is_intercom(record: Any) -> bool:
-    return isinstance(record, dict) and "conversation_parts" in record
+def _recognise(file: Export) -> bool:
+    return "conversation_parts" in file.columns and is_json(file)
 
 
-def from_intercom(record: Any) -> Any:
+def _read(file: Export) -> NativeLines:
+    assert isinstance(file.source, LogSource)
+    columns = LogColumns(customer_id=file.source.columns.customer_id)
+    conversations = ((line, _conversation(record)) for line, record in file.records())
+    lines = as_native_lines(
+        conversations, file.source.model_copy(update={"columns": columns}), needs_ids=False
+    )
+    return NativeLines("Intercom", in_batches(lines), is_converted=True)
+
+
+def _conversation(record: Any) -> Any:
     try:
         listed = record["conversation_parts"]
         opening = {**(record.get("source") or {}), "created_at": record.get("created_at")}
@@ -19,7 +35,7 @@ def from_intercom(record: Any) -> Any:
         parts = [part for part in parts if part.get("body")]
         contact: dict[str, Any] = next(iter((record.get("contacts") or {}).get("contacts") or []), {})
         authors = [part["author"] for part in parts if part["author"]["type"] in _CUSTOMERS]
-        email = next((found["email"] for found in (*authors, contact) if found.get("email")), None)
+        email = next((person["email"] for person in (*authors, contact) if person.get("email")), None)
         return {
             # Other systems know the customer by address or by the team's own id, not by Intercom's.
             "customer_id": email or contact.get("external_id") or contact.get("id"),
@@ -62,3 +78,6 @@ def _text_of(html: str) -> str:
     parser.feed(html)
     parser.close()
     return "\n".join(filter(None, map(str.strip, "".join(parser.pieces).splitlines())))
+
+
+FORMAT = InputFormat("Intercom", _recognise, _read)

@@ -4,9 +4,12 @@ import json
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from walkaway.ingestion.formats import limits
-from walkaway.ingestion.formats.column_names import plain
-from walkaway.ingestion.formats.rows import Table, in_batches
+from walkaway.core.settings.sources import LogSource
+from walkaway.ingestion import limits
+from walkaway.ingestion.column_names import plain
+from walkaway.ingestion.formats.input_format import Export, InputFormat
+from walkaway.ingestion.json_records import is_json
+from walkaway.ingestion.rows import Table, in_batches
 
 # Order keys at or below this mark history that a trace only repeats. truncate/messages.sql knows the value.
 REPEATED = -(10**9)
@@ -20,13 +23,15 @@ _MOST_WRAPPINGS = 12
 Message = tuple[str, str]
 
 
-def is_langfuse(names: Iterable[str]) -> bool:
-    found = set(map(plain, names))
-    return "trace" in found or {"sessionid", "input", "output"} <= found
+def _recognise(file: Export) -> bool:
+    assert isinstance(file.source, LogSource)
+    keys = (set(map(plain, record)) for record in file.first_records)
+    has_traces = any("trace" in names or {"sessionid", "input", "output"} <= names for names in keys)
+    return has_traces and (is_json(file) or not file.source.columns.content)
 
 
-def from_traces(records: Iterable[tuple[int, Any]]) -> Table:
-    return Table("Langfuse", _HEADER, in_batches(_rows(records)), is_converted=True)
+def _read(file: Export) -> Table:
+    return Table("Langfuse", _HEADER, in_batches(_rows(file.records())), is_converted=True)
 
 
 def _rows(records: Iterable[tuple[int, Any]]) -> Iterator[tuple[Any, ...]]:
@@ -62,9 +67,9 @@ def _trace_in(record: Any) -> dict[str, Any]:
     if not trace.get("input") and not trace.get("output") and isinstance(trace["observations"], list):
         # Some integrations leave the trace empty. Its last generation then has the whole exchange.
         calls = [
-            found
-            for found in trace["observations"]
-            if isinstance(found, dict) and found.get("type") == "GENERATION"
+            call
+            for call in trace["observations"]
+            if isinstance(call, dict) and call.get("type") == "GENERATION"
         ]
         last = max(calls, key=lambda call: str(call.get("startTime")), default={})
         trace |= {"input": last.get("input"), "output": last.get("output")}
@@ -127,3 +132,6 @@ def _decoded(text: str) -> Any:
         return json.loads(text)
     except ValueError:
         return None
+
+
+FORMAT = InputFormat("Langfuse", _recognise, _read, columns=("input", "output"))

@@ -8,13 +8,18 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from walkaway.core.errors import InputError
-from walkaway.ingestion.formats.document import Document
-from walkaway.ingestion.formats.rows import Batches, Table
+from walkaway.ingestion.document import Document
+from walkaway.ingestion.formats.input_format import Export, InputFormat
+from walkaway.ingestion.rows import Batches, Table
 
 _BATCH_ROWS = 8192
 
 
-def read_parquet(document: Document) -> Table:
+def _recognise(file: Export) -> bool:
+    return file.start().startswith(b"PAR1")
+
+
+def _read(document: Document) -> Table:
     with _readable(document):
         file = pq.ParquetFile(document.local)
     header = [column.name for column in file.schema_arrow if not pa.types.is_nested(column.type)]
@@ -46,3 +51,6 @@ def _readable(document: Document) -> Iterator[None]:
         yield
     except (pa.ArrowException, OSError) as error:
         raise InputError(f"{document}: not a readable Parquet file", str(error)) from None
+
+
+FORMAT = InputFormat("Parquet", _recognise, _read, kinds=(), suffixes=(".parquet",), last_bytes=rb"PAR1\Z")

@@ -9,17 +9,25 @@ from itertools import islice
 from typing import Any
 
 from walkaway.core.errors import InputError
-from walkaway.ingestion.formats import limits
-from walkaway.ingestion.formats.document import Document
-from walkaway.ingestion.formats.rows import ROWS_BEFORE_HEADER, IsKnown, Record, Table, header_score, table_of
+from walkaway.ingestion import limits
+from walkaway.ingestion.document import Document
+from walkaway.ingestion.formats.input_format import Export, InputFormat
+from walkaway.ingestion.rows import ROWS_BEFORE_HEADER, IsKnown, Record, Table, header_score, table_of
 
 _EXACT_DIGITS = 10**15
 _MOST_COLUMNS = 1000
+_OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 
 
-def read_workbook(document: Document, is_known: IsKnown, sheet: str | None) -> Table:
+def _recognise(file: Export) -> bool:
+    return file.start().startswith((b"PK\x03\x04", _OLD_EXCEL))
+
+
+def _read(document: Export) -> Table:
     import openpyxl
 
+    if document.start().startswith(_OLD_EXCEL):
+        raise InputError(f"{document}: an old or encrypted Excel file. Save it as .xlsx or CSV.")
     with _readable(document), zipfile.ZipFile(document.local) as archive:
         if sum(entry.file_size for entry in archive.infolist()) > limits.most_unpacked(
             document.local.stat().st_size
@@ -30,9 +38,9 @@ def read_workbook(document: Document, is_known: IsKnown, sheet: str | None) -> T
         with document.local.open("rb") as stream, _readable(document):
             with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which are not read
                 sheets = openpyxl.load_workbook(stream, read_only=True, data_only=True).worksheets
-            yield from _records(_choose_sheet(document, sheets, is_known, sheet))
+            yield from _records(_choose_sheet(document, sheets, document.is_known, document.source.sheet))
 
-    return table_of("xlsx", records(), is_known, pads_rows=True)
+    return table_of("xlsx", records(), document.is_known, pads_rows=True)
 
 
 @contextmanager
@@ -56,7 +64,7 @@ def _choose_sheet(document: Document, sheets: list[Any], is_known: IsKnown, name
 
     if name is None:
         scores = list(map(score, sheets))
-        chosen = [sheet for sheet, found in zip(sheets, scores, strict=True) if found == max(scores)]
+        chosen = [sheet for sheet, points in zip(sheets, scores, strict=True) if points == max(scores)]
     else:
         chosen = [sheet for sheet in sheets if sheet.title == name]
     if len(chosen) != 1:
@@ -88,3 +96,8 @@ def _as_text(cell: Any) -> str:
         if value == int(value):
             return str(int(value))
     return "" if value is None else str(value)
+
+
+FORMAT = InputFormat(
+    "xlsx", _recognise, _read, kinds=(), suffixes=(".xlsx",), last_bytes=rb"PK\x05\x06.{18}\Z"
+)

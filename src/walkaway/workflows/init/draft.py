@@ -12,8 +12,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from walkaway.core.errors import InputError
 from walkaway.core.job import Job
 from walkaway.core.settings.root import Settings
+from walkaway.ingestion.document import Document
 from walkaway.ingestion.files import find_files
-from walkaway.ingestion.formats.document import Document
 from walkaway.ingestion.inputs import sources_in
 from walkaway.ingestion.joins import ZoneNeeded
 from walkaway.workflows.init.preview import Preview, examine, likeliest_offset, loaded_for_preview
@@ -34,7 +34,7 @@ def draft_settings(job: Job, folder: Path) -> Draft:
     ids: dict[str, set[str]] = {"conversation_id": set(), "customer_id": set()}
     with tempfile.TemporaryDirectory() as scratch:
         for _, source in sources_in(job.settings):
-            first = find_files(str(source.path), Path(scratch))[0]
+            first = find_files(str(source.path), Path(scratch), source.kind)[0]
             proposals.append(propose(Document(first.name, first.local), source, ids))
             for name, values in ids.items():
                 values |= proposals[-1].values(name)
@@ -61,7 +61,9 @@ def _try(job: Job, proposals: list[Proposal]) -> Preview:
                     return examine(store, _with(job, proposals))
             break
         except ZoneNeeded as needed:
-            bare = [found for found in proposals if found.kind == needed.kind and not found.timezone]
+            bare = [
+                proposal for proposal in proposals if proposal.kind == needed.kind and not proposal.timezone
+            ]
             if not bare:
                 raise
             for proposal in bare:
@@ -74,7 +76,7 @@ def _try(job: Job, proposals: list[Proposal]) -> Preview:
 
 def _with(job: Job, proposals: list[Proposal]) -> Job:
     kinds = ("logs", "payments", "profiles")
-    entries = {kind: [found.entry() for found in proposals if found.kind == kind] for kind in kinds}
+    entries = {kind: [proposal.entry() for proposal in proposals if proposal.kind == kind] for kind in kinds}
     return replace(job, settings=Settings.model_validate(entries))
 
 

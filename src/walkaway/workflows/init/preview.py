@@ -25,7 +25,7 @@ _PERSONAL = re.compile(r"name|mail|phone|address|(^|[\s_.-])id$", re.I)
 
 
 @dataclass(frozen=True)
-class Shown:
+class ShownMessage:
     speaker: str | None
     sent_at: str | None
     text: str
@@ -36,14 +36,14 @@ class Shown:
 class Preview:
     counts: IngestResult
     conversation_id: str | None = None
-    messages: list[Shown] = field(default_factory=list)
+    messages: list[ShownMessage] = field(default_factory=list)
     fields: list[str] = field(default_factory=list)
     withheld: dict[str, str] = field(default_factory=dict)  # a field, and why it is not listed
 
 
 @contextmanager
 def loaded_for_preview(job: Job) -> Iterator[Store]:
-    with tempfile.TemporaryDirectory() as folder, open_store(Path(folder) / "trial.duckdb") as store:
+    with tempfile.TemporaryDirectory() as folder, open_store(Path(folder) / "preview.duckdb") as store:
         job = replace(job, workspace=Path(folder))
         load_inputs(store, job, "named")
         truncate(store, job)
@@ -55,16 +55,13 @@ def examine(store: Store, job: Job) -> Preview:
     for row in store.records("truncate/preview"):
         preview.conversation_id = row["conversation_id"]
         preview.messages.append(
-            Shown(row["speaker"], row["sent_at"], mask(row["content"] or ""), row["is_cut"])
+            ShownMessage(row["speaker"], row["sent_at"], mask(row["content"] or ""), row["is_cut"])
         )
 
     # Pending conversations count here: any outcome will do to find a field that gives it away.
     store.execute("update statuses set status = 'eligible'")
     store.run("probes/sample", seed=0, spot=0, per_outcome=_PER_OUTCOME)
-    store.execute(
-        "insert into sampled by name select *, false as is_short, 1 as weight "
-        "from statuses where is_buyer is null limit 1000"
-    )
+    store.run("ingest/sample_without_outcome", most=_PER_OUTCOME)
     conversations = read_conversations(store, job.settings)
     known = [conversation for conversation in conversations if conversation.is_buyer is not None]
     outcomes = [conversation.is_buyer for conversation in known]

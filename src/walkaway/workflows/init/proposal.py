@@ -8,9 +8,9 @@ import pandas as pd
 
 from walkaway.core.settings.sources import AnySource, LogSource, PaymentSource, Roles
 from walkaway.ingestion.columns import map_table
-from walkaway.ingestion.formats.document import Document
-from walkaway.ingestion.formats.reader import read_document
-from walkaway.ingestion.formats.rows import Table
+from walkaway.ingestion.document import Document
+from walkaway.ingestion.reader import read_document
+from walkaway.ingestion.rows import Table
 from walkaway.ingestion.vocabulary import role_lists
 
 _ROWS_LOOKED_AT = 50_000
@@ -55,12 +55,11 @@ def propose(document: Document, source: AnySource, ids: dict[str, set[str]]) -> 
         return proposal
     # The status is looked for here, so its absence need not stop anything yet.
     mapped = map_table(content, source, document, insists=False)
-    proposal.form = f"{mapped.shop} {content.form}" if mapped.shop else content.form
     proposal.rows = rows = _first_rows(content)
     proposal.columns = {
-        name: found for name in type(source.columns).model_fields if (found := mapped.column(name))
+        name: column for name in type(source.columns).model_fields if (column := mapped.column(name))
     }
-    if mapped.shop:
+    if content.is_from_shop:
         proposal.columns = {}  # naming one customer column would hide the others
 
     def guess(standard: str, scores: dict[str, float]) -> None:
@@ -69,7 +68,7 @@ def propose(document: Document, source: AnySource, ids: dict[str, set[str]]) -> 
             for name, score in scores.items()
             if score > 0 and name not in proposal.columns.values()
         }
-        if standard not in proposal.columns and free and not mapped.shop:
+        if standard not in proposal.columns and free and not content.is_from_shop:
             proposal.columns[standard] = max(free, key=free.__getitem__)
             proposal.guessed.add(standard)
 

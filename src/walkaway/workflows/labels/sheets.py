@@ -1,6 +1,5 @@
 """Read people's labels from filled sheets and plain tables, however a spreadsheet saved them."""
 
-import codecs
 import csv
 import io
 import re
@@ -12,6 +11,7 @@ from pathlib import Path
 
 from walkaway.core.errors import InputError
 from walkaway.core.turns import STAGES
+from walkaway.ingestion.document import Document
 
 # A sheet's row id, or a conversation's id and the number of a customer turn.
 TurnName = str | tuple[str, int]
@@ -34,10 +34,10 @@ def read_labels(paths: Sequence[Path]) -> list[GivenLabel]:
     stems = Counter(path.stem for path in files)
     labels: dict[tuple[TurnName, str], GivenLabel] = {}
     for path in files:
-        found = list(_labels_in(path, path.stem if stems[path.stem] == 1 else str(path)))
-        if not found:
+        given = list(_labels_in(path, path.stem if stems[path.stem] == 1 else str(path)))
+        if not given:
             raise InputError(f"{path}: no stage is filled in. The stages are {', '.join(STAGES)}.")
-        for label in found:
+        for label in given:
             earlier = labels.setdefault((label.turn, label.labeller), label)
             if earlier.stage != label.stage:
                 raise InputError(
@@ -118,13 +118,8 @@ def _decoded(path: Path) -> str:
         raise InputError(f"{path}: cannot be read: {error.strerror}") from None
     if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise InputError(f"{path}: this is a workbook; save it as CSV.")
-    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return content.decode("utf-16", errors="replace")
-    try:
-        return content.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        # Whichever code page it is, row ids and stages are ASCII, and the turns' text is not read back.
-        return content.decode("cp1252", errors="replace")
+    # The turns' text is not read back, so a damaged character in it does no harm.
+    return content.decode(Document(str(path), path).encoding, errors="replace")
 
 
 def _folded(cell: str) -> str:

@@ -29,7 +29,7 @@ class Attempt:
 
 
 @dataclass(frozen=True)
-class Party:
+class Participant:
     """An agent or a simulator."""
 
     model: str | None = None  # as the file records it
@@ -44,8 +44,8 @@ class ResultFile:
     records: int
     attempts: list[Attempt]
     left_out: Counter[str]  # by reason
-    agent: Party = field(default_factory=Party)
-    simulator: Party = field(default_factory=Party)
+    agent: Participant = field(default_factory=Participant)
+    simulator: Participant = field(default_factory=Participant)
     domain: str | None = None
     definitions: dict[str, str] = field(default_factory=dict)  # by task, a hash of what counts as success
     notes: list[str] = field(default_factory=list)
@@ -55,13 +55,13 @@ class ResultFile:
             why = f": all {self.records:,} are left out ({', '.join(self.left_out)})" if self.records else ""
             raise InputError(f"{self.name}: holds no run to score{why}.")
         places: dict[tuple[str | None, ...], str] = {}
-        for found in self.attempts:
-            key = (found.task, found.trial, found.group, found.person)
-            if found.trial is not None and key in places:
+        for attempt in self.attempts:
+            key = (attempt.task, attempt.trial, attempt.group, attempt.person)
+            if attempt.trial is not None and key in places:
                 raise InputError(
-                    f"{found.place}: the same task and trial as in {places[key]}. Give each run its own trial."
+                    f"{attempt.place}: the same task and trial as in {places[key]}. Give each run its own trial."
                 )
-            places[key] = found.place
+            places[key] = attempt.place
 
     @property
     def is_people(self) -> bool:
@@ -84,8 +84,8 @@ def as_name(text: str) -> str:
 
 def trials_of(attempts: Iterable[Attempt]) -> dict[str, list[bool]]:
     trials = defaultdict(list)
-    for found in attempts:
-        trials[found.task].append(found.is_success)
+    for attempt in attempts:
+        trials[attempt.task].append(attempt.is_success)
     return {
         task: trials[task] for task in sorted(trials, key=lambda task: (len(task) * task.isdecimal(), task))
     }

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from walkaway.workflows.scores.attempts import PEOPLE, Attempt, Party, ResultFile
+from walkaway.workflows.scores.attempts import PEOPLE, Attempt, Participant, ResultFile
 from walkaway.workflows.scores.result_files import short_name
 
 UNRECORDED_AGENT = "unrecorded agent"
 
 
 @dataclass(frozen=True)
-class Entry:
+class TitledFile:
     file: ResultFile
     title: str  # short, and its own
     agent: str
@@ -19,16 +19,16 @@ class Entry:
 
 
 @dataclass
-class Lineup:
+class BenchmarkFiles:
     """The files of one benchmark."""
 
-    entries: list[Entry]
+    entries: list[TitledFile]
     notes: list[str] = field(default_factory=list)
     # By agent and simulator, on the tasks that mean the same in every file.
     attempts: dict[str, dict[str, list[Attempt]]] = field(default_factory=dict)
 
 
-def line_up(files: Sequence[ResultFile]) -> tuple[list[Lineup], list[str]]:
+def group_by_benchmark(files: Sequence[ResultFile]) -> tuple[list[BenchmarkFiles], list[str]]:
     """Also returns notes on the files that could be held against no other."""
     short = [short_name(file.name) for file in files]
     titles = {
@@ -49,7 +49,7 @@ def line_up(files: Sequence[ResultFile]) -> tuple[list[Lineup], list[str]]:
     if len(benchmarks) > 1:
         listed = "; ".join(", ".join(titles[file.name] for file in group) for group in benchmarks)
         notes.append(f"These are {len(benchmarks)} different sets of tasks, and are not compared: {listed}.")
-    return [_lineup(group, titles) for group in benchmarks], notes
+    return [_benchmark_files(group, titles) for group in benchmarks], notes
 
 
 def _same_tasks(file: ResultFile, other: ResultFile) -> bool:
@@ -58,20 +58,20 @@ def _same_tasks(file: ResultFile, other: ResultFile) -> bool:
         return False
     if len({file.form, other.form} - {"table"}) > 1:
         return False
-    shared = {found.task for found in file.attempts} & {found.task for found in other.attempts}
+    shared = {attempt.task for attempt in file.attempts} & {attempt.task for attempt in other.attempts}
     defined = shared & file.definitions.keys() & other.definitions.keys()
     agreeing = sum(file.definitions[task] == other.definitions[task] for task in defined)
     return bool(shared) and (not defined or 2 * agreeing > len(defined))
 
 
-def _lineup(files: list[ResultFile], titles: dict[str, str]) -> Lineup:
+def _benchmark_files(files: list[ResultFile], titles: dict[str, str]) -> BenchmarkFiles:
     agents, simulators = (_names(files, titles, side) for side in ("agent", "simulator"))
     entries = [
-        Entry(file, titles[file.name], agent or UNRECORDED_AGENT, simulator or titles[file.name])
+        TitledFile(file, titles[file.name], agent or UNRECORDED_AGENT, simulator or titles[file.name])
         for file, agent, simulator in zip(files, agents, simulators, strict=True)
     ]
-    lineup = Lineup(entries)
-    _settle_agents(lineup)
+    group = BenchmarkFiles(entries)
+    _settle_agents(group)
     revised = {
         task
         for file in files
@@ -80,65 +80,65 @@ def _lineup(files: list[ResultFile], titles: dict[str, str]) -> Lineup:
         if other.definitions.get(task, definition) != definition
     }
     if revised:
-        lineup.notes.append(
+        group.notes.append(
             f"Tasks that expect other actions in one file than in another are in no comparison: {len(revised):,}."
         )
-    _pool(lineup, revised)
-    return lineup
+    _pool(group, revised)
+    return group
 
 
 def _names(
     files: list[ResultFile], titles: dict[str, str], side: Literal["agent", "simulator"]
 ) -> list[str | None]:
-    """One model under two prompts or settings is two parties, each named after its first file."""
-    parties: list[Party] = [getattr(file, side) for file in files]
-    first_titles: dict[Party, str] = {}
-    for file, party in zip(files, parties, strict=True):
-        if not party.given_name:
-            first_titles.setdefault(party, titles[file.name])
-    models = [party.model for party in first_titles]
+    """One model under two prompts or settings is two participants, each named after its first file."""
+    participants: list[Participant] = [getattr(file, side) for file in files]
+    first_titles: dict[Participant, str] = {}
+    for file, participant in zip(files, participants, strict=True):
+        if not participant.given_name:
+            first_titles.setdefault(participant, titles[file.name])
+    models = [participant.model for participant in first_titles]
     return [
-        party.given_name
+        participant.given_name
         or (
-            f"{party.model} ({first_titles[party]})"
-            if party.model and models.count(party.model) > 1
-            else party.model
+            f"{participant.model} ({first_titles[participant]})"
+            if participant.model and models.count(participant.model) > 1
+            else participant.model
         )
-        for party in parties
+        for participant in participants
     ]
 
 
-def _settle_agents(lineup: Lineup) -> None:
-    simulated = [entry for entry in lineup.entries if not entry.file.is_people]
+def _settle_agents(group: BenchmarkFiles) -> None:
+    simulated = [entry for entry in group.entries if not entry.file.is_people]
     unrecorded = [entry for entry in simulated if entry.agent == UNRECORDED_AGENT]
     if len(unrecorded) > 1:
-        lineup.notes.append(
+        group.notes.append(
             f"{len(unrecorded)} files do not record their agent, and are taken to share one. "
             "If they do not, their differences are not the simulator's: name each with --agent FILE=NAME."
         )
     agents = list(dict.fromkeys(entry.agent for entry in simulated))
-    for place, entry in enumerate(lineup.entries):
+    for place, entry in enumerate(group.entries):
         if entry.file.is_people and entry.agent == UNRECORDED_AGENT and len(agents) == 1:
-            lineup.entries[place] = replace(entry, agent=agents[0])
-            lineup.notes.append(
+            group.entries[place] = replace(entry, agent=agents[0])
+            group.notes.append(
                 f"The people in {entry.title} are taken to have met the same agent as the simulator."
             )
 
 
-def _pool(lineup: Lineup, revised: set[str]) -> None:
+def _pool(group: BenchmarkFiles, revised: set[str]) -> None:
     """Files of one agent and one simulator are more trials, unless one is a copy."""
     seen: dict[tuple[str, str, tuple[object, ...]], str] = {}
-    for entry in lineup.entries:
+    for entry in group.entries:
         contents = tuple(
             (a.task, a.trial, a.is_success, a.turns, a.group, a.person) for a in entry.file.attempts
         )
         first = seen.setdefault((entry.agent, entry.simulator, contents), entry.title)
         if first != entry.title:
-            lineup.notes.append(f"{entry.title} holds the same runs as {first}, so they count once.")
+            group.notes.append(f"{entry.title} holds the same runs as {first}, so they count once.")
             continue
-        by_simulator = lineup.attempts.setdefault(entry.agent, {})
+        by_simulator = group.attempts.setdefault(entry.agent, {})
         if entry.simulator in by_simulator and entry.simulator != PEOPLE:
-            lineup.notes.append(f"{entry.title} repeats an agent and a simulator, and counts as more trials.")
+            group.notes.append(f"{entry.title} repeats an agent and a simulator, and counts as more trials.")
         by_simulator.setdefault(entry.simulator, []).extend(
             a for a in entry.file.attempts if a.task not in revised
         )

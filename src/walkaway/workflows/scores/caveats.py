@@ -6,7 +6,7 @@ from itertools import combinations
 from walkaway.stats.style import DIMENSIONS
 from walkaway.stats.usi import SURVEY_ITEMS
 from walkaway.workflows.scores.attempts import PEOPLE, ResultFile
-from walkaway.workflows.scores.benchmarks import Lineup
+from walkaway.workflows.scores.benchmarks import BenchmarkFiles
 from walkaway.workflows.scores.scores_result import Benchmark, Run
 
 
@@ -22,9 +22,9 @@ def about_file(file: ResultFile, run: Run) -> Iterator[str]:
     yield from (f"{run.title}: {note}" for note in notes)
 
 
-def about_comparing(lineup: Lineup, benchmark: Benchmark) -> Iterator[str]:
-    simulators = {agent: set(found) - {PEOPLE} for agent, found in lineup.attempts.items()}
-    simulated = [entry for entry in lineup.entries if not entry.file.is_people]
+def about_comparing(group: BenchmarkFiles, benchmark: Benchmark) -> Iterator[str]:
+    simulators = {agent: set(met) - {PEOPLE} for agent, met in group.attempts.items()}
+    simulated = [entry for entry in group.entries if not entry.file.is_people]
     if len(names := dict.fromkeys(entry.simulator for entry in simulated)) > 1:
         is_known = all(entry.file.simulator.model or entry.file.simulator.given_name for entry in simulated)
         how = (
@@ -36,12 +36,12 @@ def about_comparing(lineup: Lineup, benchmark: Benchmark) -> Iterator[str]:
     for first, second in combinations(simulators, 2):
         if simulators[first] and simulators[second] and simulators[first].isdisjoint(simulators[second]):
             yield f"{first} and {second} met no simulator in common, so their scores do not rank them."
-    tasks = [{found.task for found in entry.file.attempts} for entry in simulated]
-    if any(found != tasks[0] for found in tasks):
+    tasks = [{attempt.task for attempt in entry.file.attempts} for entry in simulated]
+    if any(covered != tasks[0] for covered in tasks):
         yield "The files do not all cover the same tasks. Each comparison uses only the tasks that its files share."
     agents = ", ".join(agent for agent, names in simulators.items() if names)
-    compared = {found.agent for found in benchmark.against_people}
-    for entry in lineup.entries:
+    compared = {comparison.agent for comparison in benchmark.against_people}
+    for entry in group.entries:
         if entry.file.is_people and simulated and entry.agent not in compared:
             yield (
                 f"{entry.title} is held against no simulator, since none met the same agent on its tasks. "
@@ -50,23 +50,25 @@ def about_comparing(lineup: Lineup, benchmark: Benchmark) -> Iterator[str]:
 
 
 def what_is_missing(runs: Sequence[Run], benchmarks: Sequence[Benchmark]) -> Iterator[str]:
-    if not any(found.sensitivity for found in benchmarks):
+    if not any(benchmark.sensitivity for benchmark in benchmarks):
         yield "Sensitivity to the simulator: it takes one agent under two simulators, on the same tasks."
-    if not any(found.ranking for found in benchmarks):
+    if not any(benchmark.ranking for benchmark in benchmarks):
         yield "The agents' ranking: it takes two agents under the same simulators."
     if untold := [run.title for run in runs if not run.is_people and not run.faults]:
         yield f"The simulator's faults in {', '.join(untold)}: no transcript is recorded."
-    compared = [found for benchmark in benchmarks for found in benchmark.against_people]
+    compared = [comparison for benchmark in benchmarks for comparison in benchmark.against_people]
     if not compared:
         yield "Calibration error, groups, and the USI-style score with D1 to D4 and Eval: they take runs with people."
-    for found in compared:
-        whose = f"{found.simulator} with {found.agent}"
-        if absent := [name.split()[0] for name in DIMENSIONS if found.usi.parts[name] is None]:
+    for comparison in compared:
+        whose = f"{comparison.simulator} with {comparison.agent}"
+        if absent := [name.split()[0] for name in DIMENSIONS if comparison.usi.parts[name] is None]:
             cause = (
-                "no feature can be scored" if found.style.conversations else "they take both sides' messages"
+                "no feature can be scored"
+                if comparison.style.conversations
+                else "they take both sides' messages"
             )
             yield f"{', '.join(absent)} for {whose}: {cause}."
-        if not found.survey:
+        if not comparison.survey:
             yield f"Eval for {whose}: it takes the same survey items from the people and the simulator."
-        elif len(found.survey) < SURVEY_ITEMS:
-            yield f"Part of Eval for {whose}: it rests on {len(found.survey)} of the index's {SURVEY_ITEMS} items."
+        elif len(comparison.survey) < SURVEY_ITEMS:
+            yield f"Part of Eval for {whose}: it rests on {len(comparison.survey)} of the index's {SURVEY_ITEMS} items."

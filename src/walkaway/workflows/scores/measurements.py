@@ -7,7 +7,7 @@ from walkaway.stats.pass_rates import Trials, mean_difference, pass_hat_k, rates
 from walkaway.stats.ranking import rank_agents
 from walkaway.stats.sensitivity import measure_sensitivity
 from walkaway.workflows.scores.attempts import PEOPLE, ResultFile, trials_of
-from walkaway.workflows.scores.benchmarks import Entry, Lineup, line_up
+from walkaway.workflows.scores.benchmarks import BenchmarkFiles, TitledFile, group_by_benchmark
 from walkaway.workflows.scores.caveats import about_comparing, about_file, what_is_missing
 from walkaway.workflows.scores.people import AgainstPeople, compare_with_people
 from walkaway.workflows.scores.scores_result import Benchmark, Measured, Run
@@ -17,22 +17,22 @@ Scores = dict[str, dict[str, Trials]]  # by agent, then by simulator
 
 
 def measure_scores(files: Sequence[ResultFile]) -> Measured:
-    lineups, notes = line_up(files)
-    entries = {entry.file.name: entry for lineup in lineups for entry in lineup.entries}
+    groups, notes = group_by_benchmark(files)
+    entries = {entry.file.name: entry for group in groups for entry in group.entries}
     runs = {name: _run(entry) for name, entry in entries.items()}
-    benchmarks = [_benchmark(lineup) for lineup in lineups]
-    notes += [note for lineup in lineups for note in lineup.notes]
+    benchmarks = [_benchmark(group) for group in groups]
+    notes += [note for group in groups for note in group.notes]
     notes += [note for file in files for note in about_file(file, runs[file.name])]
     return Measured(
         runs=[runs[file.name] for file in files],
         benchmarks=benchmarks,
-        warnings=[line for pair in zip(lineups, benchmarks, strict=True) for line in about_comparing(*pair)],
+        warnings=[line for pair in zip(groups, benchmarks, strict=True) for line in about_comparing(*pair)],
         notes=notes,
         not_measured=list(what_is_missing(list(runs.values()), benchmarks)),
     )
 
 
-def _run(entry: Entry) -> Run:
+def _run(entry: TitledFile) -> Run:
     file, trials = entry.file, trials_of(entry.file.attempts)
     return Run(
         file=file.name,
@@ -56,16 +56,16 @@ def _run(entry: Entry) -> Run:
     )
 
 
-def _benchmark(lineup: Lineup) -> Benchmark:
+def _benchmark(group: BenchmarkFiles) -> Benchmark:
     scores: Scores = {
         agent: {name: trials_of(attempts) for name, attempts in by_simulator.items() if name != PEOPLE}
-        for agent, by_simulator in lineup.attempts.items()
+        for agent, by_simulator in group.attempts.items()
     }
     return Benchmark(
-        titles=[entry.title for entry in lineup.entries],
-        sensitivity=[found for agent in scores if (found := measure_sensitivity(agent, scores[agent]))],
+        titles=[entry.title for entry in group.entries],
+        sensitivity=[spread for agent in scores if (spread := measure_sensitivity(agent, scores[agent]))],
         ranking=rank_agents(_on_shared_tasks(scores), _lead),
-        against_people=list(_against_people(lineup, scores)),
+        against_people=list(_against_people(group, scores)),
     )
 
 
@@ -80,9 +80,10 @@ def _on_shared_tasks(scores: Scores) -> Scores:
     tasks = shared_tasks(*met) if met else []
     return {
         agent: {
-            name: {task: trials[task] for task in tasks if task in trials} for name, trials in found.items()
+            name: {task: trials[task] for task in tasks if task in trials}
+            for name, trials in by_simulator.items()
         }
-        for agent, found in scores.items()
+        for agent, by_simulator in scores.items()
     }
 
 
@@ -90,10 +91,10 @@ def _lead(first: Trials, second: Trials, level: float) -> Estimate | None:
     return mean_difference(rates(second, list(first)) - rates(first, list(first)), level)
 
 
-def _against_people(lineup: Lineup, scores: Scores) -> Iterator[AgainstPeople]:
+def _against_people(group: BenchmarkFiles, scores: Scores) -> Iterator[AgainstPeople]:
     everyone = [trials for by_simulator in scores.values() for trials in by_simulator.values()]
-    for agent, attempts in lineup.attempts.items():
-        for name, own in scores[agent].items() if PEOPLE in attempts else ():
-            others = [trials for trials in everyone if trials is not own]
-            if found := compare_with_people(agent, name, attempts[name], attempts[PEOPLE], others):
-                yield found
+    for agent, attempts in group.attempts.items():
+        for name, simulated in scores[agent].items() if PEOPLE in attempts else ():
+            others = [trials for trials in everyone if trials is not simulated]
+            if comparison := compare_with_people(agent, name, attempts[name], attempts[PEOPLE], others):
+                yield comparison

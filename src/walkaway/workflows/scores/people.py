@@ -38,22 +38,24 @@ def compare_with_people(
     others: Sequence[Trials],
 ) -> AgainstPeople | None:
     """`others` are the benchmark's other simulated runs. None if the two sides share no task."""
-    own, theirs = trials_of(simulated), trials_of(human)
-    if not (tasks := shared_tasks(theirs, own)):
+    simulated_trials, human_trials = trials_of(simulated), trials_of(human)
+    if not (tasks := shared_tasks(human_trials, simulated_trials)):
         return None
-    bins = difficulty_bins(tasks, others, [own, theirs])
-    calibration = calibrate(own, theirs, bins)
-    matched, simulated = ([found for found in side if found.task in bins] for side in (human, simulated))
-    names = sorted({found.group for found in matched if found.group})
+    bins = difficulty_bins(tasks, others, [simulated_trials, human_trials])
+    calibration = calibrate(simulated_trials, human_trials, bins)
+    matched, simulated = (
+        [attempt for attempt in side if attempt.task in bins] for side in (human, simulated)
+    )
+    names = sorted({attempt.group for attempt in matched if attempt.group})
     runs = pd.DataFrame(
         {
-            "task": found.task,
-            "bin": bins[found.task],
-            "group": found.group,
-            "person": found.person,
-            "error": np.mean(own[found.task]) - found.is_success,
+            "task": attempt.task,
+            "bin": bins[attempt.task],
+            "group": attempt.group,
+            "person": attempt.person,
+            "error": np.mean(simulated_trials[attempt.task]) - attempt.is_success,
         }
-        for found in matched
+        for attempt in matched
     )
     style = score_style(list(_features(matched)), list(_features(simulated)))
     survey = compare_surveys(_surveys(matched), _surveys(simulated))
@@ -65,7 +67,8 @@ def compare_with_people(
         unmatched_human_runs=len(human) - len(matched),
         tasks_binned_by_own_runs=sum(all(task not in other for other in others) for task in tasks),
         groups={
-            name: calibrate(own, trials_of(a for a in matched if a.group == name), bins) for name in names
+            name: calibrate(simulated_trials, trials_of(run for run in matched if run.group == name), bins)
+            for name in names
         },
         group_test=compare_groups(runs),
         usi=user_sim_index(dimensions, survey_score(survey), calibration.error),
@@ -75,13 +78,15 @@ def compare_with_people(
 
 
 def _features(attempts: Sequence[Attempt]) -> Iterator[Features]:
-    for found in attempts:
-        texts = [END_TOKEN.sub("", turn.text).strip() for turn in found.turns if turn.speaker == "customer"]
+    for attempt in attempts:
+        texts = [END_TOKEN.sub("", turn.text).strip() for turn in attempt.turns if turn.speaker == "customer"]
         if any(texts):
             # With the agent's words, since a terse person alone is too little to tell the language by.
-            language = detect_language(" ".join([*texts, *(turn.text for turn in found.turns)]))
+            language = detect_language(" ".join([*texts, *(turn.text for turn in attempt.turns)]))
             yield conversation_features([text for text in texts if text], language, is_whole=True)
 
 
 def _surveys(attempts: Sequence[Attempt]) -> pd.DataFrame:
-    return pd.DataFrame([dict(found.survey) for found in attempts], index=[found.task for found in attempts])
+    return pd.DataFrame(
+        [dict(attempt.survey) for attempt in attempts], index=[attempt.task for attempt in attempts]
+    )

@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from walkaway.core.errors import InputError
+from walkaway.ingestion.column_names import bare
+from walkaway.ingestion.document import Document
 from walkaway.ingestion.files import find_files
-from walkaway.ingestion.formats.column_names import bare
-from walkaway.ingestion.formats.document import Document
-from walkaway.ingestion.formats.json_records import json_records, whole_json
-from walkaway.ingestion.formats.reader import as_table, read_table
-from walkaway.ingestion.formats.rows import Table
+from walkaway.ingestion.json_records import is_json, json_records, whole_json
+from walkaway.ingestion.reader import read_table
+from walkaway.ingestion.rows import Table, as_table
 from walkaway.workflows.scores.attempts import ResultFile, as_name
 from walkaway.workflows.scores.survey_tables import add_surveys, is_column, read_runs
 from walkaway.workflows.scores.tau import SIMULATIONS_FOLDER, read_tau, read_tau2
@@ -26,7 +26,7 @@ def load_results(
     surveys: Sequence[str] = (),
 ) -> list[ResultFile]:
     """The last three hold `FILE=VALUE` entries. A name with no file is for each file that records none."""
-    documents = {found.local.resolve(): found for path in paths for found in _documents(path)}
+    documents = {document.local.resolve(): document for path in paths for document in _documents(path)}
     survey_tables = [entry.partition("=")[2] for entry in surveys]
     for table in filter(None, survey_tables):
         documents.pop(Path(table).expanduser().resolve(), None)  # it may lie in a folder that was named
@@ -53,7 +53,7 @@ def _documents(argument: str) -> Iterator[Document]:
     if named.is_file():
         yield Document(str(named) if named != Path(argument) else argument, named)
         return
-    paths = [found.local for found in find_files(str(named), Path())]
+    paths = [file.local for file in find_files(str(named), Path())]
     run_folders = {path.parent for path in paths if path.name == _INDEX_FILE}
     for path in paths:
         # A tau2 run keeps its simulations, logs and audio below its index.
@@ -63,17 +63,16 @@ def _documents(argument: str) -> Iterator[Document]:
 
 
 def _read(document: Document) -> ResultFile:
-    if table := read_table(document, is_column):
-        return read_runs(document, table)
-    with document.text() as text:
-        is_object = text.read(4096).lstrip().startswith("{")
+    if not is_json(document):
+        return read_runs(document, read_table(document, is_column))
+    is_object = document.opening.lstrip().startswith("{")
     whole = whole_json(document, may_go_on=True) if is_object else None
     if isinstance(whole, dict) and {"simulations", "simulation_index", "tasks"} & whole.keys():
         return read_tau2(document, whole)
     records = list(json_records(document))
     if not records or _is_tau(records[0][1]):
         return read_tau(document, records)
-    return read_runs(document, _as_table(document, records))
+    return read_runs(document, as_table("JSON", document, records, iter(records)))
 
 
 def _is_tau(record: Any) -> bool:
@@ -84,11 +83,10 @@ def _is_tau(record: Any) -> bool:
 
 
 def _table(document: Document) -> Table:
-    return read_table(document, is_column) or _as_table(document, list(json_records(document)))
-
-
-def _as_table(document: Document, records: list[tuple[int, Any]]) -> Table:
-    return as_table(document, [record for _, record in records if isinstance(record, dict)], iter(records))
+    if not is_json(document):
+        return read_table(document, is_column)
+    records = list(json_records(document))
+    return as_table("JSON", document, records, iter(records))
 
 
 def _give_name(files: dict[Path, ResultFile], flag: str, entry: str) -> None:
@@ -98,8 +96,10 @@ def _give_name(files: dict[Path, ResultFile], flag: str, entry: str) -> None:
     if "=" in entry:
         chosen = [_file_named(files, flag, entry)]
     else:
-        parties = [(file, getattr(file, flag)) for file in files.values()]
-        chosen = [file for file, party in parties if not (party.model or party.given_name)]
+        participants = [(file, getattr(file, flag)) for file in files.values()]
+        chosen = [
+            file for file, participant in participants if not (participant.model or participant.given_name)
+        ]
         if not chosen:
             raise InputError(
                 f"--{flag} {entry}: every file has its {flag} already. To rename one, give FILE=NAME."
@@ -112,14 +112,14 @@ def _file_named(files: dict[Path, ResultFile], flag: str, entry: str) -> ResultF
     """By its path or its folder's, else by its name alone."""
     given = entry.partition("=")[0]
     named = Path(given).expanduser().resolve()
-    found = [file for path, file in files.items() if path in (named, named / _INDEX_FILE)] or [
+    matches = [file for path, file in files.items() if path in (named, named / _INDEX_FILE)] or [
         file for path, file in files.items() if given in (path.name, path.stem, short_name(file.name))
     ]
-    if len(found) != 1:
+    if len(matches) != 1:
         raise InputError(
-            f"--{flag}: {given} must name exactly one of the result files, and names {len(found)}."
+            f"--{flag}: {given} must name exactly one of the result files, and names {len(matches)}."
         )
-    return found[0]
+    return matches[0]
 
 
 def short_name(name: str) -> str:

@@ -28,11 +28,11 @@ Id = Annotated[str, AfterValidator(as_id)]
 Name = Annotated[str, AfterValidator(as_name)]
 
 
-class Shape(BaseModel):
+class Schema(BaseModel):
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
 
-class Message(Shape):
+class Message(Schema):
     role: str
     content: Any = None
     tool_calls: list[Any] | None = None
@@ -51,22 +51,22 @@ class Message(Shape):
         return self.content if isinstance(self.content, str) else ""
 
 
-class Action(Shape):
+class Action(Schema):
     name: str
     arguments: dict[str, Any] | None = Field(None, validation_alias=AliasChoices("arguments", "kwargs"))
 
 
-class Expected(Shape):
+class Expected(Schema):
     user_id: str | None = None
     actions: list[Action] | None = None
 
 
-class TauInfo(Shape):
+class TauInfo(Schema):
     task: Any = None
     error: Any = None
 
 
-class TauRun(Shape):
+class TauRun(Schema):
     task_id: Id
     reward: FiniteFloat
     trial: Id | None = None
@@ -74,11 +74,11 @@ class TauRun(Shape):
     traj: list[Message] | None = None
 
 
-class Reward(Shape):
+class Reward(Schema):
     reward: FiniteFloat | None
 
 
-class Tau2Run(Shape):
+class Tau2Run(Schema):
     id: str | None = None
     task_id: Id
     trial: Id | None = None
@@ -87,7 +87,7 @@ class Tau2Run(Shape):
     messages: list[Message] | None = None
 
 
-class Tau2Party(Shape):
+class Tau2Participant(Schema):
     implementation: str | None = None
     llm: Name | None = None
     llm_args: dict[str, Any] | None = None
@@ -95,43 +95,43 @@ class Tau2Party(Shape):
     persona_config: Any = None
 
 
-class Environment(Shape):
+class Environment(Schema):
     domain_name: Name | None = None
     policy: str | None = None
 
 
-class Tau2Info(Shape):
-    user_info: Tau2Party = Tau2Party()
-    agent_info: Tau2Party = Tau2Party()
+class Tau2Info(Schema):
+    user_info: Tau2Participant = Tau2Participant()
+    agent_info: Tau2Participant = Tau2Participant()
     environment_info: Environment = Environment()
 
 
-class Tau2Task(Shape):
+class Tau2Task(Schema):
     id: Id
     evaluation_criteria: Expected | None = None
 
 
-class Indexed(Shape):
+class Indexed(Schema):
     id: str
 
 
-class Tau2File(Shape):
+class Tau2File(Schema):
     info: Tau2Info = Tau2Info()
     tasks: list[Tau2Task] = []
     simulations: list[Any] | None = None
     simulation_index: list[Indexed] | None = None
 
 
-class Transcript(Shape):
+class Transcript(Schema):
     messages: list[Message]
 
 
-AnyShape = TypeVar("AnyShape", bound=Shape)
+AnySchema = TypeVar("AnySchema", bound=Schema)
 
 
-def checked(shape: type[AnyShape], record: Any, place: str) -> AnyShape:
+def checked(schema: type[AnySchema], record: Any, place: str) -> AnySchema:
     try:
-        return shape.model_validate(record)
+        return schema.model_validate(record)
     except ValidationError as error:
         # Not the library's own message, which quotes the record.
         first = error.errors()[0]

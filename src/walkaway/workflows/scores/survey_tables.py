@@ -8,11 +8,18 @@ from dataclasses import replace
 
 from walkaway.core.errors import InputError
 from walkaway.core.turns import Turn
-from walkaway.ingestion.formats.column_names import bare, plain
-from walkaway.ingestion.formats.document import Document
-from walkaway.ingestion.formats.reader import as_records
-from walkaway.ingestion.formats.rows import Table
-from walkaway.workflows.scores.attempts import PEOPLE, Attempt, Party, ResultFile, as_id, as_name, is_success
+from walkaway.ingestion.column_names import bare, plain
+from walkaway.ingestion.document import Document
+from walkaway.ingestion.rows import Table, as_records
+from walkaway.workflows.scores.attempts import (
+    PEOPLE,
+    Attempt,
+    Participant,
+    ResultFile,
+    as_id,
+    as_name,
+    is_success,
+)
 from walkaway.workflows.scores.schemas import Transcript, as_turns, checked
 
 _NAMES = {
@@ -68,15 +75,15 @@ def read_runs(document: Document, table: Table) -> ResultFile:
         turns = _turns(cells.get("messages"), place)
         attempts.append(Attempt(task, trial or None, has_won, place, turns, group, person or None, survey))
     return ResultFile(
-        document.name, "table", len(rows), attempts, left_out, simulator=Party(given_name=PEOPLE)
+        document.name, "table", len(rows), attempts, left_out, simulator=Participant(given_name=PEOPLE)
     )
 
 
 def add_surveys(file: ResultFile, document: Document, table: Table) -> None:
     """Each row is about one of the file's runs."""
     places: dict[tuple[str, str | None], list[int]] = {}
-    for number, found in enumerate(file.attempts):
-        for key in {(found.task, found.trial), (found.task, None)}:
+    for number, attempt in enumerate(file.attempts):
+        for key in {(attempt.task, attempt.trial), (attempt.task, None)}:
             places.setdefault(key, []).append(number)
     unmatched, rows = 0, list(_rows(document, table))
     if not any(survey for *_, survey in rows):

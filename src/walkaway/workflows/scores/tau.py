@@ -6,13 +6,13 @@ from typing import Any
 
 from walkaway.core.digest import digest
 from walkaway.core.errors import InputError
-from walkaway.ingestion.formats.document import Document
-from walkaway.ingestion.formats.json_records import whole_json
-from walkaway.workflows.scores.attempts import Attempt, Party, ResultFile, is_success
+from walkaway.ingestion.document import Document
+from walkaway.ingestion.json_records import whole_json
+from walkaway.workflows.scores.attempts import Attempt, Participant, ResultFile, is_success
 from walkaway.workflows.scores.schemas import (
     Expected,
     Tau2File,
-    Tau2Party,
+    Tau2Participant,
     Tau2Run,
     TauRun,
     as_turns,
@@ -33,12 +33,14 @@ def read_tau(document: Document, records: Sequence[tuple[int, Any]]) -> ResultFi
         if run.info and isinstance(run.info.task, dict):
             definitions[run.task_id] = _definition(checked(Expected, run.info.task, f"{place}, info.task"))
         crashes += bool(run.info and run.info.error is not None)
-    found = ResultFile(document.name, "tau-bench", len(records), attempts, Counter(), definitions=definitions)
+    results = ResultFile(
+        document.name, "tau-bench", len(records), attempts, Counter(), definitions=definitions
+    )
     if crashes:
-        found.notes.append(
+        results.notes.append(
             f"Runs that ended in an exception count as failures, as in tau-bench: {crashes:,}."
         )
-    return found
+    return results
 
 
 def read_tau2(document: Document, record: dict[str, Any]) -> ResultFile:
@@ -61,20 +63,22 @@ def read_tau2(document: Document, record: dict[str, Any]) -> ResultFile:
             "folder beside it."
         )
     environment = file.info.environment_info
-    found = ResultFile(
+    results = ResultFile(
         name=document.name,
         form="tau2-bench",
         records=len(ids),
         attempts=attempts,
         left_out=left_out,
-        agent=_party(file.info.agent_info, environment.policy),
-        simulator=_party(file.info.user_info),
+        agent=_participant(file.info.agent_info, environment.policy),
+        simulator=_participant(file.info.user_info),
         domain=environment.domain_name,
         definitions={task.id: _definition(task.evaluation_criteria or Expected()) for task in file.tasks},
     )
-    if unscored := set(found.definitions) - {attempt.task for attempt in attempts}:
-        found.notes.append(f"{len(unscored):,} of its {len(found.definitions):,} tasks have no run to score.")
-    return found
+    if unscored := set(results.definitions) - {attempt.task for attempt in attempts}:
+        results.notes.append(
+            f"{len(unscored):,} of its {len(results.definitions):,} tasks have no run to score."
+        )
+    return results
 
 
 def _simulations(document: Document, file: Tau2File) -> Iterator[tuple[str, Any]]:
@@ -86,10 +90,15 @@ def _simulations(document: Document, file: Tau2File) -> Iterator[tuple[str, Any]
         yield part.name, whole_json(part)
 
 
-def _party(party: Tau2Party, policy: str | None = None) -> Party:
-    behaviour = [(party.llm_args or {}).get(name) for name in _BEHAVIOUR]
-    prompts = [party.implementation, party.global_simulation_guidelines, party.persona_config, policy]
-    return Party(party.llm or None, digest(behaviour, prompts))
+def _participant(participant: Tau2Participant, policy: str | None = None) -> Participant:
+    behaviour = [(participant.llm_args or {}).get(name) for name in _BEHAVIOUR]
+    prompts = [
+        participant.implementation,
+        participant.global_simulation_guidelines,
+        participant.persona_config,
+        policy,
+    ]
+    return Participant(participant.llm or None, digest(behaviour, prompts))
 
 
 def _definition(expected: Expected) -> str:

@@ -65,22 +65,29 @@ class Faults:
 def count_faults(attempts: Sequence[Attempt]) -> Faults | None:
     """None if no transcript is recorded."""
     if not (
-        transcripts := sum(any(turn.speaker == "customer" for turn in found.turns) for found in attempts)
+        transcripts := sum(any(turn.speaker == "customer" for turn in attempt.turns) for attempt in attempts)
     ):
         return None
-    judged = [(found, faults_in(found.turns)) for found in attempts]
-    faulty = [FaultyRun(found.task, found.trial, found.is_success, kinds) for found, kinds in judged if kinds]
-    sound = trials_of(found for found, kinds in judged if not kinds)
+    judged = [(attempt, faults_in(attempt.turns)) for attempt in attempts]
+    faulty = [
+        FaultyRun(attempt.task, attempt.trial, attempt.is_success, kinds)
+        for attempt, kinds in judged
+        if kinds
+    ]
+    sound = trials_of(attempt for attempt, kinds in judged if not kinds)
     counts = {kind: sum(kind in run.kinds for run in faulty) for kind in KINDS}
     return Faults(transcripts, counts, faulty, len(sound), pass_hat_k(sound).get(1))
 
 
 def faults_in(turns: Sequence[Turn]) -> list[str]:
-    own = [(place, turn.text) for place, turn in enumerate(turns) if turn.speaker == "customer"]
+    customer_turns = [(place, turn.text) for place, turn in enumerate(turns) if turn.speaker == "customer"]
     signs = (
         _stops_early(turns),
-        any(not text.strip() for _, text in own),
-        any(is_agent_voice(text, turns[:place]) or _SERVING.search(_folded(text)) for place, text in own),
+        any(not text.strip() for _, text in customer_turns),
+        any(
+            is_agent_voice(text, turns[:place]) or _SERVING.search(_folded(text))
+            for place, text in customer_turns
+        ),
     )
     return [kind for kind, is_seen in zip(KINDS, signs, strict=True) if is_seen]
 

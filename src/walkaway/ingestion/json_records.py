@@ -7,17 +7,23 @@ from itertools import islice
 from typing import Any
 
 from walkaway.core.errors import InputError
-from walkaway.ingestion.formats import limits
-from walkaway.ingestion.formats.document import Document
+from walkaway.ingestion import limits
+from walkaway.ingestion.document import Document
 
+JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 _CHUNK = 2**20
 _BETWEEN_RECORDS = re.compile(r"[\s,\ufeff]*")
 _WRAPPERS = ("data", "conversations", "traces", "items", "results", "records")
 
 
+def is_json(document: Document) -> bool:
+    starts_as_json = "".join(document.opening.split()).startswith(("{", "[{", "[]", "[["))
+    return starts_as_json or document.suffix in JSON_SUFFIXES
+
+
 def is_json_lines(document: Document) -> bool:
     """A broken first line must not hide that the lines after it are records."""
-    if not document.start().decode(document.encoding, "ignore").lstrip().startswith("{"):
+    if not document.opening.lstrip().startswith("{"):
         return False
     with document.text() as text:
         lines = list(islice(filter(str.strip, iter(lambda: text.readline(limits.LINE_BYTES), "")), 3))
@@ -75,6 +81,7 @@ def _unwrapped(record: Any) -> list[Any]:
 
 
 def _documents(document: Document) -> Iterator[tuple[int, Any]]:
+    """The standard decoder, since ijson refuses NaN, alters half an emoji and tells no line."""
     decoder = json.JSONDecoder()
     with document.text() as text:
         buffer, at, line = text.read(_CHUNK), 0, 1

@@ -1,18 +1,25 @@
 """The two shapes that every format is read into. Each row keeps the line that it came from."""
 
+import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from datetime import date
 from itertools import chain, islice
 from typing import Any
 
 import pyarrow as pa
 
+from walkaway.core.errors import InputError
+from walkaway.ingestion.document import Document
+
 _BATCH_ROWS = 4096
 _BATCH_CHARACTERS = 2**24
 ROWS_BEFORE_HEADER = 30
+RECORDS_LOOKED_AT = 200
 
 Batches = Iterator[list[pa.Array]]
 Record = tuple[int, list[str]]  # a line's number and its cells
+Records = Iterator[tuple[int, Any]]  # each line's number and its object
 IsKnown = Callable[[str], bool]  # whether a cell is the name of a column that is wanted
 
 
@@ -26,6 +33,9 @@ class Table:
     header_line: int = 1
     malformed: list[Record] = field(default_factory=list)  # filled while the batches are read
     is_converted: bool = False  # its columns and roles are the standard ones, whatever the settings map
+    is_from_shop: bool = False  # a payment may be a guest's, and several columns may name the customer
+    lists_order_items: bool = False  # only an order's first row has its status and total
+    nested_records: Records | None = None  # in place of the batches, where cells can hold more than text
 
 
 @dataclass
@@ -34,6 +44,7 @@ class NativeLines:
 
     form: str
     batches: Batches
+    is_converted: bool = False  # its roles are the standard ones
 
 
 def in_batches(rows: Iterable[Sequence[Any]]) -> Batches:
@@ -86,3 +97,38 @@ def table_of(form: str, records: Iterator[Record], is_known: IsKnown, pads_rows:
                 yield line, *cells
 
     return Table(form, [name.strip() for name in header], in_batches(rows()), header_line, malformed)
+
+
+def as_table(form: str, document: Document, opening: Iterable[tuple[int, Any]], records: Records) -> Table:
+    """Flat objects, one a row. The keys in `opening`, which are the first of `records`, make the header."""
+    header = list(dict.fromkeys(key for _, record in opening if isinstance(record, dict) for key in record))
+
+    def rows() -> Iterator[tuple[Any, ...]]:
+        for line, record in records:
+            if not isinstance(record, dict):
+                raise InputError(f"{document}, line {line}: not valid JSON, or not an object")
+            yield line, *map(_as_cell, map(record.get, header))
+
+    return Table(form, header, in_batches(rows()))
+
+
+def _as_cell(value: Any) -> str | None:
+    if not isinstance(value, str):
+        return None if value is None else json.dumps(value)
+    # JSON can escape half of an emoji, which is not text.
+    return value if value.isascii() else value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+def as_text(value: Any) -> str | None:
+    """A value from a database or a plug-in, as a table's cell."""
+    if isinstance(value, dict | list):
+        return json.dumps(value, ensure_ascii=False, default=str)
+    return None if value is None else value.isoformat() if isinstance(value, date) else str(value)
+
+
+def as_records(document: Document, table: Table) -> Records:
+    for batch in table.batches:
+        for line, *cells in zip(*(column.to_pylist() for column in batch), strict=True):
+            yield line, dict(zip(table.header, cells, strict=True))
+    if table.malformed:
+        raise InputError(f"{document}, line {table.malformed[0][0]}: not as many cells as the header")
