@@ -54,6 +54,9 @@ def test_too_little_text_is_undetermined(text):
         ("zh", ["zh-Hans", "zh_TW", "cmn", "Simplified Chinese"]),
         ("de", ["ger", "deu", "Deutsch"]),
         ("pt", ["pt-BR", "Brazilian Portuguese"]),
+        ("no", ["nb", "nn-NO", "norsk"]),
+        ("tl", ["fil", "Tagalog"]),
+        ("bn", ["Bengali", "Bangla"]),
         ("gsw", ["gsw-FR"]),
         ("und", ["", "und", "unknown", "n/a"]),
     ],
@@ -63,5 +66,5 @@ def test_declared_languages_are_normalised(code, spellings):
 
 
 def test_names_read_well_after_the_word_in():
-    names = [language_name(code) for code in ("ja", "en-US", "gsw", "und")]
-    assert names == ["Japanese", "English", "gsw", "the conversation's language"]
+    names = [language_name(code) for code in ("ja", "en-US", "bn", "gsw", "und")]
+    assert names == ["Japanese", "English", "Bengali", "gsw", "the conversation's language"]

@@ -1,3 +1,4 @@
+import phonenumbers
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -19,6 +20,7 @@ PHONES = [
     "090-1234-5678", "03-1234-5678", "03(1234)5678", "09012345678", "0120-123-456",
     "０９０－１２３４－５６７８", "０９０ー１２３４ー５６７８", "+81 90-1234-5678",
     "13812345678", "138 1234 5678", "+86 138-1234-5678", "010-12345678", "400-123-4567", "98765 43210",
+    "+33.612345678", "+49.3023125123", "＋８１．９０１２３４５６７８", "+354.6111234",
 ]  # fmt: skip
 CARDS = [
     "4242424242424242", "4242 4242 4242 4242", "4242-4242-4242-4242", "1234 5678 9012 3456",
@@ -32,6 +34,7 @@ HARMLESS = [
     "999-1299", "60000-80000", "2023 2024 2025 2026", "12.5%", "0.333333333", "0,3333333333",
     "3.14159265358979", "+0.123456789", "v2.10.3", "10.0.19045.3803", "react@18.2.0", "order 48213",
     "#482-1337", "ORD-20260301", "02134-1234", "1772355600", "5000000000", "@ann", "[email] [phone] [card]",
+    "+49.839383", "+496937.43", "100 + 4930 1234", "3個@500円",
 ]  # fmt: skip
 SENTENCES = ["{}", "It is {}.", "mine ({}), thanks", "'{}'", "連絡先は{}です", "请用{}联系我", "ユーザー {}"]
 SECRETS = [
@@ -70,6 +73,11 @@ def test_ordinary_figures_survive(figure):
         ("$49 415-555-0132", "$49 [phone]"),
         ("call me on 2345 6789", "call me on [phone]"),
         ("ユーザーtaro@example.jpまで", "ユーザー[email]まで"),
+        ("田中@example.jp", "[email]"),
+        ("連絡先は田中たろう@example.jpです", "連絡先は[email]です"),
+        ("mail 김.민수@example.kr or राहुल@example.in", "mail [email] or [email]"),
+        ("约翰·多伊@example.com", "[email]"),
+        ("田中1@example.jp", "田中[email]"),
         ("a@example.com,b@example.com", "[email],[email]"),
     ],
 )
@@ -77,9 +85,18 @@ def test_neighbours(text, masked):
     assert mask(text) == masked
 
 
-@pytest.mark.parametrize("unit", ["1", "1 ", "0-", "a", "a.", "a@", "'", "(", "+1", "$"])
+@pytest.mark.parametrize("unit", ["1", "1 ", "0-", "a", "a.", "a@", "'", "(", "+1", "$", "田", "田@"])
 def test_long_odd_text_is_scanned_to_its_end(unit):
     assert mask(unit * 20_000 + "; ann@example.com 415-555-0132").endswith("; [email] [phone]")
+
+
+def test_a_mobile_number_of_any_country_is_masked_in_its_international_spellings():
+    for region in sorted(phonenumbers.SUPPORTED_REGIONS):
+        number = phonenumbers.example_number_for_type(region, phonenumbers.PhoneNumberType.MOBILE)
+        if number and len(digits := phonenumbers.national_significant_number(number)) >= 8:
+            spaced = phonenumbers.format_number(number, phonenumbers.PhoneNumberFormat.INTERNATIONAL)
+            for spelling in (spaced, f"+{number.country_code}{digits}", f"+{number.country_code}.{digits}"):
+                assert mask(spelling) == "[phone]", spelling
 
 
 def test_profile_values_are_masked_at_any_depth():

@@ -76,7 +76,7 @@ def _english_name(code: str) -> str:
 
 @cache
 def _codes_by_spelling() -> dict[str, str]:
-    codes = {}
+    codes: dict[str, str] = {}
     for code in _CODES:
         language = langcodes.get(code, normalize=False)
         spellings = [code, language.to_alpha3(), language.to_alpha3("B"), _english_name(code)]

@@ -36,7 +36,7 @@ _ADDRESS = re.compile(rf"(?<!{_MAILBOX})['.]*+(?P<address>{_MAILBOX}++{_DOMAIN})
 # in an unspaced sentence, except that Japanese usually has hiragana before it.
 _OTHER_LETTER = r"(?:[^\Wぁ-ゖ]|[\u0900-\u0eff])"
 _OTHER_ADDRESS = re.compile(
-    rf"(?P<address>(?=[^@]){_OTHER_LETTER}{{0,32}}+(?:[.+-]{_OTHER_LETTER}{{1,32}}+){{0,3}}+[ぁ-ゖ]{{0,32}}+{_DOMAIN})"
+    rf"(?P<address>(?=[^@]){_OTHER_LETTER}{{0,32}}+(?:[.+·・-]{_OTHER_LETTER}{{1,32}}+){{0,3}}+[ぁ-ゖ]{{0,32}}+{_DOMAIN})"
 )
 
 _NUMBER_START = re.compile(r"(?<!\d)\d|\+(?=\d)|\((?=\+?\d{1,5}\))|[$€£¥￥₹₩]", re.ASCII)
@@ -52,7 +52,9 @@ _PHONE_CUE = re.compile(
     re.IGNORECASE,
 )
 _CUE_REACH = 32
-_FEWEST_DIGITS = 8  # with the country code; a shorter figure after a plus is likelier a change in price
+# After a plus, these are a sum, a change in price or a coordinate, even where some country has such a number.
+_FEWEST_DIGITS = 8
+_SIGNED_FIGURE = re.compile(r"(?<=\d)\+|\+ |\+(?:\d+\.\d{1,6}|\d\d?\.\d{7})(?![ .-]?\d)")
 
 
 def _digits(number: str) -> str:
@@ -188,10 +190,10 @@ def _find_international_numbers(text: str) -> Iterator[_Span]:
     if "+" in text or "＋" in text:
         folded = text.translate(_FOLD_NUMBERS)
         for number in PhoneNumberMatcher(folded, None, max_tries=len(text)):
-            if len(_digits(number.raw_string)) >= _FEWEST_DIGITS and not _AMOUNT_END.match(
-                folded, number.end
-            ):
-                yield folded.index("+", number.start), number.end, PHONE
+            start = folded.index("+", number.start)
+            is_figure = _SIGNED_FIGURE.match(folded, start) or _AMOUNT_END.match(folded, number.end)
+            if not is_figure and len(_digits(number.raw_string)) >= _FEWEST_DIGITS:
+                yield start, number.end, PHONE
 
 
 def _replace(text: str, spans: Iterator[_Span]) -> str:

@@ -109,11 +109,14 @@ def test_encodings(clean, language, encoding):
 @pytest.mark.parametrize(
     ("text", "encoding"), [("Спасибо, я подумаю", "cp1251"), ("감사합니다 생각해 볼게요", "cp949")]
 )
-def test_an_encoding_that_is_not_plain_is_asked_for(text, encoding):
+def test_a_code_page_is_detected_and_the_setting_overrides_it(text, encoding):
     path = saved("t.csv", as_csv([{**row, "content": text} for row in ROWS]), encoding)
+    assert tables_of(path)[1][0][-1] == text
+    assert tables_of(path, '[[logs]]\nencoding = "latin-1"')[1][0][-1] == text.encode(encoding).decode(
+        "latin-1"
+    )
     with pytest.raises(InputError, match=r"t\.csv, line 2: .*encoding ="):
-        tables_of(path)
-    assert tables_of(path, f'[[logs]]\nencoding = "{encoding}"')[1][0][-1] == text
+        tables_of(path, '[[logs]]\nencoding = "utf-8"')
 
 
 def test_damaged_utf8_is_not_taken_for_another_encoding():
@@ -229,6 +232,19 @@ def test_half_an_emoji_does_not_cost_the_conversation():
     chats = chats_in()
     chats[0]["messages"][0]["content"] = "Hi 😀 \ud83d"
     assert tables_of(saved("t.jsonl", "\n".join(map(json.dumps, chats))))[1][0][-1] == "Hi 😀 \ufffd"
+
+
+def test_a_conversation_with_no_id_gets_the_same_one_from_an_array_as_from_a_line():
+    profile = {"big": 10**30, "missing": float("nan"), "round": 1.0, "tiny": 1e-7}
+    record = json.dumps({"profile": profile, "messages": [{"role": "user", "content": "Hi \ud83d"}]})
+    from_line = tables_of_logs(saved("t.jsonl", record))
+    assert tables_of_logs(saved("t.json", f"[\n{record},\n]")) == from_line
+    assert from_line[1][0][-1] == "Hi \ufffd"
+
+
+def tables_of_logs(path):
+    with loaded(path) as context:
+        return derived_tables(context)
 
 
 def test_whole_number_ids_stored_as_floats_still_join():

@@ -53,3 +53,9 @@ def test_a_fault_is_named_with_its_place(text, message):
     with pytest.raises(InputError, match=message) as raised:
         read(text)
     assert "SECRET" not in str(raised.value)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1251", "utf-16-le"])
+def test_names_in_a_sheet_keep_their_letters(encoding):
+    text = "conversation_id,customer_turn,stage_Мария\nразговор с покупателем,1,engaging\n"
+    assert read(text, encoding) == [(("разговор с покупателем", 1), "мария", "engaging")]
