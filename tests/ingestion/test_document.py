@@ -68,3 +68,10 @@ def test_one_damaged_byte_in_utf8_is_refused_with_its_line(chat):
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_a_byte_order_mark_outranks_the_setting(encoding):
     assert read(as_csv(JAPANESE).encode(encoding), "cp932") == as_csv(JAPANESE)
+
+
+def test_text_too_short_to_tell_is_refused_and_the_setting_reads_it():
+    text = as_csv("ちょっと高いですね")
+    with pytest.raises(InputError, match=r"line 2: .*encoding ="):
+        read(text.encode("cp932"))
+    assert read(text.encode("cp932"), "cp932") == text

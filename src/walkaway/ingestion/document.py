@@ -26,6 +26,7 @@ _CODE_PAGES = [
 ]
 # English with a few accents scores alike in several code pages, so the commonest wins a near tie.
 _WEIGHTS = {"cp1252": 1.2}
+_LEAST_CONFIDENCE = 0.01  # chardet names a code page even when none fits
 _LONG_ASCII = re.compile(rb"([\0-\x7f]{30})[\0-\x7f]+([\0-\x7f]{30})")
 
 
@@ -143,7 +144,7 @@ def _detect(sample: bytes, encodings: list[str]) -> str | None:
         empty_input_encoding=None,
     )
     best = max(guesses, key=lambda guess: guess["confidence"] * _WEIGHTS.get(guess["encoding"] or "", 1))
-    return best["encoding"]
+    return best["encoding"] if best["confidence"] >= _LEAST_CONFIDENCE else None
 
 
 def _is_damaged_utf8(sample: bytes) -> bool:
