@@ -5,34 +5,26 @@ from prefect.artifacts import create_image_artifact, create_markdown_artifact
 from prefect.logging import get_run_logger
 from prefect.runtime import flow_run
 
-from walkaway.report import markdown, plots, trend
+from walkaway.report.contents import artifact_blocks, artifact_plots
+from walkaway.report.drawing import image_of
+from walkaway.report.markdown import as_markdown, escape
+from walkaway.report.sections.answer_sections import short_verdict
 from walkaway.workflows.audit.audit_result import AuditResult
 
-Pages = dict[str, tuple[str, str]]  # by name: the contents and a description
+_DESCRIPTIONS = {"tables": "The main figures", "data-checks": "The checks between the steps"}
 
 
-def attach_audit(result: AuditResult) -> None:
-    pages = {
-        "verdict": (markdown.verdict(result), markdown.short_verdict(result)),
-        "tables": (markdown.figures(result), "Figures, conversations and calls"),
-        "data-checks": (markdown.data_checks(result.checks), "The checks between the steps"),
-    }
-    images = {}
-    if not result.too_little_data:
-        images["plot"] = plots.bias_plot(result.simulators), "Bias and Δ, with 95% intervals"
-    if result.nightly and result.nightly.history:
-        bound = result.provenance["settings"]["criteria"]["marginal_bias"]
-        images["trend"] = trend.trend_plot(result.nightly.history, bound), "Night by night"
-    attach_pages(pages, images)
-
-
-def attach_pages(pages: Pages, images: Pages | None = None) -> None:
+def attach(result: object) -> None:
     """A key such as `nightly-verdict` gathers that artifact from every run of the flow."""
+    verdict = {"verdict": escape(short_verdict(result))} if isinstance(result, AuditResult) else {}
+    descriptions = _DESCRIPTIONS | verdict
     try:
-        for name, (page, description) in pages.items():
-            create_markdown_artifact(page, f"{flow_run.flow_name}-{name}", description)
-        for name, (image, description) in (images or {}).items():
-            create_image_artifact(image, f"{flow_run.flow_name}-{name}", description)
+        for name, blocks in artifact_blocks(result).items():
+            create_markdown_artifact(
+                as_markdown(blocks), f"{flow_run.flow_name}-{name}", descriptions.get(name)
+            )
+        for name, plot in artifact_plots(result).items():
+            create_image_artifact(image_of(plot), f"{flow_run.flow_name}-{name}", plot.description)
     except httpx.HTTPError as error:
         # The result is already recorded, and is not given up for want of a copy.
         get_run_logger().warning(f"The artifacts could not be stored: {type(error).__name__}.")

@@ -6,6 +6,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 from tests.builders import chat, write_logs
 from walkaway.core.settings.models import DEFAULT_WEIGHTS
 from walkaway.llm.gguf_file import as_gguf
@@ -50,8 +52,9 @@ def test_the_embedded_models_audit_with_no_key_no_server_and_no_other_host(tmp_p
     assert Path(".walkaway").stat().st_mode & 0o077 == 0
 
 
-def test_help_imports_no_heavy_package():
-    command = [sys.executable, "-X", "importtime", "-m", "walkaway", "--help"]
+@pytest.mark.parametrize("argument", ["--help", "runs"])
+def test_a_quick_command_imports_no_heavy_package(argument):
+    command = [sys.executable, "-X", "importtime", "-m", "walkaway", argument]
     ran = subprocess.run(command, capture_output=True, text=True, check=True)
     imported = {line.rpartition("|")[2].strip() for line in ran.stderr.splitlines()}
     assert "typer" in imported

@@ -6,22 +6,8 @@ import sys
 
 import typer
 
-from walkaway.cli import (
-    audit,
-    check,
-    demo,
-    forget,
-    ingest,
-    init,
-    nightly,
-    perceiver,
-    runs,
-    scores,
-    serve,
-    simulator,
-    swap,
-)
-from walkaway.cli.terminal import complain
+from walkaway.cli import audit, check, forget, ingest, init, perceiver, runs, scores, serve, simulator
+from walkaway.cli.output import say
 from walkaway.core.defaults import GARBAGE_THRESHOLD
 from walkaway.core.errors import InputError, WalkawayError
 
@@ -33,12 +19,12 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 for command in (
-    demo.demo,
+    audit.demo,
     init.init,
     audit.audit,
     ingest.ingest,
-    nightly.nightly,
-    swap.swap,
+    audit.nightly,
+    audit.swap,
     runs.runs,
     runs.report,
     check.check,
@@ -57,8 +43,8 @@ def main() -> None:
     try:
         app(prog_name="walkaway")
     except WalkawayError as error:
-        complain(str(error), error.detail)
+        say(f"Error: {error}\n{error.detail}".strip(), style="red")
         sys.exit(2 if isinstance(error, InputError) else 1)
     except OSError as error:
-        complain(f"A file could not be read or written: {error}")
+        say(f"Error: A file could not be read or written: {error}", style="red")
         sys.exit(1)

@@ -1,47 +1,99 @@
-from typing import TYPE_CHECKING
+"""The commands that end in an audit: audit, demo, nightly and swap."""
+
+from collections.abc import Callable
+from functools import partial
+from importlib.resources import files
+from typing import TYPE_CHECKING, Annotated
+
+import typer
 
 from walkaway.cli import options
-from walkaway.cli.gate import close_gate, gated_verdicts
-from walkaway.cli.terminal import showing_progress
+from walkaway.cli.gate import gate_audit
+from walkaway.cli.output import run_and_show
 from walkaway.core.defaults import DEFAULT_WORKSPACE
 
 if TYPE_CHECKING:
     from walkaway.core.job import Job
 
+Candidate = Annotated[str, typer.Option("--model", metavar="NAME", help="The [models.NAME] entry to try.")]
+Incumbent = Annotated[
+    str | None,
+    typer.Option("--simulator", metavar="NAME", help="Whose backbone to swap, if there are several."),
+]
+SwapGate = Annotated[
+    bool, typer.Option("--gate", help="Exit 3 if the candidate is worse, 4 if the swap is inconclusive.")
+]
 
-def audit(
-    logs: options.Logs = None,
-    payments: options.Payments = None,
-    profiles: options.Profiles = None,
+
+def _audit_command(is_nightly: bool, summary: str) -> Callable[..., None]:
+    def command(
+        logs: options.Logs = None,
+        payments: options.Payments = None,
+        profiles: options.Profiles = None,
+        config: options.Config = None,
+        workspace: options.Workspace = DEFAULT_WORKSPACE,
+        as_of: options.AsOf = None,
+        is_json: options.Json = False,
+        gate: options.Gate = False,
+        retry_lost: options.RetryLost = False,
+        is_dry_run: options.DryRun = False,
+    ) -> None:
+        from walkaway.core.job import prepare_job
+
+        job = prepare_job(
+            logs, payments, profiles, config, workspace, as_of, retry_lost, is_nightly=is_nightly
+        )
+        if is_dry_run:
+            show_dry_run(job, is_json)
+            return
+
+        from walkaway.runtime.launch import launch_audit, launch_nightly
+
+        launch = launch_nightly if is_nightly else launch_audit
+        gate_audit(run_and_show(partial(launch, job), is_json), gate)
+
+    command.__name__, command.__doc__ = "nightly" if is_nightly else "audit", summary
+    return command
+
+
+audit = _audit_command(False, "Logs and payments in, a report out.")
+nightly = _audit_command(
+    True, "Take what is new, audit the rolling window, and compare it with earlier nights."
+)
+
+
+def demo(workspace: options.Workspace = DEFAULT_WORKSPACE, is_json: options.Json = False) -> None:
+    """Audit a small embedded model on a synthetic sample, with no key and no settings."""
+    audit(config=str(files("walkaway.sample") / "walkaway.toml"), workspace=workspace, is_json=is_json)
+
+
+def swap(
+    model: Candidate,
+    simulator: Incumbent = None,
     config: options.Config = None,
     workspace: options.Workspace = DEFAULT_WORKSPACE,
     as_of: options.AsOf = None,
     is_json: options.Json = False,
-    gate: options.Gate = False,
+    gate: SwapGate = False,
     retry_lost: options.RetryLost = False,
     is_dry_run: options.DryRun = False,
 ) -> None:
-    """Logs and payments in, a report out."""
+    """Try another backbone on the current probes, beside the one in use."""
     from walkaway.core.job import prepare_job
 
-    run_job(
-        prepare_job(logs, payments, profiles, config, workspace, as_of, retry_lost), is_json, gate, is_dry_run
-    )
-
-
-def run_job(job: "Job", is_json: bool, gate: bool, is_dry_run: bool) -> None:
-    """An audit or a night."""
+    job = prepare_job(config=config, workspace=workspace, as_of=as_of, retry_lost=retry_lost)
     if is_dry_run:
-        from walkaway.cli.plan import show_dry_run
+        from walkaway.workflows.swap.swap_job import prepare_swap
 
-        show_dry_run(job, is_json)
+        show_dry_run(prepare_swap(job, model, simulator), is_json, is_swap=True)
         return
 
-    from walkaway.cli.summary import show_audit
-    from walkaway.runtime.launch import launch_audit, launch_nightly
+    from walkaway.runtime.launch_swap import launch_swap
 
-    with showing_progress() as progress:
-        result = (launch_nightly if job.is_nightly else launch_audit)(job, progress)
-    show_audit(result, is_json)
-    if gate:
-        close_gate(gated_verdicts(result))
+    gate_audit(run_and_show(partial(launch_swap, job, model, simulator), is_json), gate)
+
+
+def show_dry_run(job: "Job", is_json: bool, is_swap: bool = False) -> None:
+    from walkaway.workflows.dry_run.planner import dry_run
+
+    run_and_show(lambda progress: dry_run(job, progress, is_swap), is_json)

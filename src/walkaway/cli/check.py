@@ -1,10 +1,11 @@
+from functools import partial
 from typing import Annotated
 
 import typer
 
 from walkaway.cli import options
 from walkaway.cli.gate import close_gate
-from walkaway.cli.terminal import showing_progress
+from walkaway.cli.output import run_and_show
 from walkaway.core.defaults import DEFAULT_WORKSPACE
 
 Suite = Annotated[
@@ -37,11 +38,8 @@ def check(
 
     job = prepare_job(config=config, workspace=workspace)
 
-    from walkaway.cli.check_summary import show_check
     from walkaway.workflows.check.check_steps import run_check
 
-    with showing_progress() as progress:
-        result = run_check(job, suite, run, progress)
-    show_check(result, is_json)
+    result = run_and_show(partial(run_check, job, suite, run), is_json)
     if gate:
-        close_gate(ran.verdict for ran in result.suites)
+        close_gate([ran.verdict for ran in result.suites])

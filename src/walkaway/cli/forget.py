@@ -3,7 +3,8 @@ from typing import Annotated
 import typer
 
 from walkaway.cli import options
-from walkaway.cli.terminal import console, plain, print_json, showing_progress
+from walkaway.cli.output import print_json, say
+from walkaway.cli.progress_display import showing_progress
 from walkaway.core.defaults import DEFAULT_WORKSPACE
 from walkaway.core.errors import InputError
 
@@ -30,15 +31,14 @@ def forget(
         raise InputError(f"{job.workspace} holds no store. Name the workspace with --workspace.")
     with showing_progress() as progress, open_context(job, "forget", progress) as context:
         erased = forget_customers(context.store, job, customers)
-    found = f"Erased {erased.conversations:,} conversations, {erased.payments:,} payments "
-    found += f"and {erased.calls:,} cached calls."
-    if not erased.conversations:
-        found = f"No conversation is stored under that id; check its spelling. {found}"
-    console(stderr=is_json).print(
-        plain(f"{found} Later loads leave this customer out. Your own files are unchanged.")
+    doubt = "" if erased.conversations else "No conversation is stored under that id; check its spelling. "
+    say(
+        f"{doubt}Erased {erased.conversations:,} conversations, {erased.payments:,} payments and {erased.calls:,} "
+        "cached calls. Later loads leave this customer out. Your own files are unchanged.",
+        stderr=is_json,
     )
     for path in erased.simulators_to_refit:
         line = f"The simulator file {path} holds erased conversations. Fit it again, and replace every copy."
-        console(stderr=is_json).print(plain(line, "yellow"), soft_wrap=True)
+        say(line, stderr=is_json, style="yellow")
     if is_json:
         print_json(vars(erased))

@@ -1,5 +1,7 @@
+from functools import partial
+
 from walkaway.cli import options
-from walkaway.cli.terminal import showing_progress
+from walkaway.cli.output import run_and_show
 from walkaway.core.defaults import DEFAULT_WORKSPACE
 
 
@@ -17,9 +19,6 @@ def ingest(
 
     job = prepare_job(logs, payments, profiles, config, workspace, as_of)
 
-    from walkaway.cli.summary import show_ingest
     from walkaway.runtime.launch import launch_ingest
 
-    with showing_progress() as progress:
-        result = launch_ingest(job, progress)
-    show_ingest(result, is_json)
+    run_and_show(partial(launch_ingest, job), is_json)

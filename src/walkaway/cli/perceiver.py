@@ -6,7 +6,8 @@ from typing import Annotated
 import typer
 
 from walkaway.cli import options
-from walkaway.cli.terminal import console, plain, print_json, showing_progress, table
+from walkaway.cli.output import print_json, say, show
+from walkaway.cli.progress_display import showing_progress
 from walkaway.core.defaults import DEFAULT_WORKSPACE
 
 app = typer.Typer(
@@ -43,12 +44,10 @@ def export(
     with showing_progress() as progress, open_context(job, "perceiver export", progress) as context:
         written = export_sheet(context.store, run_id, sheet, rows)
     limit = " That is all there are, at one per conversation." if written < rows else ""
-    console(stderr=is_json).print(
-        plain(
-            f"Wrote {written:,} turns of run {run_id} to {sheet}.{limit}\n"
-            "Give each labeller a copy, to fill in the stage column; then run `walkaway perceiver score SHEET...`."
-        ),
-        soft_wrap=True,
+    say(
+        f"Wrote {written:,} turns of run {run_id} to {sheet}.{limit}\n"
+        "Give each labeller a copy, to fill in the stage column; then run `walkaway perceiver score SHEET...`.",
+        stderr=is_json,
     )
     if is_json:
         print_json({"run_id": run_id, "sheet": str(sheet), "rows": written})
@@ -72,19 +71,11 @@ def score(
     job = prepare_job(config=config, workspace=workspace, retry_lost=retry_lost)
     labels = read_labels([sheet.expanduser() for sheet in sheets])
 
-    from walkaway.core.serialization import as_json
-    from walkaway.report import instrument
+    from walkaway.report.page import write_page
     from walkaway.workflows.context import open_context
     from walkaway.workflows.labels.perceiver_score import score_perceiver
 
     with showing_progress() as progress, open_context(job, "perceiver score", progress) as context:
         result = score_perceiver(context, labels)
-    out = console(stderr=is_json)
-    out.print(plain(f"Perceiver: {result.perceiver}", "bold"))
-    out.print(table(*instrument.people_table(result)))
-    out.print(plain(instrument.describe_labellers(result)))
-    for note in result.notes:
-        out.print(plain(f"Note: {note}", "yellow"), soft_wrap=True)
-    out.print(plain(f"Report: {result.report}"), soft_wrap=True)
-    if is_json:
-        print_json(as_json(result))
+        write_page(Path(result.report), result)
+    show(result, is_json)

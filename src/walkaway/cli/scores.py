@@ -1,9 +1,10 @@
+from functools import partial
 from typing import Annotated
 
 import typer
 
 from walkaway.cli import options
-from walkaway.cli.terminal import showing_progress
+from walkaway.cli.output import run_and_show
 from walkaway.core.defaults import DEFAULT_WORKSPACE
 
 
@@ -35,10 +36,7 @@ def scores(
 
     files = load_results(results, agent or (), simulator or (), survey or ())
 
-    from walkaway.cli.scores_summary import show_scores
     from walkaway.core.job import Job
     from walkaway.runtime.launch import launch_scores
 
-    with showing_progress() as progress:
-        result = launch_scores(Job.for_reading(workspace), files, progress)
-    show_scores(result, is_json)
+    run_and_show(partial(launch_scores, Job.for_reading(workspace), files), is_json)

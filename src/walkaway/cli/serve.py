@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from walkaway.cli import options
-from walkaway.cli.terminal import console, plain
+from walkaway.cli.output import say
 from walkaway.core.defaults import DEFAULT_WORKSPACE, PASSWORD_VARIABLE
 
 Host = Annotated[
@@ -25,10 +25,6 @@ def serve(
     port: Port = 4200,
 ) -> None:
     """Start the Prefect server, its UI, and the deployments nightly, swap and audit."""
-
-    def say(line: str) -> None:
-        console(stderr=True).print(plain(line), soft_wrap=True)
-
     earlier = {
         number: signal.signal(number, signal.default_int_handler)
         for number in (signal.SIGINT, signal.SIGTERM)

@@ -1,13 +1,15 @@
 """Commands that build a simulator and put it to use."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from walkaway.cli import options
-from walkaway.cli.gate import close_gate, gated_verdicts
-from walkaway.cli.terminal import console, plain, showing_progress
+from walkaway.cli.audit import show_dry_run
+from walkaway.cli.gate import gate_audit
+from walkaway.cli.output import run_and_show, say
 from walkaway.core.defaults import DEFAULT_WORKSPACE, SIMULATOR_KEY_VARIABLE
 from walkaway.core.errors import InputError
 
@@ -48,23 +50,14 @@ def fit(
         prepare_job(logs, payments, profiles, config, workspace, as_of, retry_lost), simulator, out
     )
     if is_dry_run:
-        from walkaway.cli.plan import show_dry_run
-
         show_dry_run(job, is_json)
         return
 
-    from walkaway.cli.summary import show_audit
     from walkaway.runtime.launch_simulator import launch_fit
 
-    with showing_progress() as progress:
-        result = launch_fit(job, path, progress)
-    show_audit(result, is_json, simulator_file=str(path))
-    console(stderr=is_json).print(
-        plain(f"Simulator: {path}\nIt holds real customers' masked turns, so guard it as you do the logs."),
-        soft_wrap=True,
-    )
-    if gate:
-        close_gate(gated_verdicts(result))
+    result = run_and_show(partial(launch_fit, job, path), is_json, simulator_file=str(path))
+    say(f"Simulator: {path}\nIt holds real customers' masked turns, so guard it as you do the logs.", is_json)
+    gate_audit(result, gate)
 
 
 @app.command()
@@ -99,9 +92,6 @@ def serve(
     from walkaway.simulators.serving.chat_server import build_app, key_for, serve_until_stopped
     from walkaway.simulators.serving.customer import Customer
 
-    def say(line: str) -> None:
-        console(stderr=True).print(plain(line), soft_wrap=True)
-
     if not stop_token.strip():
         raise InputError("--stop-token may not be empty.")
     key = key_for(host)
@@ -114,10 +104,10 @@ def serve(
 
 
 def _only_file() -> Path:
-    found = list(Path().glob("*.simulator.json"))
-    if len(found) != 1:
+    files = list(Path().glob("*.simulator.json"))
+    if len(files) != 1:
         raise InputError("Name the simulator file to serve. `walkaway simulator fit` writes one.")
-    return found[0]
+    return files[0]
 
 
 @app.command()
@@ -134,11 +124,9 @@ def converse(
     is_json: options.Json = False,
 ) -> None:
     """Run each simulator against each of your agents, and compare whole conversations with the real ones."""
-    from walkaway.cli.converse_summary import show_conversations
     from walkaway.core.job import prepare_job
     from walkaway.runtime.launch_simulator import launch_converse
 
     job = prepare_job(logs, payments, profiles, config, workspace, as_of)
-    with showing_progress() as progress:
-        result = launch_converse(job, transcripts.expanduser().resolve() if transcripts else None, progress)
-    show_conversations(result, is_json)
+    path = transcripts.expanduser().resolve() if transcripts else None
+    run_and_show(partial(launch_converse, job, path), is_json)

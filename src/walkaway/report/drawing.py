@@ -3,51 +3,59 @@
 import base64
 import io
 import warnings
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
 
-import matplotlib
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-
+from walkaway.report.blocks import Plot
 from walkaway.stats.bootstrap import Estimate
 
+# Sections take these two types from here, so that only a plot that is drawn imports matplotlib.
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes as Axes
+    from matplotlib.figure import Figure as Figure
+else:
+    Axes = Figure = Any
+
+AS_PERCENT = "{x:.0%}"
 # Okabe and Ito's colours, which stay apart for colour-blind readers.
-COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
+_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
 GREY = "#6b7280"
 _MARKERS = "osD^vPX"  # one more than the colours, so that a seventh series repeats no pair
+_STYLE: dict[Any, Any] = {
+    "svg.fonttype": "none",
+    "svg.hashsalt": "walkaway",
+    "text.parse_math": False,
+    "font.size": 10,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.edgecolor": GREY,
+    "axes.titlesize": 10,
+    "legend.frameon": False,
+}
 
 
-@contextmanager
-def drawing(width: float, height: float) -> Iterator[Figure]:
-    """Call `as_image` inside the block."""
-    style = {
-        "svg.fonttype": "none",
-        "svg.hashsalt": "walkaway",
-        "text.parse_math": False,
-        "font.size": 10,
-        "axes.spines.top": False,
-        "axes.spines.right": False,
-        "axes.edgecolor": GREY,
-        "axes.titlesize": 10,
-        "legend.frameon": False,
-    }
-    with matplotlib.rc_context(style), warnings.catch_warnings():  # type: ignore[arg-type, unused-ignore]
-        warnings.filterwarnings("ignore", message="Glyph .* missing")
-        yield Figure(figsize=(width, height), layout="constrained")
+def image_of(plot: Plot) -> str:
+    """A `data:` address."""
+    import matplotlib.figure
 
-
-def as_image(figure: Figure) -> str:
     buffer = io.BytesIO()
-    figure.savefig(buffer, format="svg", metadata={"Date": None, "Creator": None})
+    with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", message="Glyph .* missing")
+        figure = matplotlib.figure.Figure(layout="constrained")
+        plot.draw(figure, plot.data)
+        figure.savefig(buffer, format="svg", metadata={"Date": None, "Creator": None})
     return f"data:image/svg+xml;base64,{base64.b64encode(buffer.getvalue()).decode()}"
+
+
+def colour_of(number: int) -> str:
+    return _COLOURS[number % len(_COLOURS)]
 
 
 def draw_intervals(axes: Axes, rows: Sequence[str], series: Mapping[str, Sequence[Estimate | None]]) -> None:
     """One row per name, with a dot and a bar for each series."""
     step = min(0.22, 0.7 / max(len(series), 1))
     for number, (name, figures) in enumerate(series.items()):
-        colour, marker = COLOURS[number % len(COLOURS)], _MARKERS[number % len(_MARKERS)]
+        colour, marker = colour_of(number), _MARKERS[number % len(_MARKERS)]
         axes.plot([], [], marker=marker, color=colour, label=name)
         for row, figure in enumerate(figures):
             height = row + (number - (len(series) - 1) / 2) * step

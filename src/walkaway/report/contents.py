@@ -1,0 +1,172 @@
+"""The sections of each kind of result, in the page's order, and where else each is shown."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from walkaway.ingestion.counts import IngestResult
+from walkaway.report.blocks import Block, Blocks, Plot, ungrouped
+from walkaway.report.sections import (
+    accounting_sections,
+    answer_sections,
+    breakdown_sections,
+    check_sections,
+    converse_sections,
+    criteria_sections,
+    dry_run_sections,
+    example_sections,
+    fit_sections,
+    nightly_sections,
+    perceiver_sections,
+    preview_sections,
+    run_sections,
+    scores_sections,
+    stage_sections,
+    swap_sections,
+)
+from walkaway.workflows.audit.audit_result import AuditResult
+from walkaway.workflows.audit.examples import Example
+from walkaway.workflows.check.check_result import CheckResult
+from walkaway.workflows.converse.converse_result import ConverseResult
+from walkaway.workflows.dry_run.plan import Plan
+from walkaway.workflows.init.preview import Preview
+from walkaway.workflows.labels.perceiver_score import ScoreResult
+from walkaway.workflows.scores.scores_result import ScoresResult
+
+
+@dataclass(frozen=True)
+class Section:
+    """A function from a result to blocks. It is shown on the page alone, unless it says otherwise.
+
+    Prefect stores artifacts out of erasure's reach. So a section may name one only if its text, tables and
+    plot hold nothing but figures and the names of simulators, agents and models.
+    """
+
+    blocks: Callable[..., Iterable[Block]]
+    page: bool = True
+    terminal: int = 0  # above 0 it is shown there, lowest first, so that the terminal ends on the answer
+    artifact: str | None = None  # the Markdown artifact that gets its text and tables
+    image: str | None = None  # the image artifact that gets its plot
+    when: Callable[[Any], object] = lambda result: True
+    takes_examples: bool = False  # as a second argument, which only the page passes
+
+
+def _measured(result: AuditResult) -> bool:
+    return not result.too_little_data
+
+
+def _not_a_swap(result: AuditResult) -> bool:
+    """A swap's short views have its own paired table, which a second one would blur."""
+    return not result.swap
+
+
+SECTIONS: dict[type, list[Section]] = {
+    AuditResult: [
+        Section(answer_sections.title, terminal=1),
+        Section(swap_sections.comparison, terminal=4, artifact="verdict"),
+        Section(nightly_sections.alerts, terminal=3, artifact="verdict"),
+        Section(answer_sections.verdicts, terminal=2, artifact="verdict"),
+        Section(answer_sections.headline, terminal=1, artifact="tables", image="plot", when=_measured),
+        Section(run_sections.notes, terminal=3),
+        Section(nightly_sections.trend, image="trend"),
+        Section(criteria_sections.criteria, terminal=1, artifact="verdict", when=_measured),
+        Section(criteria_sections.comparisons, terminal=1, artifact="tables", when=_not_a_swap),
+        Section(criteria_sections.comparisons, when=lambda result: result.swap),
+        Section(criteria_sections.references, when=_measured),
+        Section(criteria_sections.silence, when=_measured),
+        Section(fit_sections.fitted, when=_measured),
+        Section(stage_sections.shares, when=_measured),
+        Section(stage_sections.positions, when=_measured),
+        Section(breakdown_sections.style, when=_measured),
+        Section(breakdown_sections.tactics, when=_measured),
+        Section(breakdown_sections.slices, when=_measured),
+        Section(breakdown_sections.exaggeration, when=_measured),
+        Section(perceiver_sections.trust, when=_measured),
+        Section(example_sections.replies, takes_examples=True, when=_measured),
+        Section(accounting_sections.conversations, artifact="tables"),
+        Section(accounting_sections.messages),
+        Section(accounting_sections.probes, when=_measured),
+        Section(run_sections.usage, artifact="tables"),
+        Section(run_sections.provenance),
+        Section(run_sections.calls, page=False, terminal=3),
+        Section(run_sections.report_path, page=False, terminal=3),
+        Section(run_sections.report_folder, page=False, artifact="verdict"),
+        Section(run_sections.data_checks, page=False, artifact="data-checks"),
+    ],
+    ConverseResult: [
+        Section(converse_sections.title),
+        Section(converse_sections.findings, terminal=2, artifact="tables"),
+        Section(converse_sections.headline, terminal=1, artifact="tables"),
+        Section(run_sections.notes, terminal=2),
+        Section(converse_sections.gaps, terminal=1, artifact="tables"),
+        Section(converse_sections.ranking, terminal=1, artifact="tables"),
+        Section(converse_sections.moves),
+        Section(converse_sections.endings),
+        Section(run_sections.calls, page=False, terminal=2),
+        Section(run_sections.report_path, page=False, terminal=2),
+    ],
+    ScoresResult: [
+        Section(scores_sections.title),
+        Section(scores_sections.headline, terminal=1),
+        Section(scores_sections.higher_k, terminal=1),
+        Section(scores_sections.benchmarks, terminal=2),
+        Section(scores_sections.faults, terminal=1),
+        Section(scores_sections.not_measured, terminal=2),
+        Section(scores_sections.files),
+        Section(scores_sections.without_file_names, page=False, artifact="tables"),
+        Section(run_sections.report_path, page=False, terminal=2),
+    ],
+    ScoreResult: [
+        Section(perceiver_sections.title, terminal=1),
+        Section(run_sections.notes, terminal=2),
+        Section(perceiver_sections.against_people, terminal=1),
+        Section(run_sections.report_path, page=False, terminal=2),
+    ],
+    CheckResult: [
+        Section(check_sections.suites, terminal=1),
+        Section(check_sections.planted, terminal=1),
+        Section(run_sections.notes, terminal=1),
+        Section(run_sections.calls, terminal=1),
+    ],
+    Plan: [
+        Section(dry_run_sections.requests, terminal=1),
+        Section(dry_run_sections.estimates, terminal=1),
+        Section(run_sections.notes, terminal=1),
+    ],
+    IngestResult: [Section(accounting_sections.loaded, terminal=1)],
+    Preview: [Section(preview_sections.conversation, terminal=1)],
+}
+
+
+def page_blocks(result: object, examples: Iterable[Example] = ()) -> Blocks:
+    for section in _sections_of(result):
+        if section.page:
+            yield from section.blocks(result, examples) if section.takes_examples else section.blocks(result)
+
+
+def terminal_blocks(result: object) -> Blocks:
+    for section in sorted(_sections_of(result), key=lambda section: section.terminal):
+        if section.terminal:
+            yield from section.blocks(result)
+
+
+def artifact_blocks(result: object) -> dict[str, list[Block]]:
+    artifacts: dict[str, list[Block]] = {}
+    for section in _sections_of(result):
+        if section.artifact:
+            artifacts.setdefault(section.artifact, []).extend(section.blocks(result))
+    return artifacts
+
+
+def artifact_plots(result: object) -> dict[str, Plot]:
+    return {
+        section.image: block
+        for section in _sections_of(result)
+        if section.image
+        for block in ungrouped(section.blocks(result))
+        if isinstance(block, Plot)
+    }
+
+
+def _sections_of(result: object) -> list[Section]:
+    return [section for section in SECTIONS[type(result)] if section.when(result)]

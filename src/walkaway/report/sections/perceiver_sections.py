@@ -1,0 +1,136 @@
+"""The checks on the perceiver: against people, against a second perceiver, and with hindsight."""
+
+from collections.abc import Mapping, Sequence
+from functools import partial
+
+import numpy as np
+
+from walkaway.core.turns import STAGES
+from walkaway.report.blocks import Blocks, Caption, Details, Heading, Plot, Table, Text, Title
+from walkaway.report.drawing import Figure
+from walkaway.stats.agreement import Agreement
+from walkaway.stats.formatting import MISSING, interval, p_text, percent
+from walkaway.stats.label_changes import LookAhead, SecondReading
+from walkaway.stats.labellers import PeopleAgreement
+from walkaway.workflows.audit.audit_result import AuditResult
+from walkaway.workflows.audit.perceiver_notes import describe_look_ahead, describe_people, kappa_text
+from walkaway.workflows.labels.perceiver_score import ScoreResult
+
+_SIDES = {"all": "All turns", "real": "Real turns", "simulated": "Simulated turns"}
+
+
+def title(result: ScoreResult) -> Blocks:
+    yield Title("The perceiver against people", result.perceiver)
+
+
+def trust(result: AuditResult) -> Blocks:
+    checks, unmeasured = result.instrument, []
+    yield Heading("How far the perceiver can be trusted")
+    yield Caption(
+        f"Every figure above rests on the stages given by {result.provenance['perceiver']['model']}."
+    )
+    yield Heading("Against people", 3)
+    if checks.people:
+        yield from against_people(checks.people)
+    else:
+        yield Text(
+            "The perceiver is unchecked: this workspace holds no labels by people for this model with these prompts. "
+            "`walkaway perceiver export` writes a blind sheet to label, and `walkaway perceiver score` reads it back."
+        )
+    if checks.second_perceiver:
+        yield from _against_second(result, checks.second_perceiver)
+    else:
+        unmeasured.append("a second perceiver ([second_perceiver])")
+    if checks.look_ahead:
+        yield from _with_hindsight(checks.look_ahead)
+    else:
+        unmeasured.append("the look-ahead check (look_ahead in [perceiver])")
+    if unmeasured:
+        yield Caption(f"Not measured: {'; '.join(unmeasured)}.")
+
+
+def against_people(people: PeopleAgreement) -> Blocks:
+    among = people.among_labellers
+    sentences = [
+        describe_people(people),
+        f"Among the labellers, Fleiss' κ is {kappa_text(among.kappa)}, on {among.turns:,} turns with "
+        f"{among.labels_per_turn} labels each."
+        if among
+        else "No turn has two labels, so how far people agree with each other is unknown.",
+    ]
+    if people.split_turns:
+        sentences.append(f"Turns with no majority: {people.split_turns:,}.")
+    if people.lost_turns:
+        sentences.append(f"Turns that the perceiver could not label: {people.lost_turns:,}.")
+    yield Text(" ".join(sentences))
+    majority = [("Their majority", people.majority)] if len(people.labellers) > 1 else []
+    yield _kappa_table([*people.labellers.items(), *majority])
+    draw = partial(_draw_confusion, rows="People", columns="Perceiver")
+    yield Plot(
+        draw, people.majority, "Turns by the stage that people gave and the stage that the perceiver gave"
+    )
+    yield Caption(
+        "κ is 1 for full agreement and 0 for what chance would give. The 95% intervals resample whole customers. "
+        "The plot counts turns by the labellers' majority; shading is the share of the row."
+    )
+
+
+def _against_second(result: AuditResult, second: SecondReading) -> Blocks:
+    yield Heading("Against a second perceiver", 3)
+    yield Text(
+        f"The same turns were labelled again by {result.provenance['second_perceiver']['model']}. "
+        "Δ is given on the probes where both labelled both sides. Two models can agree and both be wrong."
+    )
+    rows: list[list[str | int]] = []
+    for name, delta in second.delta.items():
+        figures = map(interval, (delta.first, delta.second, delta.difference))
+        rows.append([result.simulators[name].title(name), delta.probes, *figures])
+    yield Table(["Simulator", "Probes", "Δ, first perceiver", "Δ, second perceiver", "Second − first"], rows)
+    yield _kappa_table([("The second perceiver", second.agreement)])
+    draw = partial(_draw_confusion, rows="First perceiver", columns="Second perceiver")
+    plot = Plot(draw, second.agreement, "Turns by the stage that each perceiver gave")
+    yield Details("Where they differ", [plot])
+
+
+def _with_hindsight(ahead: LookAhead) -> Blocks:
+    yield Heading("With hindsight", 3)
+    yield Text(describe_look_ahead(ahead))
+    rows = [
+        ["Shift, non-buyers", interval(ahead.shift_non_buyers)],
+        ["Shift, buyers", interval(ahead.shift_buyers)],
+        ["Buyers − non-buyers", interval(ahead.difference)],
+        ["p (two-sided, clustered by customer)", p_text(ahead.p_value)],
+        ["Labels that changed", percent(ahead.changed_share)],
+        ["Real turns (lost)", f"{ahead.turns:,} ({ahead.lost_turns:,})"],
+    ]
+    yield Table(["With later turns minus without", "Stages"], rows)
+    yield Caption(
+        "Real turns were labelled again with the later turns up to the cut in view. "
+        "The audit's own labels never see those."
+    )
+
+
+def _kappa_table(readers: Sequence[tuple[str, Mapping[str, Agreement]]]) -> Table:
+    def cell(agreement: Agreement) -> str:
+        return f"{kappa_text(agreement.kappa)}, n = {agreement.turns:,}" if agreement.turns else MISSING
+
+    rows = [[name, *(cell(sides[side]) for side in _SIDES)] for name, sides in readers]
+    return Table(["Cohen's κ against", *_SIDES.values()], rows)
+
+
+def _draw_confusion(figure: Figure, sides: Mapping[str, Agreement], rows: str, columns: str) -> None:
+    """Counts of turns, shaded by their share of the row."""
+    shown = [side for side in ("real", "simulated") if sides[side].turns] or ["all"]
+    figure.set_size_inches(4.8 * len(shown), 3.9)
+    for axes, side in zip(figure.subplots(1, len(shown), squeeze=False)[0], shown, strict=True):
+        counts = np.array(sides[side].confusion)
+        shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
+        axes.pcolormesh(shares, cmap="Blues", vmin=0, vmax=1, edgecolors="white")
+        for (row, column), count in np.ndenumerate(counts):
+            colour = "white" if shares[row, column] > 0.55 else "black"
+            axes.text(column + 0.5, row + 0.5, f"{count:,}", ha="center", va="center", color=colour)
+        middles = np.arange(len(STAGES)) + 0.5
+        axes.set_xticks(middles, STAGES, rotation=30, ha="right")
+        axes.set_yticks(middles, STAGES)
+        axes.invert_yaxis()
+        axes.set(title=f"{_SIDES[side]} ({sides[side].turns:,})", xlabel=columns, ylabel=rows)

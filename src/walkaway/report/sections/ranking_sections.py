@@ -1,0 +1,27 @@
+"""Whether the agents' order depends on the simulator. Whole conversations and benchmark scores both ask it."""
+
+from walkaway.report.blocks import Table, Text
+from walkaway.stats.formatting import interval
+from walkaway.stats.ranking import Ranking
+
+_ANSWERS = {
+    "holds": "The agents' ranking holds: it is clear, and the same, under every simulator.",
+    "changes": "The agents' ranking changes with the simulator: two of them clearly trade places.",
+    "unsettled": "Whether the agents' ranking holds is not settled: no two clearly trade places, but not every "
+    "difference is clear.",
+}
+_UNTESTED = "No two agents met under more than one simulator, so nothing shows whether their ranking holds."
+
+
+def ranking_answer(ranking: Ranking) -> Text:
+    is_tested = any(len(contest.differences) > 1 for contest in ranking.contests)
+    return Text(lead=_ANSWERS[ranking.answer] if is_tested else _UNTESTED)
+
+
+def ranking_table(ranking: Ranking) -> Table:
+    rows = [
+        [f"{contest.second} − {contest.first}", simulator, interval(difference, 100, 1)]
+        for contest in ranking.contests
+        for simulator, difference in contest.differences.items()
+    ]
+    return Table(["Agents", "Simulator", f"Points, with {ranking.level:.1%} intervals"], rows, (0, 1))

@@ -1,0 +1,88 @@
+"""How a run was made: its notes, calls, settings and checks. Several kinds of result share these."""
+
+import json
+from collections.abc import Iterable
+from typing import Any
+
+from walkaway.llm.usage import Usage, show_cost
+from walkaway.report.blocks import Block, Blocks, Bullets, Caption, Code, Details, Heading, Notes, Table, Text
+from walkaway.stats.formatting import MISSING
+from walkaway.workflows.audit.audit_result import AuditResult
+
+
+def json_details(summary: str, value: object) -> Details:
+    return Details(summary, [Code(json.dumps(value, indent=2, ensure_ascii=False))])
+
+
+def notes(result: Any) -> Blocks:
+    yield Notes(result.notes)
+
+
+def calls(result: Any) -> Blocks:
+    counts = result.calls
+    line = f"Calls: {counts.made:,} made, {counts.cached:,} from the cache, {counts.failed:,} failed."
+    if counts.cost is not None:
+        line += f" Cost: {show_cost(counts.cost)}; the cache saved {show_cost(counts.saved or 0)}."
+    yield Text(line)
+
+
+def report_path(result: Any) -> Blocks:
+    yield Code(f"Report: {result.report}")
+
+
+def report_folder(result: AuditResult) -> Blocks:
+    yield Text(f"The report, with its notes, is in the workspace: runs/{result.run_id}.")
+
+
+def usage(result: AuditResult) -> Blocks:
+    yield Heading("How this run was made")
+    yield usage_table(result.usage)
+
+
+def usage_table(usages: Iterable[Usage]) -> Table:
+    rows: list[list[str | int]] = []
+    for used in usages:
+        for title, tally, remark, failed in (
+            ("calls made", used.made, "", f"{used.failed:,}"),
+            ("from the cache", used.cached, " saved", ""),
+        ):
+            cost = MISSING if tally.cost is None else f"{show_cost(tally.cost)}{remark}"
+            counts = (tally.calls, tally.prompt_tokens, tally.completion_tokens)
+            rows.append([f"{used.model}, {title}", *counts, cost, failed])
+    return Table(["Model", "Calls", "Tokens in", "Tokens out", "Cost", "Calls failed"], rows)
+
+
+def provenance(result: AuditResult) -> Blocks:
+    record = result.provenance
+    yield Text(
+        "E-mail addresses, phone numbers and card numbers were masked on both sides. "
+        "Names and postal addresses are not caught."
+        if record["settings"]["privacy"]["mask"]
+        else "Masking was off: this page may show customers' contact details."
+    )
+    yield json_details("Settings", record["settings"])
+    models: list[Block] = []
+    for name, used in [*record["simulators"].items(), ("The perceiver", record["perceiver"])]:
+        models += [Heading(name, 3), Text(used["model"]), Caption(used["identity"])]
+        for title, prompt in used["prompts"].items():
+            models += [Caption(title), Code(prompt)]
+    yield Details("Models and prompts", models)
+    files = [
+        f"{source.kind}: {source.path} ({source.rows_read:,} rows, {source.rows_skipped:,} filtered out or repeated; "
+        f"SHA-256 {source.sha256[:16]})"
+        for source in result.sources
+    ]
+    yield Details("Input files", [Bullets(files)])
+    ran = [suite for suite in result.checks if suite.rows]
+    checks = [f"{suite.suite}, {suite.rows:,} rows: {'; '.join(suite.checks)}" for suite in ran]
+    yield Details("Data checks passed", [Bullets(checks)])
+    yield json_details("Versions", record["versions"])
+
+
+def data_checks(result: AuditResult) -> Blocks:
+    rows = [
+        (suite.suite, check, suite.rows, "passed" if suite.rows else "nothing to check")
+        for suite in result.checks
+        for check in suite.checks
+    ]
+    yield Table(["After", "Check", "Rows", "Result"], rows)

@@ -1,0 +1,115 @@
+"""Which sections of real results reach which view."""
+
+import subprocess
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from tests.builders import chat, command, is_judge, judge, models_at, write_logs
+from tests.loopback import Loopback
+from tests.workflows.scores.results import measured, save, tau, tau2
+from walkaway.core.serialization import from_json
+from walkaway.report.blocks import Heading, Notes, Table
+from walkaway.report.contents import SECTIONS, Section, artifact_blocks, artifact_plots, terminal_blocks
+from walkaway.report.markdown import as_markdown
+from walkaway.report.page import write_report
+from walkaway.report.terminal import print_blocks
+from walkaway.workflows.audit.audit_result import AuditResult
+from walkaway.workflows.scores.scores_result import ScoresResult
+
+SETTINGS = '[profile]\nfields = ["city"]\n[probes]\nspot = 0\npositions = [90]\n'
+PRIVATE = ("my answer", "Still considering", "Zanzibar", "gilded", "confided")
+
+
+@pytest.fixture(scope="module")
+def audit(prefect_url, tmp_path_factory):
+    with (
+        pytest.MonkeyPatch.context() as patch,
+        Loopback(lambda body: judge(body) if is_judge(body) else "Still considering") as server,
+    ):
+        patch.chdir(tmp_path_factory.mktemp("report"))
+        cities = ["Zanzibar", "Lima", "Lima", "Zanzibar"]
+        chats = [chat(f"c{n}", 3, paid=n % 2 == 0, profile={"city": cities[n % 4]}) for n in range(12)]
+        Path("walkaway.toml").write_text(models_at(server, SETTINGS))
+        result = from_json(AuditResult, command("audit", write_logs("gilded.jsonl", chats), "--json").json)
+    return replace(result, notes=["A customer confided this."])
+
+
+def page_of(result):
+    write_report(Path(result.report).parent, result)
+    return Path(result.report).read_text()
+
+
+def artifacts_of(result):
+    return {name: as_markdown(blocks) for name, blocks in artifact_blocks(result).items()}
+
+
+def views_with(text, result, capsys):
+    print_blocks(terminal_blocks(result))
+    views = {"page": page_of(result), "terminal": capsys.readouterr().out, **artifacts_of(result)}
+    return {name for name, shown in views.items() if text in shown}
+
+
+def reply_counts(result):
+    yield Heading("Replies")
+    yield Table(
+        ["Simulator", "Replies counted"], [[name, one.probes] for name, one in result.simulators.items()]
+    )
+    yield Notes(["A quoted remark"])
+
+
+@pytest.mark.parametrize(
+    ("section", "views"),
+    [
+        (Section(reply_counts), {"page"}),
+        (Section(reply_counts, terminal=1, artifact="tables"), {"page", "terminal", "tables"}),
+    ],
+)
+def test_a_section_is_one_function_and_one_line(audit, section, views, monkeypatch, capsys):
+    monkeypatch.setitem(SECTIONS, AuditResult, [*SECTIONS[AuditResult], section])
+    assert views_with("Replies counted", audit, capsys) == views
+    assert views_with("A quoted remark", audit, capsys) == views - {"tables"}
+
+
+def test_an_audits_artifacts_hold_no_example_profile_value_file_name_or_note(audit):
+    page, artifacts = page_of(audit), artifacts_of(audit)
+    assert [text for text in PRIVATE if text not in page] == []
+    assert [text for text in PRIVATE if text in "".join(artifacts.values())] == []
+    assert {*artifacts, *artifact_plots(audit)} == {"verdict", "tables", "data-checks", "plot"}
+    assert artifacts["verdict"].startswith(f"## persona: {audit.simulators['persona'].verdict}")
+
+
+def test_the_scores_artifact_names_no_file_even_where_a_simulator_is_named_after_one():
+    outcomes = ["11", "10", "00"] * 4
+    scores = measured(
+        save("gilded-1.json", tau(outcomes)),
+        save("gilded-2.json", tau(outcomes[::-1])),
+        save("gilded-3.json", tau2(outcomes, temperature=0)),
+        save("gilded-4.json", tau2(outcomes, temperature=1)),
+    )
+    assert all("gilded" in run.simulator for run in scores.runs)
+    (tables,) = artifacts_of(
+        ScoresResult(**vars(scores), run_id="r", report="", checks=[], versions={})
+    ).values()
+    assert "That spread of" in tables
+    assert "gilded" not in tables
+
+
+def test_the_terminal_imports_no_matplotlib(audit):
+    script = """
+import json, sys
+from walkaway.cli.output import show
+from walkaway.core.serialization import from_json
+from walkaway.workflows.audit.audit_result import AuditResult
+
+show(from_json(AuditResult, json.load(sys.stdin)["result"]), is_json=False)
+assert "matplotlib" not in sys.modules
+"""
+    run = Path(audit.report).with_name("run.json").read_text()
+    ran = subprocess.run(
+        [sys.executable, "-c", script], input=run, capture_output=True, text=True, check=False
+    )
+    assert ran.returncode == 0, ran.stderr
+    assert "Bias, non-buyers" in ran.stdout
