@@ -1,0 +1,34 @@
+"""Compare today's JSON with the release's. Fields may be added, and none may be lost or changed."""
+
+import math
+import re
+
+_RUN_ID = re.compile(r"\d{8}-\d{6}-[0-9a-f]{4}")
+
+
+def assert_kept(released, today, unpinned=()):
+    """A field named in `unpinned` must be there, with any value. Any run's id matches any other."""
+    faults = list(_differences(released, today, {"versions", *unpinned}, "$"))
+    assert not faults, "\n".join([f"{len(faults)} differences from the release:", *faults[:20]])
+
+
+def _differences(released, today, unpinned, place):
+    if isinstance(released, dict) and isinstance(today, dict):
+        for field, value in released.items():
+            if field not in today:
+                yield f"{place}.{field} is gone"
+            elif field not in unpinned:
+                yield from _differences(value, today[field], unpinned, f"{place}.{field}")
+    elif isinstance(released, list) and isinstance(today, list) and len(released) == len(today):
+        for index, pair in enumerate(zip(released, today, strict=True)):
+            yield from _differences(*pair, unpinned, f"{place}[{index}]")
+    elif not _is_same(released, today):
+        yield f"{place} was {released!r:.300} and is {today!r:.300}"
+
+
+def _is_same(released, today):
+    if {type(released), type(today)} in ({float}, {int, float}):
+        return math.isclose(released, today, rel_tol=1e-6, abs_tol=1e-9)
+    if isinstance(released, str) and isinstance(today, str):
+        return _RUN_ID.sub("", released) == _RUN_ID.sub("", today)
+    return type(released) is type(today) and released == today

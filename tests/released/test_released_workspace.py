@@ -1,0 +1,112 @@
+"""A workspace that the release wrote opens whole."""
+
+import csv
+from pathlib import Path
+
+import duckdb
+
+import walkaway
+from tests.builders import command
+from tests.released import dump, scenario
+from tests.released.matching import assert_kept
+from tests.released.scenario import COMMANDS
+
+
+def assert_same_rows(released, connection, view):
+    assert_kept(released, dump.summarise(connection, view, released["types"]))
+
+
+def assert_snapshot_is_whole(record, snapshot):
+    for view, released in record["snapshot"].items():
+        assert_same_rows(released, snapshot, view)
+
+
+def test_its_runs_are_listed_and_each_kind_is_reported_again(runs, record, server):
+    listed = command("runs", "--json").json
+    assert_kept(record["runs"], listed)
+    assert list(runs) == ["nightly", "scores", "fit", "converse", "audit", "swap"]
+    assert [run["run_id"] for run in listed["runs"]] == [run["run_id"] for run in runs.values()]
+    for run in runs.values():
+        # Under --gate, a verdict of fail is status 3 and an inconclusive one 4.
+        status = {"nightly": 3, "audit": 3, "fit": 3, "swap": 4}.get(run["kind"], 0)
+        ran = command("report", run["run_id"], "--json", *["--gate"] * bool(status))
+        assert ran.status == status, run["kind"]
+        reported = ran.json
+        assert_kept(run["result"], reported)
+        assert reported["run_id"] == run["run_id"]
+        page = Path(reported["report"]).read_text()
+        assert all(
+            name in page
+            for name in reported.get("simulators", ["user-x" if run["kind"] == "scores" else "gated"])
+        )
+    assert not server.requests
+
+
+def test_its_pairs_are_read_and_measured(runs, record):
+    assert list(record["pairs"]) == ["nightly", "fit", "audit", "swap"]
+    for kind, released in record["pairs"].items():
+        pairs = walkaway.pairs(runs[kind]["run_id"])
+        with duckdb.connect() as connection:
+            connection.register("pairs", pairs)
+            assert_same_rows(released, connection, "pairs")
+    assert set(walkaway.pairs().simulator) == {"gated", "gated-on-candidate"}
+    assert_kept(record["measure"], scenario.measured(walkaway.pairs(runs["audit"]["run_id"])))
+
+
+def test_opening_it_loses_no_row_and_no_column(runs, record):
+    walkaway.pairs()  # which migrates the store
+    for name in record["schema"].keys() - {"migrations", "facts"}:
+        table = record["tables"][name]
+        columns = ", ".join(f'"{column}"' for column in table)
+        rows = len(dump.decode(next(iter(table.values()))))
+        assert len(dump.query(f"select {columns} from {name}")) == rows, name
+
+
+def test_its_sheet_is_exported_alike_and_a_filled_one_is_scored(runs, record, server):
+    def rows(path):
+        with Path(path).open(encoding="utf-8-sig", newline="") as stream:
+            return [row[:4] for row in csv.reader(stream)]
+
+    assert_kept(record["score"], command(*COMMANDS["score"], "--json").json)
+    assert not server.requests
+
+    Path("sheet.csv").rename("released.csv")
+    assert_kept(record["export"], command("perceiver", "export", runs["nightly"]["run_id"], "--json").json)
+    assert rows("sheet.csv") == rows("released.csv")
+
+
+def test_its_snapshot_opens(runs, record):
+    assert len(record["snapshot"]) == 9
+    with walkaway.open_snapshot() as snapshot:
+        assert_snapshot_is_whole(record, snapshot)
+
+
+def test_loading_the_logs_again_keeps_the_snapshot_and_leaves_the_erased_customer_out(
+    runs, record, prefect_url
+):
+    logs = Path("logs-1.jsonl")
+    assert scenario.ERASED_CUSTOMER in logs.read_text()
+    logs.write_text("".join(reversed(logs.read_text().splitlines(keepends=True))))  # so that it is read again
+    for part in dump.SNAPSHOT.rglob("*.parquet"):
+        part.unlink()  # so that today's code writes every view
+
+    loaded = command(*COMMANDS["ingest"], "--json").json
+    assert record["ingest"]["conversations"]["read"] == 25
+    assert loaded["conversations"] == runs["audit"]["result"]["conversations"]
+    assert loaded.keys() >= record["ingest"].keys()
+    ids = {id for (id,) in dump.query("select conversation_id from raw_messages")}
+    assert ids == {f"c{number:02}" for number in range(25)} - {scenario.ERASED_CONVERSATION}
+    with duckdb.connect() as snapshot:
+        snapshot.execute("set variable snapshot = ?", [str(dump.SNAPSHOT)])
+        snapshot.execute((dump.SNAPSHOT / "views.sql").read_text())
+        assert_snapshot_is_whole(record, snapshot)
+
+
+def test_a_customer_that_it_stored_can_be_erased(runs, record):
+    quoting = "select count(*) from call_conversations where conversation_id = 'c04'"
+    assert dump.query(quoting) > [(0,)]
+    erased = command("forget", "--customer", "u4@example.com", "--json").json
+    assert erased.keys() >= record["forget"].keys()
+    assert (erased["conversations"], erased["payments"]) == (1, 1)
+    assert erased["simulators_to_refit"] == [str(Path("gated.simulator.json").resolve())]
+    assert dump.query(quoting) == [(0,)]
