@@ -169,8 +169,8 @@ def test_deployed_flows_run_on_the_settings_and_workspace_in_the_environment(
     listed = command("runs", "--workspace", "deployed", "--json").json["runs"]
     assert [(run["kind"], run["status"]) for run in listed] == [
         ("nightly", "skipped"),
-        ("audit", "skipped"),
-        ("swap", "skipped"),
+        ("audit", "finished"),
+        ("swap", "finished"),
     ]
 
 
