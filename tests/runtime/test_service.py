@@ -18,7 +18,6 @@ from tests.loopback import Loopback
 from walkaway.core.errors import RunError
 from walkaway.core.job import prepare_job
 from walkaway.core.progress import Progress
-from walkaway.report import markdown
 from walkaway.runtime.server import free_port
 from walkaway.runtime.server_claim import claim_server, offering
 from walkaway.workflows.context import open_context
@@ -219,8 +218,3 @@ def test_a_deployed_run_gives_prefect_no_error_that_may_quote_a_customer(monkeyp
     assert (
         "customer's words" not in "".join(traceback.format_exception(raised.value)) + capsys.readouterr().err
     )
-
-
-def test_a_name_cannot_break_a_table_or_load_an_image():
-    table = markdown.table((["a|b"], [["![x](y)\n<img>"]]))
-    assert table.splitlines() == [r"| a\|b |", "| --- |", r"| \!\[x\](y) \<img\> |"]

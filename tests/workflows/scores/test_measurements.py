@@ -7,7 +7,7 @@ import pytest
 from tests.builders import write_table
 from tests.workflows.scores.results import CHAT, measured, people, save, tau, tau2
 from walkaway.core.errors import RunError
-from walkaway.report.scores import simulator_of
+from walkaway.report.sections.scores_sections import simulator_of
 from walkaway.workflows.scores.scores_steps import check_scores
 
 STRONG, WEAK = ["11"] * 20, ["00"] * 16 + ["11"] * 4
