@@ -118,7 +118,7 @@ def test_a_language_that_the_perceiver_does_not_know_is_skipped_and_allows_no_pa
         async def label(self, prefix, text, ask):
             return Label("resisting")
 
-    monkeypatch.setattr("walkaway.workflows.participants.Models.perceiver", lambda *_: EnglishOnly())
+    monkeypatch.setattr("walkaway.workflows.check.targets.build_perceiver", lambda *_: EnglishOnly())
     expect = 'field = "stage", equals = "resisting"'
     suite = PERCEIVER + case("en", expect) + case("ja", expect, "いいえ", "language = 'ja'\nboundary = 'ja'")
     ran = check(suite, "--gate")

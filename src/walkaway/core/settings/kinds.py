@@ -83,9 +83,8 @@ def simulator_settings(given: Any, info: Any = None) -> SimulatorSettings:
     """A table of keys, as the settings of the kind that it names."""
     if isinstance(given, SimulatorSettings):
         return given
-    any_kind: Any = Literal[tuple(KINDS)]
-    choice = create_model("SimulatorSettings", kind=(any_kind, DEFAULT_KIND)).model_validate(given)
-    kind = KINDS[dict(choice)["kind"]]
+    fields: dict[str, Any] = {"kind": (Literal[tuple(KINDS)], DEFAULT_KIND)}
+    kind = KINDS[dict(create_model("SimulatorSettings", **fields).model_validate(given))["kind"]]
     if foreign := [key for key in given if key not in kind.model_fields]:
         reject_unknown_keys(foreign, {key for other in KINDS.values() for key in other.model_fields})
         # A simulator file holds other kinds' keys too, as nulls.
