@@ -5,13 +5,13 @@ from collections.abc import Iterable, Mapping
 from walkaway.report.blocks import Blocks, Caption, Heading, Plot, Table, Text
 from walkaway.report.drawing import GREY, Figure, draw_intervals
 from walkaway.report.sections.answer_sections import GROUPS, by_title
-from walkaway.stats.criteria import Criterion
-from walkaway.stats.formatting import interval, share_interval
+from walkaway.stats.criteria.assessment import Assessment
+from walkaway.stats.formatting import interval, is_in_points, share_interval
 from walkaway.stats.ranking import clear_sign
 from walkaway.stats.silence import Silence
 from walkaway.workflows.audit.audit_result import AuditResult
 from walkaway.workflows.audit.simulator_result import SimulatorResult
-from walkaway.workflows.audit.verdict_wording import bound_of, heading_of, is_in_points, remark_on, value_of
+from walkaway.workflows.audit.verdict_wording import bound_of, heading_of, remark_on, value_of
 
 _TIMINGS = {
     1: "So it does tend to leave at the right moments.",
@@ -33,7 +33,7 @@ def criteria(result: AuditResult) -> Blocks:
             yield criteria_table(name, simulator.criteria)
 
 
-def criteria_table(name: str, criteria: Iterable[Criterion]) -> Table:
+def criteria_table(name: str, criteria: Iterable[Assessment]) -> Table:
     rows = [
         [
             heading_of(criterion.name),

@@ -2,9 +2,9 @@
 
 from walkaway.report.blocks import Blocks, Heading, Table, Text, finding
 from walkaway.stats.closeness import Change
-from walkaway.stats.formatting import MISSING, interval, signed
+from walkaway.stats.formatting import MISSING, interval, is_in_points, signed
 from walkaway.workflows.audit.audit_result import AuditResult
-from walkaway.workflows.audit.verdict_wording import heading_of, is_in_points
+from walkaway.workflows.audit.verdict_wording import heading_of
 
 
 def comparison(result: AuditResult) -> Blocks:

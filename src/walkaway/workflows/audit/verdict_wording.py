@@ -2,8 +2,7 @@
 
 from walkaway.stats.bias import Bias
 from walkaway.stats.criteria.assessment import Assessment
-from walkaway.stats.formatting import MISSING, interval, signed
-from walkaway.stats.formatting import is_in_points as is_in_points
+from walkaway.stats.formatting import MISSING, interval, is_in_points, signed
 from walkaway.stats.verdict import FEWEST_CONVERSATIONS, Judgement
 
 
