@@ -50,6 +50,8 @@ class CallCounter(Dispatcher):
             count.cached += 1
             return reply
         batch.asked += 1
+        # Two simulators may guess alike where their real requests will differ.
+        key = f"{kind} {key}" if self._is_guess else key
         if key not in self._missed:
             self._missed.add(key)
             length = _REPLY_TOKENS.get(request.purpose, self._turn_tokens)
