@@ -11,6 +11,7 @@ from walkaway.core.telemetry import silence_libraries
 
 if TYPE_CHECKING:
     from walkaway.api import audit, ingest, open_snapshot, pairs, swap_backbone
+    from walkaway.ingestion.formats.input_format import InputFormat
     from walkaway.simulators.serving.loaded_simulator import load_simulator
     from walkaway.stats.bias import measure
     from walkaway.stats.criteria.criterion import Criterion
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 __all__ = [
     "Criterion",
     "InputError",
+    "InputFormat",
     "RunError",
     "audit",
     "ingest",

@@ -6,7 +6,18 @@ import sys
 
 import typer
 
-from walkaway.cli import audit, check, forget, ingest, init, perceiver, runs, scores, serve, simulator
+from walkaway.cli import (
+    audit,
+    check,
+    forget,
+    ingest,
+    init,
+    perceiver_commands,
+    runs,
+    scores,
+    serve,
+    simulator_commands,
+)
 from walkaway.cli.output import say
 from walkaway.core.defaults import GARBAGE_THRESHOLD
 from walkaway.core.errors import InputError, WalkawayError
@@ -33,8 +44,8 @@ for command in (
     forget.forget,
 ):
     app.command()(command)
-app.add_typer(perceiver.app, name="perceiver")
-app.add_typer(simulator.app, name="simulator")
+app.add_typer(perceiver_commands.app, name="perceiver")
+app.add_typer(simulator_commands.app, name="simulator")
 
 
 def main() -> None:
