@@ -2,4 +2,4 @@
 
 create or replace temp table spellings (written varchar, iso varchar);
 create or replace temp table id_map (payment_customer_id varchar, customer_id varchar);
-create or replace temp view odd_times as select 0 as line, '' as written where false;
+create or replace temp table odd_times (line bigint, written varchar);

@@ -79,7 +79,7 @@ select row_id, line, min(conversation_id) as conversation_id, arg_min(reason, ra
 from problems
 group by row_id, line;
 
-create or replace temp view odd_times as
+create or replace temp table odd_times as
 select line, problem.value as written from staged_messages where problem.reason = 'unreadable time'
 union all
 select line, value from bad_rows where reason = 'unreadable payment time';

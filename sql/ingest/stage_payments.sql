@@ -16,11 +16,9 @@ select
 from incoming_payments
 left join spellings on written = written_time;
 
-create or replace temp table odd_payment_times as
+create or replace temp table odd_times as
 select line, written_time as written from staged_payments
 where $reads_payment_times and paid_at is null and written_time is not null;
-
-create or replace temp view odd_times as from odd_payment_times;
 
 create or replace temp table bad_rows as
 with days_only as (

@@ -21,7 +21,6 @@ class MappedTable:
     standard: dict[str, int | None]  # standard name -> place in the header
     packed: dict[str, dict[str, int]]  # "profile" or "attributes" -> field -> place
     filters: dict[int, list[str]]
-    rows_read: int = 0
     rows_filtered: int = 0
 
     @property
@@ -40,7 +39,6 @@ class MappedTable:
                 matches = pc.is_in(cells, pa.array(wanted, pa.string()))
                 batch = [column.filter(matches) for column in batch]
             lines, *columns = batch
-            self.rows_read += size
             self.rows_filtered += size - len(lines)
             absent = pa.nulls(len(lines), pa.string())
             yield [

@@ -10,7 +10,7 @@ from typing import Any
 from walkaway.core.settings.root import Settings
 from walkaway.core.turns import Turn
 from walkaway.ingestion.language import detect_language, language_code
-from walkaway.ingestion.masking import mask, mask_value
+from walkaway.ingestion.masking import mask_value
 from walkaway.store.database import Store
 
 
@@ -47,18 +47,16 @@ def read_named_conversations(
 
 
 def _conversation(row: dict[str, Any], is_masked: bool) -> Conversation:
+    def shown(value: Any) -> Any:
+        return mask_value(value) if is_masked else value
+
     def fields(*objects: str | None) -> dict[str, Any]:
         merged = {
             name: plain_value(value) for text in objects if text for name, value in json.loads(text).items()
         }
-        known = {name: value for name, value in merged.items() if value is not None}
-        return {name: mask_value(value) for name, value in known.items()} if is_masked else known
+        return {name: shown(value) for name, value in merged.items() if value is not None}
 
-    texts = [re.sub(r"\r\n?", "\n", turn["text"]) for turn in row["turns"]]
-    turns = tuple(
-        Turn(turn["speaker"], mask(text) if is_masked else text)
-        for turn, text in zip(row["turns"], texts, strict=True)
-    )
+    turns = tuple(Turn(turn["speaker"], shown(re.sub(r"\r\n?", "\n", turn["text"]))) for turn in row["turns"])
     return Conversation(
         conversation_id=row["conversation_id"],
         customer_key=row["customer_key"],

@@ -53,13 +53,14 @@ def named_files(store: Store, settings: Settings, scratch: Path, is_gathering: b
     may_be_missing = is_gathering and bool(store.value("select count(*) from sources where is_history"))
     for precedence, source in sources_in(settings):
         if source.path:
-            files = find_files(source.path, scratch, source.kind, may_be_missing)
+            for file in find_files(source.path, scratch, source.kind, may_be_missing):
+                yield NamedFile(precedence, source, file)
         elif is_gathering and source.cursor:
             # A new mapping sets the history aside, so it starts from the beginning.
             fact = f"cursor {query_name(source)} {source.mapping_hash(settings.outcomes.paid_after_chat)}"
-            pulled = pull(source, scratch, json.loads(store.fact(fact) or "null"))
-            store.set_fact(fact, json.dumps(pulled.next_since))
-            files = [pulled.file]
+            file, next_since = pull(source, scratch, json.loads(store.fact(fact) or "null"))
+            store.set_fact(fact, json.dumps(next_since))
+            yield NamedFile(precedence, source, file)
         else:
-            files = [pull(source, scratch).file]
-        yield from (NamedFile(precedence, source, file) for file in files)
+            file, _ = pull(source, scratch)
+            yield NamedFile(precedence, source, file)

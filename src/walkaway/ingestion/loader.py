@@ -1,6 +1,6 @@
 """Decide which files make up a command's input, and load those that are new or changed."""
 
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
@@ -103,15 +103,8 @@ def _load_if_changed(store: Store, job: Job, named: NamedFile, load: Load, is_ga
     if stamp != file.stamp and content_hash != (new_hash := file.content_hash() + salt):
         source_id = int(store.fact("last_source_id") or 0) + 1
         store.set_fact("last_source_id", str(source_id))
-        loaded = asdict(
-            load_file(
-                store,
-                source_id,
-                Document(file.name, file.local, named.source.encoding),
-                named.source,
-                outcomes,
-            )
-        )
+        document = Document(file.name, file.local, named.source.encoding)
+        loaded = load_file(store, source_id, document, named.source, outcomes)
         if example := loaded.pop("example_customer_id"):
             load.example_customer_ids[named.source.kind] = example
         flags = dict.fromkeys(("is_kept", "is_active", "is_derived", "is_checked"), False)

@@ -61,13 +61,9 @@ def _digits(number: str) -> str:
     return re.sub(r"[^0-9]", "", number)
 
 
-def _passes_luhn(number: str) -> bool:
-    digits = [int(digit) for digit in reversed(_digits(number))]
+def _passes_luhn(match: re.Match[str]) -> bool:
+    digits = [int(digit) for digit in reversed(_digits(match[0]))]
     return (sum(digits[::2]) + sum(sum(divmod(2 * digit, 10)) for digit in digits[1::2])) % 10 == 0
-
-
-def _is_card(match: re.Match[str]) -> bool:
-    return _passes_luhn(match[0])
 
 
 def _is_not_round(match: re.Match[str]) -> bool:
@@ -94,7 +90,7 @@ def _harmless(pattern: str) -> _Shape:
     return _Shape(re.compile(pattern, re.ASCII), None)
 
 
-def _card(pattern: str, confirm: Callable[[re.Match[str]], bool] = _is_card) -> _Shape:
+def _card(pattern: str, confirm: Callable[[re.Match[str]], bool] = _passes_luhn) -> _Shape:
     return _Shape(re.compile(pattern, re.ASCII), CARD, confirm)
 
 

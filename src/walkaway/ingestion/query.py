@@ -5,7 +5,7 @@ import sqlite3
 import tempfile
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import datetime, timedelta
 from decimal import Decimal
 from pathlib import Path
@@ -29,17 +29,12 @@ _EARLIEST_EPOCH = 4e8
 Since = str | float | None
 
 
-@dataclass(frozen=True)
-class Pull:
-    file: InputFile
-    next_since: Since  # where the next night starts: the latest cursor less the look-back
-
-
 def query_name(source: Source) -> str:
     return f"query:{digest(source.url_env, source.query, source.cursor)[:8]}"
 
 
-def pull(source: Source, scratch: Path, since: Since = None) -> Pull:
+def pull(source: Source, scratch: Path, since: Since = None) -> tuple[InputFile, Since]:
+    """Also returns where the next night starts: the latest cursor less the look-back."""
     started_at, latest = now(), None
     with tempfile.NamedTemporaryFile(dir=scratch, delete=False) as copy:
         path = Path(copy.name)
@@ -60,7 +55,7 @@ def pull(source: Source, scratch: Path, since: Since = None) -> Pull:
                     seen = (latest, *columns[names.index(source.cursor)])
                     latest = max((value for value in seen if value is not None), default=None)
     file = replace(local_file(path), name=query_name(source), written_at=started_at)
-    return Pull(file, since if latest is None else _looking_back(latest, source.look_back_days))
+    return file, since if latest is None else _looking_back(latest, source.look_back_days)
 
 
 @contextmanager

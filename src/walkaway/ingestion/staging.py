@@ -1,7 +1,6 @@
 """Load one file into the raw tables, or say which line is at fault."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -22,21 +21,10 @@ from walkaway.ingestion.vocabulary import role_lists, status_lists
 from walkaway.store.database import Store
 
 
-@dataclass(frozen=True)
-class Loaded:
-    """What the `sources` table records of a file, and one of its ids for error messages."""
-
-    rows_read: int
-    rows_skipped: int
-    is_timed: bool
-    has_zoned_times: bool
-    has_bare_times: bool
-    example_customer_id: str | None
-
-
 def load_file(
     store: Store, source_id: int, document: Document, source: AnySource, outcomes: Outcomes
-) -> Loaded:
+) -> dict[str, Any]:
+    """Returns what the `sources` table records of the file, and one of its ids for error messages."""
     content = read_document(document, source)
     parameters: dict[str, Any] = {"source_id": source_id, "reads_payment_times": not outcomes.paid_after_chat}
     store.execute("set timezone = ?", source.timezone or "UTC")
@@ -51,8 +39,8 @@ def load_file(
     else:
         table = map_table(content, source, document)
         parameters |= _table_parameters(store, document, table, source, outcomes)
-        _feed(store, f"ingest/unpack_{source.kind}", table.names, table.batches(), parameters)
-        read = table.rows_read + len(content.malformed)
+        kept = _feed(store, f"ingest/unpack_{source.kind}", table.names, table.batches(), parameters)
+        read = kept + table.rows_filtered + len(content.malformed)
     filtered = table.rows_filtered if table else 0
     if read and read == filtered:
         raise InputError(f"{document}: no row passes the `where` filter in the settings")
@@ -69,15 +57,10 @@ def load_file(
 
     (stored,) = store.records(f"ingest/store_{source.kind}", **parameters)
     store.execute("set timezone = 'UTC'")
-    return Loaded(
-        rows_read=read,
-        rows_skipped=filtered + stored["repeats"],
-        is_timed=stored["is_timed"],
-        has_zoned_times=stored["has_zoned_times"]
-        or (stored["has_bare_times"] and source.timezone is not None),
-        has_bare_times=stored["has_bare_times"] and source.timezone is None,
-        example_customer_id=stored["example_customer_id"],
-    )
+    if stored["has_bare_times"] and source.timezone is not None:
+        stored |= {"has_zoned_times": True, "has_bare_times": False}
+    repeats = stored.pop("repeats")
+    return {"rows_read": read, "rows_skipped": filtered + repeats, **stored}
 
 
 def _table_parameters(

@@ -30,13 +30,15 @@ def truncate(store: Store, job: Job) -> int:
     """Returns how many conversations were derived anew."""
     outcomes = job.settings.outcomes
     install_macros(store, job.workspace)
+    # With payments, a conversation that none of them claims can be called a non-buyer's.
+    ((has_payments,),) = store.run("truncate/has_payments").fetchall()
     rules = {
         "window": timedelta(days=outcomes.window_days),
         "service": timedelta(days=outcomes.service_days),
         "count_refunded": outcomes.count_refunded,
         "marker": outcomes.marker,
         "test_customer_keys": customer_keys(store, outcomes.test_customers),
-        "has_outcome_source": outcomes.marker is not None or _has_payments(store),
+        "has_outcome_source": outcomes.marker is not None or has_payments,
     }
     is_full = store.fact("truncation_rules") != digest(rules)
     if not is_full and not store.value("select count(*) from sources where is_active <> is_derived"):
@@ -46,8 +48,3 @@ def truncate(store: Store, job: Job) -> int:
             store.run(f"truncate/{step}", is_full=is_full, **rules)
         store.set_fact("truncation_rules", digest(rules))
     return int(store.value("select count(*) from changed"))
-
-
-def _has_payments(store: Store) -> bool:
-    """Whether a conversation that no payment claims can be called a non-buyer's."""
-    return bool(store.run("truncate/has_payments").fetchall()[0][0])

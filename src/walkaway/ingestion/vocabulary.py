@@ -10,6 +10,7 @@ _ROLES = {
     "customer": "user customer human lead visitor",
     "other": "system developer tool function function_call observation note",
 }
+USUAL_SIDES = {role: side for side, roles in _ROLES.items() for role in roles.split()}
 _STATUSES = {
     "paid": "paid succeeded success successful completed complete captured settled partially_paid true yes 1",
     "refunded": "refunded partially_refunded",

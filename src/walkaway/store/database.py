@@ -45,7 +45,7 @@ class Store:
 
     def run(self, name: str, **parameters: Any) -> duckdb.DuckDBPyConnection:
         """Run every statement of `sql/NAME.sql`. The last one's rows can be fetched from the result."""
-        for statement in self.connection.extract_statements(_read_sql(name)):
+        for statement in self.connection.extract_statements(read_sql(name)):
             self.connection.execute(statement, {key: parameters[key] for key in statement.named_parameters})
         return self.connection
 
@@ -92,7 +92,7 @@ def as_records(result: duckdb.DuckDBPyConnection) -> list[dict[str, Any]]:
 
 
 @cache
-def _read_sql(name: str) -> str:
+def read_sql(name: str) -> str:
     return (files("walkaway.sql") / f"{name}.sql").read_text(encoding="utf-8")
 
 

@@ -49,12 +49,6 @@ def end_run(
     publish_run(store, workspace, run_id)
 
 
-def mark_crashed_runs(store: Store, workspace: Path) -> None:
-    """Called with the workspace's lock held, so any run that still says "running" is dead."""
-    for (run_id,) in store.execute("select run_id from runs where status = 'running'").fetchall():
-        end_run(store, workspace, run_id, "crashed")
-
-
 def crashed_runs(store: Store) -> list[str]:
     """The ids of the latest ones."""
     query = "select run_id from runs where status = 'crashed' order by started_at desc limit 100"

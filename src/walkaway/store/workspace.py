@@ -69,13 +69,19 @@ def copy_of_workspace(folder: Path, say: Callable[[str], None]) -> Iterator[Path
             shutil.rmtree(copy)
 
 
-def write_whole(path: Path, text: str) -> None:
-    """Readers see the old file or the new one, never half of it. Only the owner may read it."""
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yields a draft to write. Readers see the old file or the whole new one. Only the owner may read it."""
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     draft = path.with_name(f".{path.name}.{os.getpid()}")
     try:
         draft.touch(mode=0o600)
-        draft.write_text(text, encoding="utf-8")
+        yield draft
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def write_whole(path: Path, text: str) -> None:
+    with replacing(path) as draft:
+        draft.write_text(text, encoding="utf-8")

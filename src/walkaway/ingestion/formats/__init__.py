@@ -1,1 +1,1 @@
-"""One module for each input format. `ingestion/reader.py` lists them."""
+"""The built-in input formats. `ingestion/reader.py` lists them."""

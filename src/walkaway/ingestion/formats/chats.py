@@ -67,7 +67,7 @@ def as_native_lines(
     for line, record in records:
         if not isinstance(record, dict):
             yield line, record if isinstance(record, str) else "[]"
-        elif all(_field(record, name) in wanted for name, wanted in _filters(source).items()):
+        elif _passes_filter(record, source):
             native = _as_native(record, source)
             if needs_ids and native["id"] is None:
                 # From the content, so that neither order nor file splits change it. Twins are numbered.
@@ -77,12 +77,11 @@ def as_native_lines(
             yield line, json.dumps(native)
 
 
-def _filters(source: LogSource) -> dict[str, list[str]]:
-    return {name: [value.strip().lower() for value in values] for name, values in source.where.items()}
-
-
-def _field(record: Mapping[str, Any], name: str) -> str:
-    return str(_value(record, "", name)).strip().lower()
+def _passes_filter(record: Mapping[str, Any], source: LogSource) -> bool:
+    return all(
+        str(_value(record, "", name)).strip().lower() in (value.strip().lower() for value in wanted)
+        for name, wanted in source.where.items()
+    )
 
 
 def _value(record: Mapping[str, Any], standard: str, stated: str | None) -> Any:

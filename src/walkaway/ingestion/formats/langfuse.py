@@ -40,11 +40,13 @@ def _rows(records: Iterable[tuple[int, Any]]) -> Iterator[tuple[Any, ...]]:
         trace = _trace_in(record)
         session, time = trace.get("sessionid") or trace.get("id"), str(trace.get("timestamp") or "")
         start = (line, session and str(session), str(trace.get("userid") or ""), time)
-        asked, answered = _exchange(trace)
+        asked, answered = _messages(trace.get("input"), "user"), _messages(trace.get("output"), "assistant")
+        # A graph's output is its whole state, so the answer is what follows the last thing the customer said.
+        answered = answered[_after_last("user", answered) :]
         if not asked and not answered and (trace.get("input") or trace.get("output") or not trace):
             yield *start, "a trace with no readable message", "", None  # set aside for its unknown role
             continue
-        known = max((place + 1 for place, (role, _) in enumerate(asked) if role == "assistant"), default=0)
+        known = _after_last("assistant", asked)
         for place, message in enumerate([*asked[known:], *answered]):
             yield *start, *message, str(place)
         # Only a session's first trace can hold history that no other trace gives.
@@ -76,11 +78,8 @@ def _trace_in(record: Any) -> dict[str, Any]:
     return trace
 
 
-def _exchange(trace: dict[str, Any]) -> tuple[list[Message], list[Message]]:
-    asked, answered = _messages(trace.get("input"), "user"), _messages(trace.get("output"), "assistant")
-    # A graph's output is its whole state, so the answer is what follows the last thing the customer said.
-    last = max((place + 1 for place, (role, _) in enumerate(answered) if role == "user"), default=0)
-    return asked, answered[last:]
+def _after_last(role: str, messages: list[Message]) -> int:
+    return max((place + 1 for place, (speaker, _) in enumerate(messages) if speaker == role), default=0)
 
 
 def _messages(value: Any, role: str, wrappings: int = 0) -> list[Message]:

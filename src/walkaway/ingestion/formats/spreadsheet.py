@@ -12,7 +12,7 @@ from walkaway.core.errors import InputError
 from walkaway.ingestion import limits
 from walkaway.ingestion.document import Document
 from walkaway.ingestion.formats.input_format import Export, InputFormat
-from walkaway.ingestion.rows import ROWS_BEFORE_HEADER, IsKnown, Record, Table, header_score, table_of
+from walkaway.ingestion.rows import ROWS_BEFORE_HEADER, Record, Table, header_score, table_of
 
 _EXACT_DIGITS = 10**15
 _MOST_COLUMNS = 1000
@@ -38,7 +38,7 @@ def _read(document: Export) -> Table:
         with document.local.open("rb") as stream, _readable(document):
             with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which are not read
                 sheets = openpyxl.load_workbook(stream, read_only=True, data_only=True).worksheets
-            yield from _records(_choose_sheet(document, sheets, document.is_known, document.source.sheet))
+            yield from _records(_choose_sheet(document, sheets))
 
     return table_of("xlsx", records(), document.is_known, pads_rows=True)
 
@@ -55,18 +55,16 @@ def _readable(document: Document) -> Iterator[None]:
         ) from None
 
 
-def _choose_sheet(document: Document, sheets: list[Any], is_known: IsKnown, name: str | None) -> Any:
+def _choose_sheet(document: Export, sheets: list[Any]) -> Any:
     def score(sheet: Any) -> int:
-        return max(
-            (header_score(cells, is_known) for _, cells in islice(_records(sheet), ROWS_BEFORE_HEADER)),
-            default=-1,
-        )
+        opening = islice(_records(sheet), ROWS_BEFORE_HEADER)
+        return max((header_score(cells, document.is_known) for _, cells in opening), default=-1)
 
-    if name is None:
+    if document.source.sheet is None:
         scores = list(map(score, sheets))
         chosen = [sheet for sheet, points in zip(sheets, scores, strict=True) if points == max(scores)]
     else:
-        chosen = [sheet for sheet in sheets if sheet.title == name]
+        chosen = [sheet for sheet in sheets if sheet.title == document.source.sheet]
     if len(chosen) != 1:
         titles = ", ".join(repr(sheet.title) for sheet in sheets)
         raise InputError(

@@ -5,13 +5,14 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import pandas as pd
+import pyarrow as pa
 
-from walkaway.core.settings.sources import AnySource, LogSource, PaymentSource, Roles
+from walkaway.core.settings.sources import AnySource, LogSource, PaymentSource
 from walkaway.ingestion.columns import map_table
 from walkaway.ingestion.document import Document
 from walkaway.ingestion.reader import read_document
 from walkaway.ingestion.rows import Table
-from walkaway.ingestion.vocabulary import role_lists
+from walkaway.ingestion.vocabulary import USUAL_SIDES
 
 _ROWS_LOOKED_AT = 50_000
 _TIME = re.compile(r".*\d\d?[:時]\d\d.*|1\d{9}(\d{3})?(\.\d+)?")
@@ -101,16 +102,12 @@ def propose(document: Document, source: AnySource, ids: dict[str, set[str]]) -> 
 
 
 def _first_rows(table: Table) -> pd.DataFrame:
-    frames, count = [pd.DataFrame(columns=table.header)], 0
+    records: list[dict[str, str | None]] = []
     for _, *columns in table.batches:
-        frames.append(
-            pd.DataFrame(
-                {name: column.to_pylist() for name, column in zip(table.header, columns, strict=True)}
-            )
-        )
-        if (count := count + len(frames[-1])) >= _ROWS_LOOKED_AT:
+        records += pa.table(dict(zip(table.header, columns, strict=True))).to_pylist()
+        if len(records) >= _ROWS_LOOKED_AT:
             break
-    rows = pd.concat(frames[1:] or frames, ignore_index=True)
+    rows = pd.DataFrame(records) if records else pd.DataFrame(columns=table.header)
     return rows.fillna("").astype(str).apply(lambda cells: cells.str.strip())
 
 
@@ -127,19 +124,16 @@ def _text_score(cells: pd.Series) -> float:
 def _guess_roles(rows: pd.DataFrame, columns: dict[str, str]) -> dict[str, list[str]]:
     if not {"role", "content"} <= set(columns):
         return {}
-    usual = role_lists(Roles())
     lengths = rows[columns["content"]].str.len().groupby(rows[columns["role"]]).mean().sort_values()
     sides: dict[str, str | None] = {}
     for value in filter(None, lengths.index):
         named = (("other", _OTHER_WORDS), ("agent", _AGENT_WORDS), ("customer", _CUSTOMER_WORDS))
-        known = next(
-            (side.removesuffix("_roles") for side, values in usual.items() if value.lower() in values), None
-        )
+        known = USUAL_SIDES.get(value.lower())
         sides[value] = known or next((side for side, words in named if words.search(value)), None)
     roles: dict[str, list[str]] = {}
     for value, side in sides.items():
         # With no better sign, the one who writes least is the customer.
         sides[value] = placed = side or ("agent" if "customer" in sides.values() else "customer")
-        if value.lower() not in usual[f"{placed}_roles"]:
+        if value.lower() not in USUAL_SIDES:
             roles.setdefault(placed, []).append(value)
     return roles

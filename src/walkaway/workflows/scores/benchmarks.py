@@ -97,15 +97,12 @@ def _names(
         if not participant.given_name:
             first_titles.setdefault(participant, titles[file.name])
     models = [participant.model for participant in first_titles]
-    return [
-        participant.given_name
-        or (
-            f"{participant.model} ({first_titles[participant]})"
-            if participant.model and models.count(participant.model) > 1
-            else participant.model
-        )
-        for participant in participants
-    ]
+    told_apart = {
+        participant: f"{participant.model} ({title})"
+        for participant, title in first_titles.items()
+        if participant.model and models.count(participant.model) > 1
+    }
+    return [entry.given_name or told_apart.get(entry, entry.model) for entry in participants]
 
 
 def _settle_agents(group: BenchmarkFiles) -> None:

@@ -15,14 +15,12 @@ from pydantic import (
 )
 
 from walkaway.core.errors import InputError
-from walkaway.core.settings.sources import Roles
 from walkaway.core.turns import Speaker, Turn
-from walkaway.ingestion.vocabulary import role_lists
+from walkaway.ingestion.vocabulary import USUAL_SIDES
 from walkaway.workflows.scores.attempts import as_id, as_name
 
 _TOOL_RESULT = "API output: "  # tau-bench's ReAct agents get these in the user's role
-_SIDES = {role: side for side, roles in role_lists(Roles()).items() for role in roles}
-_SPEAKERS: dict[str, Speaker] = {"agent_roles": "agent", "customer_roles": "customer"}
+_SPEAKERS: dict[str, Speaker] = {"agent": "agent", "customer": "customer"}
 
 Id = Annotated[str, AfterValidator(as_id)]
 Name = Annotated[str, AfterValidator(as_name)]
@@ -40,7 +38,7 @@ class Message(Schema):
     @field_validator("role")
     @classmethod
     def _is_known(cls, role: str) -> str:
-        if (known := as_name(role).lower()) not in _SIDES:
+        if (known := as_name(role).lower()) not in USUAL_SIDES:
             raise ValueError("must be user, assistant, system or tool")
         return known
 
@@ -148,7 +146,7 @@ def as_turns(messages: Sequence[Message] | None) -> tuple[Turn, ...]:
     return tuple(
         Turn(speaker, message.text)
         for message in messages or ()
-        if (speaker := _SPEAKERS.get(_SIDES[message.role]))
+        if (speaker := _SPEAKERS.get(USUAL_SIDES[message.role]))
         and (message.text.strip() or not message.tool_calls)
         and not message.text.startswith(_TOOL_RESULT)
     )
