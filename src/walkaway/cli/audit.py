@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from walkaway.cli import options
-from walkaway.cli.gate import gate_audit
-from walkaway.cli.output import run_and_show
+from walkaway.cli.output import gate_audit, run_and_show
 from walkaway.core.defaults import DEFAULT_WORKSPACE
 
 if TYPE_CHECKING:

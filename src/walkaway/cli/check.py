@@ -4,8 +4,7 @@ from typing import Annotated
 import typer
 
 from walkaway.cli import options
-from walkaway.cli.gate import close_gate
-from walkaway.cli.output import run_and_show
+from walkaway.cli.output import close_gate, run_and_show
 from walkaway.core.defaults import DEFAULT_WORKSPACE
 
 Suite = Annotated[

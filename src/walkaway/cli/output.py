@@ -1,12 +1,20 @@
-"""What a command prints. Under `--json`, standard output holds one JSON object, and all else goes to standard error."""
+"""What a command prints, and its exit status.
+
+Under `--json`, standard output holds one JSON object, and all else goes to standard error.
+"""
 
 import json
-from collections.abc import Callable
-from typing import Any, TypeVar
+from collections.abc import Callable, Collection
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import typer
 
 from walkaway.cli.progress_display import showing_progress
 from walkaway.core.progress import Progress
 from walkaway.report.terminal import open_console, plain, print_blocks
+
+if TYPE_CHECKING:
+    from walkaway.workflows.audit.audit_result import AuditResult
 
 Result = TypeVar("Result")
 
@@ -33,3 +41,21 @@ def run_and_show(work: Callable[[Progress], Result], is_json: bool, **more_json:
         result = work(progress)
     show(result, is_json, **more_json)
     return result
+
+
+def gate_audit(result: "AuditResult", is_gated: bool) -> None:
+    """A swap is judged by its comparison: the incumbent's own failure is no reason to stop it."""
+    if is_gated and result.swap:
+        close_gate([result.swap.verdict])
+    elif is_gated:
+        # Outcome-informed simulators have no verdict, and alone they must not open the gate.
+        verdicts = [simulator.verdict for simulator in result.simulators.values() if simulator.verdict]
+        close_gate(verdicts or ["inconclusive"])
+
+
+def close_gate(verdicts: Collection[str]) -> None:
+    """Turn verdicts into an exit status, for a build that should stop on them."""
+    if "fail" in verdicts or "worse" in verdicts:
+        raise typer.Exit(3)
+    if "inconclusive" in verdicts:
+        raise typer.Exit(4)

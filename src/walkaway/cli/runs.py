@@ -3,8 +3,7 @@
 from pathlib import Path
 
 from walkaway.cli import options
-from walkaway.cli.gate import gate_audit
-from walkaway.cli.output import print_json, say, show
+from walkaway.cli.output import gate_audit, print_json, say, show
 from walkaway.core.defaults import DEFAULT_WORKSPACE
 from walkaway.core.errors import InputError
 from walkaway.report.blocks import Table

@@ -8,8 +8,7 @@ import typer
 
 from walkaway.cli import options
 from walkaway.cli.audit import show_dry_run
-from walkaway.cli.gate import gate_audit
-from walkaway.cli.output import run_and_show, say
+from walkaway.cli.output import gate_audit, run_and_show, say
 from walkaway.core.defaults import DEFAULT_WORKSPACE, SIMULATOR_KEY_VARIABLE
 from walkaway.core.errors import InputError
 

@@ -106,7 +106,7 @@ def measure_bias(frame: pd.DataFrame, buyer_share: float | None, resampler: Resa
         delta=Estimate.of(depth.delta),
         cohens_d=Estimate.of(ratio(depth.delta, depth.pooled_deviation)),
         p_value=permutation_p(values, is_buyer, seed),
-        clustered_p_value=clustered_p(values, is_buyer, resampler.cluster_codes(depth.conversations)),
+        clustered_p_value=clustered_p(depth.conversations, resampler),
         delta_by_position={
             f"{position:g}": delta_of(rows, rows["difference"])
             for position, rows in placed.groupby("positions")

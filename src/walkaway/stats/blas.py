@@ -1,13 +1,11 @@
 """Linear algebra on one thread: the products are small, and on a busy machine threads slow them tenfold."""
 
-from collections.abc import Callable
-from functools import cache, wraps
-from typing import Any, ParamSpec, TypeVar
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from typing import Any
 
 from threadpoolctl import ThreadpoolController
-
-Arguments = ParamSpec("Arguments")
-Result = TypeVar("Result")
 
 
 @cache
@@ -17,10 +15,10 @@ def _controller() -> Any:
     return ThreadpoolController()
 
 
-def one_thread(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
-    @wraps(function)
-    def limited(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
-        with _controller().limit(limits=1, user_api="blas"):
-            return function(*args, **kwargs)
+@contextmanager
+def _limited() -> Iterator[None]:
+    with _controller().limit(limits=1, user_api="blas"):
+        yield
 
-    return limited
+
+one_thread = _limited()  # a decorator, which sets the limit anew for each call

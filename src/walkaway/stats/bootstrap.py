@@ -42,6 +42,15 @@ class Estimate:
         return cls(float(draws[0]), float(low), float(high))
 
 
+def low_end(figure: Estimate | None) -> float:
+    """NaN where there is no interval, so that no comparison with it holds. Likewise `high_end`."""
+    return np.nan if figure is None or figure.low is None else figure.low
+
+
+def high_end(figure: Estimate | None) -> float:
+    return np.nan if figure is None or figure.high is None else figure.high
+
+
 def ratio(top: Draws, bottom: Draws) -> Draws:
     with np.errstate(divide="ignore", invalid="ignore"):
         return np.where(bottom == 0, np.nan, top / bottom)

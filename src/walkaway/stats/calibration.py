@@ -7,8 +7,7 @@ import numpy as np
 import pandas as pd
 
 from walkaway.stats.bootstrap import Estimate
-from walkaway.stats.pass_rates import Trials, mean_difference, rates, shared_tasks
-from walkaway.stats.permutations import Chance, shuffled_totals
+from walkaway.stats.pass_rates import Chance, Trials, mean_difference, rates, shared_tasks, shuffled_totals
 
 EDGES = (0.0, 0.2, 0.4, 0.6, 0.8, 1.0)
 

@@ -8,7 +8,7 @@ import pandas as pd
 
 from walkaway.core.errors import InputError
 from walkaway.core.settings.bounds import Criteria
-from walkaway.stats.bootstrap import CRITERION_LEVEL, Estimate, Resampler
+from walkaway.stats.bootstrap import CRITERION_LEVEL, Estimate, Resampler, high_end, low_end
 from walkaway.stats.comparison import on_shared_probes
 from walkaway.stats.criteria.assessment import Bounded, bounded_figures
 from walkaway.stats.labelled_probes import LabelledProbes
@@ -36,7 +36,7 @@ class Change:
     @property
     def is_harmless(self) -> bool:
         """Whether a step back as large as the margin is ruled out."""
-        return self.change is not None and self.change.high is not None and self.change.high <= self.margin
+        return high_end(self.change) <= self.margin
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -110,13 +110,11 @@ def _assess(old: Bounded, new: Bounded, level: float, is_complete: bool) -> Chan
 
 
 def _status(change: Estimate | None, corrected: Estimate | None, margin: float) -> Answer:
-    if change is None or change.low is None or change.high is None:
-        return "inconclusive"
-    if -margin <= change.low and change.high <= margin:
+    if -margin <= low_end(change) and high_end(change) <= margin:
         return "equivalent"
-    if corrected is not None and corrected.low is not None and corrected.low > _DUST:
+    if low_end(corrected) > _DUST:
         return "worse"
-    if corrected is not None and corrected.high is not None and corrected.high < -_DUST:
+    if high_end(corrected) < -_DUST:
         return "better"
     return "inconclusive"
 

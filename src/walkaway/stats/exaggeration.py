@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from walkaway.stats.bootstrap import Draws, Estimate, Resampler
+from walkaway.stats.bootstrap import Draws, Estimate, Resampler, low_end
 from walkaway.stats.marginal import marginal_means, marginal_probes
 
 _GESTURE = (
@@ -40,7 +40,7 @@ class Sign:
 
     @property
     def is_exaggerated(self) -> bool:
-        return self.excess is not None and self.excess.low is not None and self.excess.low > 0
+        return low_end(self.excess) > 0
 
 
 def measure_exaggeration(

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from walkaway.core.turns import DEPTH
-from walkaway.stats.bootstrap import CRITERION_LEVEL, Draws, Estimate, Resampler, ratio
+from walkaway.stats.bootstrap import CRITERION_LEVEL, Draws, Estimate, Resampler, low_end, ratio
 from walkaway.stats.groups import group_means
 from walkaway.stats.marginal import has_spot_probes, marginal_means, marginal_probes
 
@@ -34,8 +34,7 @@ class Figures:
 
     @property
     def can_track(self) -> bool:
-        covariance = Estimate.of(self.real_covariance, CRITERION_LEVEL)
-        return covariance is not None and covariance.low is not None and covariance.low > 0
+        return low_end(Estimate.of(self.real_covariance, CRITERION_LEVEL)) > 0
 
 
 def exit_probes(frame: pd.DataFrame) -> pd.DataFrame:

@@ -61,12 +61,7 @@ def measure_look_ahead(turns: pd.DataFrame, resampler: Resampler) -> LookAhead:
     both = _with_depths(turns).dropna(subset=["depth", "other_depth"])
     shift = both["other_depth"] - both["depth"]
     means = group_means(both, shift, resampler)
-    conversations = means.conversations
-    one_sided = clustered_p(
-        conversations["value"].to_numpy(),
-        conversations["is_buyer"].to_numpy(dtype=bool),
-        resampler.cluster_codes(conversations),
-    )
+    one_sided = clustered_p(means.conversations, resampler)
     return LookAhead(
         turns=len(both),
         lost_turns=len(turns) - len(both),

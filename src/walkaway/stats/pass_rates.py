@@ -1,16 +1,34 @@
 """Scores over a benchmark's tasks. There are often only a few dozen, where a bootstrap is too sure of itself."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from math import comb, sqrt
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 from scipy import stats
 
 from walkaway.stats.bootstrap import Estimate
 
+SHUFFLES = 10_000
+
 # For each task, whether each of its trials succeeded.
 Trials = Mapping[str, Sequence[bool]]
+
+
+@dataclass(frozen=True)
+class Chance:
+    """How large a figure would be if the sides did not differ."""
+
+    usual: float  # the median
+    most: float  # the 95th percentile
+    p_value: float
+
+    @classmethod
+    def of(cls, draws: NDArray[np.float64]) -> "Chance":
+        """`draws` holds the observed figure, then one for each shuffle."""
+        most = np.quantile(draws[1:], 0.95, method="higher")
+        return cls(float(np.median(draws[1:])), float(most), float(np.mean(draws >= draws[0] - 1e-9)))
 
 
 def rates(trials: Trials, tasks: Sequence[str]) -> np.ndarray:
@@ -70,3 +88,20 @@ def _share(values: Sequence[float], most_draws: int) -> Estimate:
     return Estimate(
         estimate, max(0.0, min(centre - reach, estimate)), min(1.0, max(centre + reach, estimate))
     )
+
+
+def shuffled_totals(
+    sides: Sequence[Trials], tasks: Sequence[str], weights: NDArray[np.float64]
+) -> NDArray[np.float64]:
+    """Weighted sums of the tasks' success rates: as observed, then after each shuffle.
+
+    A shuffle deals each task's trials out again among the sides that made them.
+    `weights` has a row for each task and a column for each sum. The result is by draw, side and sum.
+    """
+    random = np.random.default_rng(0)
+    totals = np.zeros((1 + SHUFFLES, len(sides), weights.shape[1]))
+    for task, weight in zip(tasks, weights, strict=True):
+        attempts, won = (np.array([count(side[task]) for side in sides]) for count in (len, sum))
+        dealt = random.multivariate_hypergeometric(attempts, int(won.sum()), size=SHUFFLES)
+        totals += (np.vstack([won, dealt]) / attempts)[:, :, None] * weight
+    return totals

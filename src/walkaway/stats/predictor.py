@@ -30,18 +30,27 @@ def predict_depth(probes: pd.DataFrame, buyer_share: float | None, seed: int) ->
     depth = probes["real_depth"].to_numpy(dtype=float)
     is_labelled = ~np.isnan(depth)
     predicted = np.full(len(probes), np.nan)
-    if is_labelled.any():
-        features = _features(probes)
-        weights = outcome_weights(probes["is_buyer"].to_numpy(dtype=bool), is_labelled, buyer_share)
-        folds = assign_folds(probes, seed)
-        for fold in range(FOLDS):
-            train, held_out = is_labelled & (folds != fold), folds == fold
-            if train.any() and held_out.any():
-                check = train & (folds == (fold + 1) % FOLDS)
-                penalty = _best_penalty(features, depth, weights, train & ~check, check)
-                predicted[held_out] = _fit(features, depth, weights, train, penalty).predict(
-                    features[held_out]
-                )
+    if not is_labelled.any():
+        return pd.Series(predicted, index=probes.index)
+    features = _features(probes)
+    weights = outcome_weights(probes["is_buyer"].to_numpy(dtype=bool), is_labelled, buyer_share)
+    folds = assign_folds(probes, seed)
+
+    def predict(train: NDArray[np.bool_], rows: NDArray[np.bool_], penalty: float) -> Any:
+        model = Ridge(alpha=penalty, solver="lsqr", tol=1e-3)
+        return model.fit(features[train], depth[train], weights[train]).predict(features[rows])
+
+    def best_penalty(train: NDArray[np.bool_], check: NDArray[np.bool_]) -> float:
+        if not train.any() or not check.any():
+            return _PENALTIES[-1]
+        errors = [weights[check] @ (predict(train, check, size) - depth[check]) ** 2 for size in _PENALTIES]
+        return _PENALTIES[np.argmin(errors)]
+
+    for fold in range(FOLDS):
+        train, held_out = is_labelled & (folds != fold), folds == fold
+        if train.any() and held_out.any():
+            check = train & (folds == (fold + 1) % FOLDS)
+            predicted[held_out] = predict(train, held_out, best_penalty(train & ~check, check))
     return pd.Series(predicted, index=probes.index)
 
 
@@ -62,33 +71,6 @@ def assign_folds(probes: pd.DataFrame, seed: int) -> NDArray[np.int64]:
     dealt = has_bought.sample(frac=1, random_state=np.random.default_rng(seed)).sort_values(kind="stable")
     folds: NDArray[np.int64] = clusters.map(pd.Series(np.arange(len(dealt)) % FOLDS, dealt.index)).to_numpy()
     return folds
-
-
-def _best_penalty(
-    features: Any,
-    depth: NDArray[np.float64],
-    weights: NDArray[np.float64],
-    train: NDArray[np.bool_],
-    check: NDArray[np.bool_],
-) -> float:
-    if not train.any() or not check.any():
-        return _PENALTIES[-1]
-
-    def error(penalty: float) -> float:
-        predicted = _fit(features, depth, weights, train, penalty).predict(features[check])
-        return float(weights[check] @ (predicted - depth[check]) ** 2)
-
-    return min(_PENALTIES, key=error)
-
-
-def _fit(
-    features: Any,
-    depth: NDArray[np.float64],
-    weights: NDArray[np.float64],
-    rows: NDArray[np.bool_],
-    penalty: float,
-) -> Ridge:
-    return Ridge(alpha=penalty, solver="lsqr", tol=1e-3).fit(features[rows], depth[rows], weights[rows])
 
 
 def _features(probes: pd.DataFrame) -> Any:

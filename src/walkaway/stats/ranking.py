@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import combinations
 from typing import Literal, TypeVar
 
-from walkaway.stats.bootstrap import Estimate
+from walkaway.stats.bootstrap import Estimate, high_end, low_end
 
 Answer = Literal["holds", "changes", "unsettled"]
 Score = TypeVar("Score")
@@ -53,9 +53,7 @@ def rank_agents(
 
 def clear_sign(figure: Estimate | None) -> int:
     """Zero unless the whole interval lies on one side."""
-    if figure is None or figure.low is None or figure.high is None:
-        return 0
-    return (figure.low > 1e-12) - (figure.high < -1e-12)
+    return (low_end(figure) > 1e-12) - (high_end(figure) < -1e-12)
 
 
 def _answer(differences: list[Estimate | None]) -> Answer:

@@ -9,9 +9,8 @@ import numpy as np
 from scipy import stats
 
 from walkaway.stats.bootstrap import Estimate
-from walkaway.stats.holm import ALPHA, holm
-from walkaway.stats.pass_rates import Trials, mean_difference, rates, shared_tasks
-from walkaway.stats.permutations import Chance, shuffled_totals
+from walkaway.stats.pass_rates import Chance, Trials, mean_difference, rates, shared_tasks, shuffled_totals
+from walkaway.stats.significance import ALPHA, holm
 
 NOTABLE = 0.09  # what a change of simulator alone did to a score in arXiv:2601.17087
 _POWER = 0.8

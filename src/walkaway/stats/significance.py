@@ -1,18 +1,28 @@
-"""One-sided tests of Δ > 0."""
+"""Tests of significance, and the correction for making several."""
+
+from collections.abc import Mapping
+from typing import TypeVar
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 from scipy import stats
 from statsmodels.regression.linear_model import OLS
+from statsmodels.stats.multitest import multipletests
 
+from walkaway.stats.bootstrap import Resampler
+
+ALPHA = 0.05
 SHUFFLES = 20_000
 _CELLS_AT_ONCE = 2**21
+
+Key = TypeVar("Key")
 
 
 def permutation_p(
     values: NDArray[np.float64], is_buyer: NDArray[np.bool_], seed: int = 0, shuffles: int = SHUFFLES
 ) -> float | None:
-    """The paper's test: shuffle the outcomes across conversations."""
+    """The paper's test of Δ > 0: shuffle the outcomes across conversations."""
     non_buyers = int((~is_buyer).sum())
     if not 0 < non_buyers < len(values):
         return None
@@ -30,17 +40,25 @@ def permutation_p(
     return (1 + as_large) / (1 + shuffles)
 
 
-def clustered_p(
-    values: NDArray[np.float64], is_buyer: NDArray[np.bool_], clusters: NDArray[np.intp]
-) -> float | None:
-    """By regression on the outcome, with errors clustered by customer."""
-    groups = [values[is_buyer], values[~is_buyer]]
-    if min(len(set(clusters[is_buyer])), len(set(clusters[~is_buyer]))) < 2 or all(
-        np.ptp(g) < 1e-12 for g in groups
-    ):
+def clustered_p(conversations: pd.DataFrame, resampler: Resampler) -> float | None:
+    """Of Δ > 0, by regressing each conversation's `value` on the outcome, with errors clustered by customer."""
+    values, is_buyer = conversations["value"].to_numpy(), conversations["is_buyer"].to_numpy(dtype=bool)
+    clusters, outcomes = resampler.cluster_codes(conversations), (is_buyer, ~is_buyer)
+    if any(len(set(clusters[rows])) < 2 for rows in outcomes):
+        return None
+    if all(np.ptp(values[rows]) < 1e-12 for rows in outcomes):
         return None
     design = np.column_stack([np.ones(len(values)), ~is_buyer])
     fit = OLS(values, design).fit(cov_type="cluster", cov_kwds={"groups": clusters})
     if not fit.bse[1] > 1e-12:
         return None
     return float(stats.t.sf(fit.tvalues[1], len(set(clusters)) - 1))
+
+
+def holm(p_values: Mapping[Key, float | None]) -> dict[Key, float]:
+    """Holm's correction, over those of a family's tests that could be made."""
+    tested = {key: p_value for key, p_value in p_values.items() if p_value is not None}
+    if not tested:
+        return {}
+    corrected = multipletests(list(tested.values()), method="holm")[1]
+    return dict(zip(tested, map(float, corrected), strict=True))

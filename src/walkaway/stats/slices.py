@@ -10,7 +10,7 @@ from scipy import stats
 from statsmodels.regression.linear_model import OLS
 
 from walkaway.stats.bootstrap import Draws, Estimate, Resampler, ratio
-from walkaway.stats.holm import ALPHA, holm
+from walkaway.stats.significance import ALPHA, holm
 from walkaway.stats.slice_groups import Unusable, as_text, group_values
 
 FEWEST_CUSTOMERS = 10  # of one outcome in one group; below it, clustered errors are too small

@@ -10,8 +10,8 @@ from scipy.stats import fisher_exact
 
 from walkaway.core.turns import TACTICS
 from walkaway.stats.bootstrap import Estimate, Resampler, ratio
-from walkaway.stats.holm import ALPHA, holm
 from walkaway.stats.predictor import outcome_weights
+from walkaway.stats.significance import ALPHA, holm
 
 _REWARDING_SIGN = {"resisting": -1, "considering": 1}
 _FEWEST_FOR_INTERVAL = 10  # customers

@@ -8,7 +8,7 @@ import pandas as pd
 
 from walkaway.core.settings.bounds import Criteria
 from walkaway.stats.bias import OUTCOMES
-from walkaway.stats.bootstrap import Estimate, Resampler
+from walkaway.stats.bootstrap import Estimate, Resampler, low_end
 from walkaway.stats.criteria.assessment import Assessment, assess, bounded_figures
 from walkaway.stats.labelled_probes import LabelledProbes
 
@@ -61,8 +61,7 @@ def judge(
         conversations_needed=conversations_to_decide(assessed, confirming)
         if verdict == "inconclusive"
         else None,
-        is_marginal_realism_trap=statuses.get("marginal_bias") == "pass"
-        and bool(delta and delta.low and delta.low > 0),
+        is_marginal_realism_trap=statuses.get("marginal_bias") == "pass" and low_end(delta) > 0,
         blind_delta=Estimate.of(figures.blind_delta),
         reference_delta=Estimate.of(figures.reference_delta),
         excess_delta=Estimate.of(figures.excess_delta),

@@ -6,8 +6,8 @@ from walkaway.report.sections.breakdown_sections import style_table
 from walkaway.stats.calibration import Bin, Calibration
 from walkaway.stats.formatting import interval, p_phrase, p_text, percent, points, signed
 from walkaway.stats.group_gaps import FEWEST_CLUSTERS
-from walkaway.stats.holm import ALPHA
 from walkaway.stats.ranking import clear_sign
+from walkaway.stats.significance import ALPHA
 from walkaway.workflows.scores.people import AgainstPeople
 
 _GROUPS_DRAWN = 6

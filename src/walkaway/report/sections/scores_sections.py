@@ -1,4 +1,4 @@
-"""Each result file's score and faults. No score stands without its simulator."""
+"""Each result file's score and faults, and how far the simulator moves it. No score stands without its simulator."""
 
 from collections.abc import Sequence
 
@@ -19,8 +19,8 @@ from walkaway.report.drawing import AS_PERCENT, Figure, draw_intervals
 from walkaway.report.sections.calibration_sections import against_people
 from walkaway.report.sections.ranking_sections import ranking_answer, ranking_table
 from walkaway.report.sections.run_sections import json_details
-from walkaway.report.sections.sensitivity_sections import across_simulators, describe_limits, describe_spread
-from walkaway.stats.formatting import percent, share_interval
+from walkaway.stats.formatting import interval, p_phrase, p_text, percent, points, share_interval
+from walkaway.stats.sensitivity import NOTABLE, Sensitivity
 from walkaway.workflows.scores.scores_result import Run, ScoresResult
 
 _FAULTS = {"early_stop": "Early stop", "empty_turn": "Empty turn", "agent_voice": "Agent's voice"}
@@ -58,9 +58,9 @@ def without_file_names(result: ScoresResult) -> Blocks:
         for sensitivity in benchmark.sensitivity:
             scores = " and ".join(map(percent, sorted(sensitivity.pass_hat_1.values())))
             yield Text(
-                f"Under different simulators, one agent scores {scores}. {describe_spread(sensitivity)}"
+                f"Under different simulators, one agent scores {scores}. {_describe_spread(sensitivity)}"
             )
-            yield Text(describe_limits(sensitivity))
+            yield Text(_describe_limits(sensitivity))
         if benchmark.ranking:
             yield ranking_answer(benchmark.ranking)
 
@@ -96,7 +96,7 @@ def higher_k(result: ScoresResult) -> Blocks:
 def benchmarks(result: ScoresResult) -> Blocks:
     for benchmark in result.benchmarks:
         for sensitivity in benchmark.sensitivity:
-            yield from across_simulators(sensitivity)
+            yield from _across_simulators(sensitivity)
         if benchmark.ranking:
             yield Heading("The agents' ranking")
             yield finding(ranking_answer(benchmark.ranking))
@@ -145,3 +145,61 @@ def not_measured(result: ScoresResult) -> Blocks:
 def files(result: ScoresResult) -> Blocks:
     paths = [run.file for run in result.runs]
     yield json_details("Files and versions", {"files": paths, "versions": result.versions})
+
+
+def _across_simulators(sensitivity: Sensitivity) -> Blocks:
+    yield Heading("One agent, several simulators")
+    lead = f"{_describe_range(sensitivity)} {_describe_spread(sensitivity)}"
+    yield finding(Text(lead=lead), Text(_describe_limits(sensitivity)))
+    rows: list[list[str | int]] = []
+    for pair in sensitivity.pairs:
+        figures = (
+            interval(pair.difference, 100, 1),
+            pair.tasks_higher,
+            pair.tasks_lower,
+            p_text(pair.holm_p),
+        )
+        rows.append([f"{pair.second} − {pair.first}", *figures])
+    header = ["Simulators, paired by task", "Points, 95% interval", "Tasks higher", "Tasks lower", "p, Holm"]
+    yield Table(header, rows)
+    yield Caption("Each interval stands alone. The p-values are corrected for the number of pairs.")
+    tasks = [
+        [task, *(percent(rate, 0) for rate in (*rates, max(rates) - min(rates)))]
+        for task, *rates in zip(sensitivity.tasks, *sensitivity.rates.values(), strict=True)
+    ]
+    yield Details("Success, task by task", [Table(["Task", *sensitivity.rates, "Highest − lowest"], tasks)])
+
+
+def _describe_range(sensitivity: Sensitivity) -> str:
+    scores = sensitivity.pass_hat_1
+    lowest, *_, highest = sorted(scores, key=scores.__getitem__)
+    low, high = (f"{percent(scores[name])} ({name})" for name in (lowest, highest))
+    return f"Under {len(sensitivity.rates)} simulators, {sensitivity.agent} scores from {low} to {high}."
+
+
+def _describe_spread(sensitivity: Sensitivity) -> str:
+    answer = "exceeds" if sensitivity.exceeds_noise else "is not shown to exceed"
+    p_value = p_phrase(sensitivity.chance.p_value)
+    return f"That spread of {points(sensitivity.spread)} {answer} the noise between trials ({p_value})."
+
+
+def _describe_limits(sensitivity: Sensitivity) -> str:
+    tasks, needed, noise = len(sensitivity.tasks), sensitivity.tasks_needed, sensitivity.trial_noise
+    is_few = needed is None or tasks < needed
+    lines = [
+        f"It rests on {'only ' * is_few}{tasks:,} task{'s' * (tasks > 1)}, each worth {points(1 / tasks)}.",
+        f"If the simulator made no difference, the spread would usually be {points(sensitivity.chance.usual)}, "
+        f"and up to {points(sensitivity.chance.most)}.",
+        "With one trial of a task, that noise is not seen directly: it comes from taking the files as reruns of "
+        "one another."
+        if noise is None
+        else f"A rerun moves one pass^1 by about {points(noise)} (a standard deviation).",
+    ]
+    if is_few and needed:
+        lines.append(
+            f"To show a difference of {100 * NOTABLE:.0f} points between two of them four times in five would take "
+            f"about {needed:,} tasks, or more trials."
+        )
+    if not sensitivity.exceeds_noise:
+        lines.append("This is no evidence that the simulator does not matter.")
+    return " ".join(lines)

@@ -1,6 +1,6 @@
 """The criterion on the part of Δ that could be avoided."""
 
-from walkaway.stats.bootstrap import CRITERION_LEVEL, Estimate
+from walkaway.stats.bootstrap import CRITERION_LEVEL, Estimate, high_end
 from walkaway.stats.criteria.criterion import Criterion
 from walkaway.stats.labelled_probes import Figure, LabelledProbes
 
@@ -8,7 +8,7 @@ from walkaway.stats.labelled_probes import Figure, LabelledProbes
 def measure(probes: LabelledProbes) -> Figure:
     figures = probes.figures
     blind = Estimate.of(figures.blind_delta - figures.reference_delta, CRITERION_LEVEL)
-    is_lax = blind is not None and blind.high is not None and blind.high <= probes.bounds["excess_delta"]
+    is_lax = high_end(blind) <= probes.bounds["excess_delta"]
     return Figure(figures.excess_delta, "even a blind simulator would pass" if is_lax else None)
 
 
