@@ -50,10 +50,8 @@ def prepare_job(
     except ValueError as error:
         raise InputError(f"--as-of: {error}") from None
     job = job_for(load_settings(config), logs, payments, profiles, workspace)
-    retention, needed = (
-        job.settings.privacy.retention_days,
-        job.settings.nightly.days + job.settings.outcomes.window_days,
-    )
+    retention = job.settings.privacy.retention_days
+    needed = job.settings.nightly.days + job.settings.outcomes.window_days
     if is_nightly and retention is not None and retention < needed:
         raise InputError(
             f"privacy.retention_days would erase part of the nightly window, which needs {needed:g} days."

@@ -1,9 +1,11 @@
 """A run's caps. A call reserves the most that it can cost before it leaves, so those in flight cannot overshoot."""
 
 import asyncio
+from collections.abc import Awaitable, Callable
 
 from walkaway.core.errors import RunError
 from walkaway.core.settings.spending import BudgetSettings
+from walkaway.llm.calls import Reply
 from walkaway.llm.usage import show_cost
 
 
@@ -20,7 +22,15 @@ class Budget:
         self._settled = asyncio.Event()
         self._reached: str | None = None
 
-    async def reserve(self, most: float = 0) -> None:
+    async def counted(self, send: Callable[[], Awaitable[Reply]]) -> Reply:
+        """Make a call that counts towards `max_calls` alone."""
+        await self.reserve(0)
+        try:
+            return await send()
+        finally:
+            self.settle(0, 0)
+
+    async def reserve(self, most: float) -> None:
         """Each reservation needs a `settle`. At the cap it raises, but only once every call has come back."""
         while not self._reached:
             cap = self._cap_in_the_way(most)
@@ -36,7 +46,7 @@ class Budget:
                 self._reached = cap
         raise RunError(f"The run stopped at its cap, [budget] {self._reached}. {self._way_on()}")
 
-    def settle(self, most: float = 0, cost: float = 0) -> None:
+    def settle(self, most: float, cost: float) -> None:
         self._in_flight -= 1
         self._reserved = self._reserved - most if self._in_flight else 0.0
         self._spent += cost

@@ -36,11 +36,7 @@ class Batch:
 
     def asker(self, model: Model, conversation_ids: Sequence[str], is_fresh: bool = False) -> Ask:
         """`model` behind the cache. A fresh asker passes the cache by, and replaces what it held."""
-
-        async def ask(request: Request) -> Reply:
-            return await self.dispatcher.ask(self, model, request, conversation_ids, is_fresh)
-
-        return ask
+        return lambda request: self.dispatcher.ask(self, model, request, conversation_ids, is_fresh)
 
 
 class Dispatcher:

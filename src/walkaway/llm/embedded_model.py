@@ -3,6 +3,7 @@
 import asyncio
 import os
 import secrets
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -115,10 +116,8 @@ def _parameters(file: Path, name: str, key: str) -> Any:
 
 def _usable_cpus() -> int:
     count = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    try:
+    with suppress(OSError, ValueError):
         # A container sees all its host's CPUs, and threads beyond its quota only wait on each other.
         quota, period = Path("/sys/fs/cgroup/cpu.max").read_text().split()
         count = min(count, int(quota) // int(period))
-    except (OSError, ValueError):
-        pass
     return max(1, min(count, _MOST_THREADS))

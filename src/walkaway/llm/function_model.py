@@ -33,11 +33,7 @@ class FunctionModel:
 
     async def complete(self, request: Request) -> Reply:
         async with self._slots:
-            await self.budget.reserve()
-            try:
-                return await self._reply(request)
-            finally:
-                self.budget.settle()
+            return await self.budget.counted(lambda: self._reply(request))
 
     async def close(self) -> None:
         """Whatever the callable opened is its own to close."""
@@ -100,16 +96,12 @@ def _import_callable(name: str) -> Callable[..., Any]:
         function: Callable[..., Any] = attrgetter(attribute)(module)
     except AttributeError:
         raise InputError(f"Cannot import the callable {name}: {module_name} has no {attribute!r}.") from None
-    if not _takes_two_arguments(function):
-        raise InputError(f"{name} must be a function that takes two arguments: the messages and the profile.")
-    return function
-
-
-def _takes_two_arguments(function: Callable[..., Any]) -> bool:
     try:
         inspect.signature(function).bind([], {})
     except TypeError:
-        return False
+        raise InputError(
+            f"{name} must be a function that takes two arguments: the messages and the profile."
+        ) from None
     except ValueError:
-        return True  # Compiled functions may have no signature to check.
-    return True
+        pass  # Compiled functions may have no signature to check.
+    return function

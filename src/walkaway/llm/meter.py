@@ -35,19 +35,12 @@ class Meter:
         if self._requests:
             await self._requests.take(1)
         if self._prices is None:
-            reply = await self._counted(send)
+            reply = await self._budget.counted(send)
         else:
             reply = await self._charged(request, is_capped, send, self._prices)
         if self._tokens:
             self._tokens.add(max(0, (reply.prompt_tokens or 0) + (reply.completion_tokens or 0) - tokens))
         return reply
-
-    async def _counted(self, send: Send) -> Reply:
-        await self._budget.reserve()
-        try:
-            return await send()
-        finally:
-            self._budget.settle()
 
     async def _charged(self, request: Request, is_capped: bool, send: Send, prices: Prices) -> Reply:
         if prices.output and not is_capped:

@@ -1,7 +1,6 @@
 """One HTTP exchange with a chat endpoint, with nothing taken from OPENAI_* variables."""
 
 import asyncio
-import ipaddress
 import json
 import os
 from typing import Any
@@ -11,6 +10,7 @@ import aiohttp
 import httpx2
 import openai
 
+from walkaway.core.addresses import is_loopback
 from walkaway.core.errors import InputError
 from walkaway.core.settings.models import ModelSettings
 from walkaway.llm.calls import Reply
@@ -48,7 +48,7 @@ class Transport:
                 limits=httpx2.Limits(max_connections=0, keepalive_expiry=30),
                 # A redirect, or a proxy for a local address, would send customers' words elsewhere.
                 follow_redirects=False,
-                trust_env=not _is_local(base_url),
+                trust_env=not is_loopback(urlsplit(base_url).hostname or ""),
             ),
         )
 
@@ -97,11 +97,3 @@ def read_key(settings: ModelSettings, name: str) -> str | None:
     if not (key.isascii() and key.isprintable()):
         raise InputError(f"The environment variable {shown} holds characters that no key has.")
     return key
-
-
-def _is_local(base_url: str) -> bool:
-    host = urlsplit(base_url).hostname or ""
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"

@@ -8,9 +8,6 @@ from pathlib import Path
 
 from walkaway.core.errors import InputError, RunError
 
-# huggingface_hub reads this once, on import, which is why it is imported inside the functions below.
-os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-
 
 def fetch(weights: str, patterns: Sequence[str], optional: Sequence[str] = ()) -> Path:
     """The folder that holds a file for each glob in `patterns`. `weights` is that folder, or a hub name.

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from walkaway.core.turns import SimulatedTurn, Situation
-from walkaway.llm.calls import Ask, Model, Reply, Request
+from walkaway.llm.calls import Ask, Model
 from walkaway.simulators.fitting.cross_fit import Fit
 from walkaway.simulators.fitting.real_replies import RealReply
 
@@ -54,11 +54,7 @@ def sources_of(replies: Iterable[RealReply]) -> tuple[str, ...]:
 
 def quoting(ask: Ask, quotes: tuple[str, ...]) -> Ask:
     """Erasing one of these conversations must find the calls that were shown its words."""
-
-    async def ask_quoting(request: Request) -> Reply:
-        return await ask(replace(request, quotes=quotes))
-
-    return ask_quoting
+    return lambda request: ask(replace(request, quotes=quotes))
 
 
 def last_turns(situation: Situation, count: int | None) -> Situation:

@@ -146,11 +146,9 @@ def _after_examples(examples: Sequence[RealReply], situation: Situation) -> Situ
     """As earlier exchanges, the nearest last: a small model follows those far better than a list."""
     turns = []
     for example in reversed(examples):
-        cue = (
-            example.agent_turn[-_CUE:].split(" ", 1)[-1]
-            if len(example.agent_turn) > _CUE
-            else example.agent_turn
-        )
+        cue = example.agent_turn
+        if len(cue) > _CUE:
+            cue = cue[-_CUE:].split(" ", 1)[-1]
         turns += [Turn("agent", cue or OPENING), Turn("customer", str(example.text))]
     if not situation.prefix or situation.prefix[0].speaker == "customer":
         turns.append(Turn("agent", OPENING))

@@ -39,8 +39,11 @@ class PromptedSimulator:
         draw, reminder, was_out_of_role = 0, "", False
         while True:
             system = self._template.render(shown, self._tokens, more)
+            messages = turned_round(system, () if self._template.places_history else shown.prefix, reminder)
+            # Flipping a high bit keeps the second seed in range, and clear of the neighbouring probes' seeds.
+            request = Request(messages, self._temperature, max_tokens, seed ^ (draw << 30), draw=draw)
             try:
-                reply = await ask(self._request(system, shown, reminder, max_tokens, seed, draw))
+                reply = await ask(request)
             except CallFailed:
                 turn = SimulatedTurn("lost", lost_reason="call_failed")
                 break
@@ -62,13 +65,6 @@ class PromptedSimulator:
             is_cleaned=turn.is_cleaned or was_out_of_role,
             dropped_turns=len(situation.prefix) - len(shown.prefix),
         )
-
-    def _request(
-        self, system: str, shown: Situation, reminder: str, max_tokens: int, seed: int, draw: int
-    ) -> Request:
-        messages = turned_round(system, () if self._template.places_history else shown.prefix, reminder)
-        # Flipping a high bit keeps the second seed in range, and clear of the neighbouring probes' seeds.
-        return Request(messages, self._temperature, max_tokens, seed ^ (draw << 30), draw=draw)
 
     def _read(self, reply: Reply, prefix: tuple[Turn, ...]) -> SimulatedTurn:
         if reply.status != "answered":

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import takewhile
 
 from walkaway.core.turns import SimulatedTurn, Speaker, Turn
 from walkaway.simulators.tokens import Tokens
@@ -69,12 +70,7 @@ def _answer_in(script: Sequence[Turn], prefix: Sequence[Turn]) -> list[str]:
         pairs = zip(script[:length], prefix[-length:], strict=True)
         if all(line.speaker == turn.speaker and repeats(line.text, turn) for line, turn in pairs):
             replayed = length
-    answer = []
-    for line in script[replayed:]:
-        if line.speaker == "agent":
-            break
-        answer.append(line.text)
-    return answer
+    return [line.text for line in takewhile(lambda line: line.speaker == "customer", script[replayed:])]
 
 
 def _unquoted(text: str) -> str:

@@ -10,9 +10,9 @@ from walkaway.llm.embedded_model import EmbeddedModel
 from walkaway.workflows.participants import Participants
 
 _PACKAGES = (
-    "walkaway prefect duckdb pyarrow pandas numpy scipy statsmodels scikit-learn openai great-expectations"
+    "walkaway prefect duckdb pyarrow pandas numpy scipy statsmodels scikit-learn openai great-expectations "
+    "xllamacpp onnxruntime"
 )
-_RUNTIMES = "xllamacpp onnxruntime"
 
 
 def describe_run(job: Job, participants: Participants) -> dict[str, Any]:
@@ -40,8 +40,7 @@ def describe_run(job: Job, participants: Participants) -> dict[str, Any]:
 
 
 def versions() -> dict[str, str]:
-    packages = f"{_PACKAGES} {_RUNTIMES}".split()
-    return {"python": platform.python_version(), **{name: version(name) for name in packages}}
+    return {"python": platform.python_version(), **{name: version(name) for name in _PACKAGES.split()}}
 
 
 def _describe(model: Model | None, is_stand_in: bool = False) -> dict[str, Any]:

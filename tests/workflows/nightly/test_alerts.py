@@ -6,8 +6,7 @@ from benchmarks import alert_rates
 from tests.builders import START, at, chat, loaded
 from walkaway.stats.bootstrap import Estimate
 from walkaway.workflows.audit.night_result import Night
-from walkaway.workflows.nightly.alerts import review_night
-from walkaway.workflows.nightly.staleness import stale_inputs
+from walkaway.workflows.nightly.alerts import review_night, stale_inputs
 
 
 def alerts_over(*nights):

@@ -5,13 +5,27 @@ from typing import Any
 
 from walkaway.ingestion.counts import IngestResult
 from walkaway.llm.usage import CallCounts, Usage
+from walkaway.stats.closeness import Closeness
 from walkaway.stats.comparison import Comparison
 from walkaway.store.expectation_suites import SuiteResult
 from walkaway.workflows.audit.night_result import NightReview
 from walkaway.workflows.audit.perceiver_checks import Instrument
 from walkaway.workflows.audit.simulator_result import SimulatorResult
-from walkaway.workflows.audit.swap_result import Swap
 from walkaway.workflows.probes.sample_counts import Sampled
+
+
+@dataclass(frozen=True, kw_only=True)
+class Swap(Closeness):
+    """What a swap says, beside the audit of its two simulators."""
+
+    incumbent: str  # a key of the result's `simulators`, as is `candidate`
+    candidate: str
+    incumbent_model: str  # a [models] entry, as is `model`
+    model: str
+    baseline_run_id: str | None  # None: both were audited on fresh probes
+    obstacles: list[str]  # what allows no "better" and no "equivalent"
+    verdict_reason: str
+    how_to_adopt: str
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -58,8 +58,6 @@ def save_examples(folder: Path, examples: list[Example]) -> None:
 
 def load_examples(folder: Path) -> list[Example]:
     path = folder / EXAMPLES_FILE
-    return (
-        [Example(**example) for example in json.loads(path.read_text(encoding="utf-8"))]
-        if path.exists()
-        else []
-    )
+    if not path.exists():
+        return []
+    return [Example(**example) for example in json.loads(path.read_text(encoding="utf-8"))]

@@ -17,20 +17,16 @@ def check_statistics(store: Store, run_id: str, results: Mapping[str, Bias]) -> 
     rows = []
     for again in store.records("checks/stats", run_id=run_id, simulators=list(results), stages=list(STAGES)):
         result = results[again["simulator"]]
-        deltas = [result.delta.estimate] if result.delta else []
-        deltas += [] if again["delta"] is None else [again["delta"]]
+        delta = result.delta.estimate if result.delta else None
+        disagreement = 0.0 if delta is None and again["delta"] is None else math.inf
+        if delta is not None and again["delta"] is not None:
+            disagreement = abs(delta - again["delta"])
+        accounted = result.paired_probes + result.left_probes + result.lost_probes
         rows.append(
             {
                 "id": again["simulator"],
-                "probes_unaccounted": again["probes"]
-                - result.paired_probes
-                - result.left_probes
-                - result.lost_probes,
-                "delta_disagreement": math.inf
-                if len(deltas) == 1
-                else abs(deltas[0] - deltas[1])
-                if deltas
-                else 0.0,
+                "probes_unaccounted": again["probes"] - accounted,
+                "delta_disagreement": disagreement,
                 "has_reversed_interval": any(low > high for low, high in _intervals(asdict(result))),
                 "p_value": 1.0 if result.p_value is None else result.p_value,
             }

@@ -9,7 +9,7 @@ from walkaway.store.expectation_suites import SuiteResult
 from walkaway.store.run_files import report_path
 from walkaway.store.run_records import read_provenance
 from walkaway.workflows.audit.analysis import Analysis
-from walkaway.workflows.audit.audit_result import AuditResult
+from walkaway.workflows.audit.audit_result import AuditResult, Swap
 from walkaway.workflows.audit.findings import (
     describe_exaggeration,
     describe_fit,
@@ -19,7 +19,6 @@ from walkaway.workflows.audit.findings import (
 from walkaway.workflows.audit.night_result import NightReview
 from walkaway.workflows.audit.perceiver_checks import measure_instrument
 from walkaway.workflows.audit.perceiver_notes import instrument_notes
-from walkaway.workflows.audit.swap_result import Swap
 from walkaway.workflows.context import RunContext
 from walkaway.workflows.probes.sample_counts import Sampled, what_is_missing
 

@@ -39,7 +39,7 @@ class Target(Protocol):
 
     def can_take(self, case: Case) -> bool:
         """False if the case needs the perceiver to read a language that it does not know."""
-        ...
+        return True
 
     async def answer(self, case: Case, batch: Batch) -> Output: ...
 
@@ -93,7 +93,7 @@ async def ask_for_text(model: Model, request: Request, batch: Batch) -> str:
     return text
 
 
-class _PerceiverTarget:
+class _PerceiverTarget(Target):
     def __init__(self, perceiver: Perceiver) -> None:
         self.name = "perceiver"
         self.models = [perceiver.model]
@@ -107,7 +107,7 @@ class _PerceiverTarget:
         return Output(json.dumps({name: value for name, value in fields.items() if value}), fields)
 
 
-class _SimulatorTarget:
+class _SimulatorTarget(Target):
     def __init__(self, name: str, simulator: Simulator, perceiver: Perceiver | None, seed: int) -> None:
         self.name = name
         self.models = [simulator.model, *([perceiver.model] if perceiver else [])]
@@ -132,13 +132,10 @@ class _SimulatorTarget:
         return Output(turn.text, {"status": turn.status, "stage": stage})
 
 
-class _CallableTarget:
+class _CallableTarget(Target):
     def __init__(self, name: str, version: str) -> None:
         self.name = name
-        self.models: list[Model] = [FunctionModel(name, version)]
-
-    def can_take(self, case: Case) -> bool:
-        return True
+        self.models = [FunctionModel(name, version)]
 
     async def answer(self, case: Case, batch: Batch) -> Output:
         request = Request(tuple(as_history(case.turns(ends_on_agent=False))), profile=case.profile)
@@ -148,14 +145,11 @@ class _CallableTarget:
         return Output(reply.content)
 
 
-class _EndpointTarget:
+class _EndpointTarget(Target):
     def __init__(self, name: str, model: Model, settings: TargetSettings) -> None:
         self.name = name
         self.models = [model]
         self._settings = settings
-
-    def can_take(self, case: Case) -> bool:
-        return True
 
     async def answer(self, case: Case, batch: Batch) -> Output:
         settings = self._settings

@@ -9,9 +9,8 @@ from walkaway.store.run_records import read_provenance
 from walkaway.workflows.audit.night_result import Night, NightReview
 from walkaway.workflows.audit.simulator_result import SimulatorResult
 from walkaway.workflows.context import RunContext
-from walkaway.workflows.nightly.alerts import review_night
+from walkaway.workflows.nightly.alerts import review_night, stale_inputs
 from walkaway.workflows.nightly.history import nights_to_show, read_nights, record_night, series_of
-from walkaway.workflows.nightly.staleness import stale_inputs
 from walkaway.workflows.nightly.webhook import deliver_alerts, record_alerts
 
 

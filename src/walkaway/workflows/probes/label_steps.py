@@ -3,7 +3,7 @@
 import asyncio
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -46,23 +46,22 @@ def label_steps(settings: Settings, candidate: str | None = None) -> list[LabelS
         return [_step("perceive", MAIN, partial(_label_candidate, candidate))]
     steps = [_step("perceive", MAIN, _label_all)]
     if settings.second_perceiver:
-        steps.append(_step("perceive again", SECOND, _label_again))
+        steps.append(_step("perceive again", SECOND, _label_sides))
     if settings.perceiver.look_ahead:
         steps.append(_step("look ahead", LOOK_AHEAD, _label_with_hindsight))
     return steps
 
 
 async def _label_all(probe: _ToLabel, labeller: Labeller) -> _Labels:
-    (labels, dropped), previous, tactic = await asyncio.gather(
-        labeller.label_alike(probe.prefix, list(probe.texts.values())),
+    labels, previous, tactic = await asyncio.gather(
+        _label_sides(probe, labeller),
         labeller.label(probe.prefix[:-2], probe.prefix[-2].text),
         labeller.tactic(probe.prefix),
     )
-    by_side = dict(zip(probe.texts, labels, strict=True))
-    return _Labels(by_side, dropped, {"tactic": tactic, "previous_stage": previous.stage})
+    return replace(labels, probe_context={"tactic": tactic, "previous_stage": previous.stage})
 
 
-async def _label_again(probe: _ToLabel, labeller: Labeller) -> _Labels:
+async def _label_sides(probe: _ToLabel, labeller: Labeller) -> _Labels:
     labels, dropped = await labeller.label_alike(probe.prefix, list(probe.texts.values()))
     return _Labels(dict(zip(probe.texts, labels, strict=True)), dropped)
 

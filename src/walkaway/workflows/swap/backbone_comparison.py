@@ -6,7 +6,7 @@ from walkaway.core.settings.root import Settings
 from walkaway.stats.bootstrap import Resampler
 from walkaway.stats.closeness import Closeness, compare_closeness
 from walkaway.workflows.audit.analysis import Analysis, prepared_frames
-from walkaway.workflows.audit.swap_result import Swap
+from walkaway.workflows.audit.audit_result import Swap
 from walkaway.workflows.audit.verdict_wording import title_of
 
 
