@@ -194,7 +194,7 @@ def test_answers_whose_write_failed_are_written_on_closing(store, monkeypatch):
 
 
 ENDPOINT = {"base_url": "http://127.0.0.1/v1", "model": "never-called"}
-CALLABLE = {"kind": "custom", "callable": "json:dumps", "version": "1"}
+CALLABLE = {"kind": "custom", "callable": "operator:add", "version": "1"}
 
 
 @pytest.mark.parametrize(
