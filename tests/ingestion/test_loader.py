@@ -161,6 +161,7 @@ def test_persuasion_for_good_gives_the_published_counts(public_data):
 
     settings = (ROOT / "examples" / "persuasion-for-good.toml").read_text()
     settings = settings.replace("../../shared/data", str(public_data)).replace("= 400", '= "all"')
+    settings = settings.replace('"benchmark_user', f'"{ROOT / "examples"}/benchmark_user')
     counts = counted(settings=settings).conversations
     assert (counts.read, counts.buyers, counts.non_buyers) == (1017, 545, 472)
     with loaded() as context:
