@@ -5,12 +5,20 @@ import hashlib
 import json
 import threading
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cached_property
 
-from walkaway.core.turns import Label, Turn
+from walkaway.core.turns import STAGES, Label, Turn
 from walkaway.llm.calls import Ask, CallFailed, Model, Reply, Request
 from walkaway.perceivers.encoder import Encoder
-from walkaway.perceivers.head import HEAD_VERSION, Head, examples_digest
+from walkaway.perceivers.head import HEAD_VERSION, Head, Vector, examples_digest
+
+
+@dataclass(frozen=True)
+class Reading:
+    chances: Vector  # in the order of STAGES
+    embedding: Vector  # of the customer's turn
+    encoder: str  # its name; only embeddings from one encoder can be compared
 
 
 class ClassifierModel:
@@ -35,14 +43,20 @@ class ClassifierModel:
     async def close(self) -> None:
         """Nothing is open: the head lives in memory, and is kept so that a later step need not refit it."""
 
-    def _answer(self, request: Request) -> dict[str, str]:
+    def read(self, request: Request) -> Reading:
+        """`request` comes from `stage_request`."""
         turns = {message["role"]: message["content"] for message in request.messages}
         with self._lock:
-            if self._head is None:
-                self._head = Head(self._encoder.embed)
-            if "user" in turns:
-                return {"stage": self._head.stage(turns["assistant"], turns["user"])}
-            return {"tactic": self._head.tactic(turns["assistant"])}
+            self._head = self._head or Head(self._encoder.embed)
+            chances = self._head.chances(turns["assistant"], turns["user"])
+            return Reading(chances, self._encoder.embed(turns["user"]), self._encoder.name)
+
+    def _answer(self, request: Request) -> dict[str, str]:
+        if request.purpose == "label":
+            return {"stage": STAGES[int(self.read(request).chances.argmax())]}
+        with self._lock:
+            self._head = self._head or Head(self._encoder.embed)
+            return {"tactic": self._head.tactic(request.messages[-1]["content"])}
 
 
 class EmbeddedPerceiver:
@@ -57,8 +71,7 @@ class EmbeddedPerceiver:
     async def label(self, prefix: Sequence[Turn], text: str, ask: Ask, later: Sequence[Turn] = ()) -> Label:
         if not text.strip():
             return Label(lost_reason="empty")
-        messages = (_last_agent_message(prefix), {"role": "user", "content": text})
-        stage = await _ask_for("stage", Request(messages, purpose="label"), ask)
+        stage = await _ask_for("stage", stage_request(prefix, text), ask)
         return Label(stage=stage) if stage else Label(lost_reason="call_failed")
 
     async def tactic(self, prefix: Sequence[Turn], ask: Ask) -> str | None:
@@ -66,6 +79,10 @@ class EmbeddedPerceiver:
         if not message["content"].strip():
             return None
         return await _ask_for("tactic", Request((message,), purpose="tactic"), ask)
+
+
+def stage_request(prefix: Sequence[Turn], text: str) -> Request:
+    return Request((_last_agent_message(prefix), {"role": "user", "content": text}), purpose="label")
 
 
 def _last_agent_message(prefix: Sequence[Turn]) -> dict[str, str]:

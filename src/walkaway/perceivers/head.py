@@ -83,7 +83,8 @@ class Head:
         self._ask = TextClassifier(embed, ASKS, [(row["text"], row["asks_for"]) for row in agent])
         self._tactic = TextClassifier(embed, TACTICS, [(row["text"], row["tactic"]) for row in agent])
 
-    def stage(self, agent_turn: str, customer_turn: str) -> str:
+    def chances(self, agent_turn: str, customer_turn: str) -> Vector:
+        """In the order of STAGES."""
         stages_by_reading = np.vstack([np.eye(len(STAGES)), self._bare_reply_stages(agent_turn)])
         by_sentence = self._reading.probabilities(split_sentences(customer_turn)) @ stages_by_reading
         weights = (by_sentence @ STAGE_SALIENCE) ** SALIENCE_POWER
@@ -92,7 +93,7 @@ class Head:
         # Read whole, a long turn gives its topic and drowns its decision.
         if len(customer_turn.split()) <= WHOLE_TURN_WORDS:
             scores += self._reading.probabilities([customer_turn])[0] @ stages_by_reading
-        return STAGES[int(scores.argmax())]
+        return np.asarray(scores / scores.sum())
 
     def tactic(self, agent_turn: str) -> str:
         whole, last = self._tactic.probabilities([agent_turn, split_sentences(agent_turn)[-1]])

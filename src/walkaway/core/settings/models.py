@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 
 from pydantic import Field, field_validator, model_validator
 
-from walkaway.core.settings.section import Section, Weights
+from walkaway.core.settings.section import LocalPath, Section, Weights
 
 EMBEDDED = "embedded"
 DEFAULT_WEIGHTS = "HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -62,32 +62,54 @@ class ModelSettings(Section):
         return self
 
 
+_PERCEIVER_KEYS = {
+    "llm": ("model", "guide", "look_ahead"),
+    "embedded": ("weights", "taught"),
+    "custom": ("callable", "version"),
+}
+
+
 class PerceiverSettings(Section):
-    kind: Literal["embedded", "llm"] = "embedded"
-    """`embedded` is a small English-only classifier. `llm` asks a language model; setting `model` chooses it."""
+    kind: Literal["embedded", "llm", "custom"] = "embedded"
+    """`embedded` is a small classifier that needs no key. Setting `model` chooses `llm`, and `callable` `custom`."""
     model: str | None = None
     """For `llm`: the `[models.NAME]` entry that labels the turns."""
     max_tokens: int = Field(200, ge=1)
     """For `llm`: the most tokens that a reply may have. One that is cut short is asked for again with more."""
-    weights: Weights | None = None
-    """For `embedded`: a hub name or folder of the sentence encoder, in place of the default."""
+    guide: LocalPath | None = None
+    """For `llm`: a text file with your own account of the five stages, and examples from your business."""
     look_ahead: bool = False
     """For `llm`: label real turns again with the later turns in view, to see what hindsight changes."""
+    weights: Weights | None = None
+    """For `embedded`: a hub name or folder of a sentence encoder, in place of the default ones."""
+    taught: bool | None = None
+    """For `embedded`: use what `walkaway perceiver teach` has taught it in this workspace."""
+    callable: str | None = Field(None, pattern=r"^[\w.]+:[\w.]+$")
+    """For `custom`: your own classifier, as `package.module:function`."""
+    version: str | None = Field(None, coerce_numbers_to_str=True)
+    """For `custom`: the callable's version. Change it when the code changes, so that cached labels are not reused."""
 
     @model_validator(mode="before")
     @classmethod
-    def _model_implies_llm(cls, given: Any) -> Any:
-        return {"kind": "llm", **given} if isinstance(given, dict) and given.get("model") else given
+    def _keys_imply_kind(cls, given: Any) -> Any:
+        for key, kind in (("model", "llm"), ("callable", "custom")):
+            if isinstance(given, dict) and given.get(key):
+                return {"kind": kind, **given}
+        return given
 
     @model_validator(mode="after")
     def _fits_its_kind(self) -> Self:
         if self.kind == "llm" and (not self.model or self.weights):
             raise ValueError('kind = "llm" needs model, and takes no weights')
-        if self.kind == "embedded" and self.model:
-            raise ValueError('model needs kind = "llm"')
+        if self.kind == "custom" and not (self.callable and self.version):
+            raise ValueError('kind = "custom" needs callable, and a version, which keys its cached labels')
         if self.kind == "embedded" and self.look_ahead:
             raise ValueError(
                 'look_ahead needs kind = "llm": the embedded perceiver ignores later turns, '
                 "so the check could not fail"
             )
+        for kind, keys in _PERCEIVER_KEYS.items():
+            for key in keys:
+                if getattr(self, key) and self.kind != kind:
+                    raise ValueError(f'{key} needs kind = "{kind}"')
         return self
