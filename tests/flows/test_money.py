@@ -49,11 +49,9 @@ def test_a_dry_run_changes_nothing_even_where_the_run_would_erase(server, name):
 
     before = files()
     assert command(name, "--dry-run", "--json", "--as-of", at(days=10)).json["calls"]["needed"] > 0
-    assert (
-        command(name, "--dry-run", "--json", "--as-of", at(days=100)).json["conversations"]["read"]
-        == 0
-        < stored
-    )
+    late = command(name, "--dry-run", "--json", "--as-of", at(days=100)).json
+    assert late["conversations"]["read"] == 0
+    assert f"would erase {stored} conversations" in " ".join(late["notes"])
     assert files() == before
 
 

@@ -57,7 +57,7 @@ def stored(store):
 
 def slowly(reply):
     async def respond(body):
-        await asyncio.sleep(0.01)
+        await asyncio.sleep(0.05)
         return reply
 
     return respond

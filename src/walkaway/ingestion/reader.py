@@ -1,5 +1,6 @@
 """Find the format that recognises a file, and read the file with it."""
 
+import traceback
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from itertools import chain, islice
@@ -110,5 +111,6 @@ def _blaming(name: str, file: Export) -> Iterator[None]:
             raise
         # The error's own words may quote the file, so they go in the detail.
         raise InputError(
-            f"{file}: the plug-in {name} in {FORMATS.group} failed with {type(error).__name__}.", str(error)
+            f"{file}: the plug-in {name} in {FORMATS.group} failed with {type(error).__name__}.",
+            traceback.format_exc(),
         ) from None

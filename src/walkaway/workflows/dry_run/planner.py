@@ -63,7 +63,10 @@ def _ingest(context: RunContext) -> IngestResult:
     store, job = context.store, context.job
     load = load_inputs(store, job, "gather" if job.is_nightly else "named")
     check_ingest(store)
-    erase_what_is_due(store, job)
+    if aged := erase_what_is_due(store, job):
+        load.notes.append(
+            f"The real run would erase {aged:,} conversations that are past the retention period."
+        )
     truncate(store, job)
     check_truncation(store, job.settings)
     logs = account(store, job)
