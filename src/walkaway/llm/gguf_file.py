@@ -1,8 +1,6 @@
 """Turn a Llama-architecture model in safetensors into the 8-bit GGUF file that llama.cpp reads."""
 
 import json
-import math
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +10,7 @@ from filelock import FileLock
 from numpy.typing import NDArray
 
 from walkaway.core.errors import InputError
-from walkaway.llm.weights import derived_folder, fetch, written_whole
+from walkaway.llm.weights import derived_folder, fetch, read_safetensors, written_whole
 
 # Rename it when the conversion changes, so that older results are not reused.
 _CONVERTED = "q8_0-v1.gguf"
@@ -22,7 +20,6 @@ _TENSORS = "model*.safetensors"
 _WAY_OUT = "Set weights to a .gguf file of this model, or serve it yourself and give base_url."
 
 _Q8_0 = gguf.GGMLQuantizationType.Q8_0
-_STORED_AS = {"F32": "<f4", "F16": "<f2", "BF16": "<u2"}
 # llama.cpp has each way of splitting text built in, and knows it by name.
 _PRE_TOKENIZERS = {("Digits", "ByteLevel"): "smollm", ("ByteLevel",): "gpt-2"}
 
@@ -139,7 +136,7 @@ def _add_tensors(writer: gguf.GGUFWriter, folder: Path, config: dict[str, Any]) 
     names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
     heads = {"q_proj": config["num_attention_heads"], "k_proj": config["num_key_value_heads"]}
     for file in sorted(folder.glob(_TENSORS)):
-        for name, tensor in _read_safetensors(file):
+        for name, tensor in read_safetensors(file):
             if name.endswith(".inv_freq"):  # llama.cpp computes these
                 continue
             if head_count := heads.get(name.split(".")[-2]):
@@ -156,19 +153,3 @@ def _add_tensors(writer: gguf.GGUFWriter, folder: Path, config: dict[str, Any]) 
 def _interleave_halves(tensor: NDArray[np.float32], heads: int) -> NDArray[np.float32]:
     """Transformers rotates row i of a head with row i + half; llama.cpp rotates neighbouring rows."""
     return tensor.reshape(heads, 2, -1, *tensor.shape[1:]).swapaxes(1, 2).reshape(tensor.shape)
-
-
-def _read_safetensors(file: Path) -> Iterator[tuple[str, NDArray[np.float32]]]:
-    """Read by hand because NumPy, and so the safetensors package without torch, has no bfloat16."""
-    with file.open("rb") as stream:
-        start = 8 + int.from_bytes(stream.read(8), "little")
-        if start > file.stat().st_size:
-            raise ValueError(f"{file.name} is not a safetensors file")
-        header = json.loads(stream.read(start - 8))
-    header.pop("__metadata__", None)
-    for name, entry in sorted(header.items()):
-        offset = start + entry["data_offsets"][0]
-        values = np.fromfile(file, _STORED_AS[entry["dtype"]], math.prod(entry["shape"]), offset=offset)
-        if entry["dtype"] == "BF16":
-            values = (values.astype(np.uint32) << 16).view(np.float32)
-        yield name, values.astype(np.float32, copy=False).reshape(entry["shape"])

@@ -1,12 +1,19 @@
-"""Find a model's files, in a folder or on the Hugging Face hub, and tell one set of weights from another."""
+"""Find and read a model's files, in a folder or on the Hugging Face hub, and tell one set from another."""
 
 import hashlib
+import json
+import math
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+import numpy as np
+from numpy.typing import NDArray
+
 from walkaway.core.errors import InputError, RunError
+
+_STORED_AS = {"F32": "<f4", "F16": "<f2", "BF16": "<u2", "I64": "<i8"}
 
 
 def fetch(weights: str, patterns: Sequence[str], optional: Sequence[str] = ()) -> Path:
@@ -57,6 +64,22 @@ def written_whole(target: Path) -> Iterator[Path]:
         raise RunError(f"{target} could not be written: {error.strerror or error}.") from None
     finally:
         draft.unlink(missing_ok=True)
+
+
+def read_safetensors(file: Path) -> Iterator[tuple[str, NDArray[np.float32]]]:
+    """Read by hand because NumPy, and so the safetensors package without torch, has no bfloat16."""
+    with file.open("rb") as stream:
+        start = 8 + int.from_bytes(stream.read(8), "little")
+        if start > file.stat().st_size:
+            raise ValueError(f"{file.name} is not a safetensors file")
+        header = json.loads(stream.read(start - 8))
+    header.pop("__metadata__", None)
+    for name, entry in sorted(header.items()):
+        offset = start + entry["data_offsets"][0]
+        values = np.fromfile(file, _STORED_AS[entry["dtype"]], math.prod(entry["shape"]), offset=offset)
+        if entry["dtype"] == "BF16":
+            values = (values.astype(np.uint32) << 16).view(np.float32)
+        yield name, values.astype(np.float32, copy=False).reshape(entry["shape"])
 
 
 def _missing(folder: Path, patterns: Sequence[str]) -> list[str]:

@@ -13,8 +13,10 @@ from walkaway.core.errors import InputError, WalkawayError
 from walkaway.llm.weights import fetch, fingerprint
 
 DEFAULT_ENCODER = "Xenova/all-MiniLM-L6-v2"
+MULTILINGUAL_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 TOKENIZER_FILE = "tokenizer.json"
 GRAPH_FILES = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx")  # by preference
+TENSOR_FILES = ("config.json", "model.safetensors")
 MAX_TOKENS = 128
 
 
@@ -44,16 +46,18 @@ class Encoder:
         return mean / np.linalg.norm(mean)
 
     @cached_property
-    def _files(self) -> tuple[Path, Path]:
-        """The tokenizer and the graph."""
+    def _files(self) -> list[Path]:
+        """The tokenizer, and then an ONNX graph or what one is made from."""
+        # The multilingual encoder's published graph is not quantised, and so is slower than the converted one.
+        graphs = () if self._weights == MULTILINGUAL_ENCODER else GRAPH_FILES
         failures = []
-        for graph in GRAPH_FILES:
+        for names in (*([graph] for graph in graphs), TENSOR_FILES):
             try:
-                folder = fetch(self._weights, [TOKENIZER_FILE, graph])
+                folder = fetch(self._weights, [TOKENIZER_FILE, *names])
             except WalkawayError as failure:
                 failures.append(failure)
             else:
-                return folder / TOKENIZER_FILE, folder / graph
+                return [folder / name for name in (TOKENIZER_FILE, *names)]
         raise failures[0]
 
     @cached_property
@@ -73,7 +77,11 @@ class Encoder:
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
-        file = self._files[1]
+        file = self._files[-1]
+        if file.suffix != ".onnx":
+            from walkaway.perceivers.onnx_file import as_onnx
+
+            file = as_onnx(self.name, *self._files[1:])
         try:
             return onnxruntime.InferenceSession(str(file), options, providers=["CPUExecutionProvider"])
         except Exception as error:  # its exceptions share no narrower base

@@ -1,24 +1,53 @@
-"""Write a BERT-style sentence encoder as a folder for the embedded perceiver's `weights`, without PyTorch.
-
-pip install onnx safetensors
-python examples/export_encoder.py sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2 FOLDER
-"""
+"""Turn a BERT encoder in safetensors into the 8-bit ONNX file that onnxruntime reads, without PyTorch."""
 
 import json
-import shutil
-import sys
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import onnx
-from huggingface_hub import hf_hub_download
+from filelock import FileLock
 from onnx import TensorProto, helper, numpy_helper
 from onnxruntime.quantization import quantize_dynamic
-from safetensors.numpy import load_file
+
+from walkaway.core.errors import InputError
+from walkaway.llm.weights import derived_folder, read_safetensors, written_whole
+
+# Rename it when the conversion changes, so that older results are not reused.
+_CONVERTED = "int8-v1.onnx"
 
 
-class Graph:
+def as_onnx(name: str, config: Path, tensors: Path) -> Path:
+    """The ONNX file for these weights, converted on first use."""
+    target = derived_folder([config, tensors]) / _CONVERTED
+    try:
+        with FileLock(target.with_suffix(".lock")):
+            if not target.exists():
+                with written_whole(target) as draft:
+                    _convert(json.loads(config.read_text()), tensors, draft)
+    except (ValueError, LookupError, TypeError) as error:
+        raise InputError(
+            f"{name} is not a plain BERT encoder ({type(error).__name__}: {error}). "
+            "Export it to ONNX, and set weights to the folder with model.onnx and tokenizer.json."
+        ) from None
+    return target
+
+
+def _convert(config: dict[str, Any], tensors: Path, target: Path) -> None:
+    if (config["model_type"], config["hidden_act"]) != ("bert", "gelu"):
+        raise ValueError(f"it is {config['model_type']} with {config['hidden_act']}")
+    graph = _Graph(dict(read_safetensors(tensors)), config)
+    value = graph.embeddings()
+    for number in range(config["num_hidden_layers"]):
+        value = graph.layer(value, f"encoder.layer.{number}")
+    ids = helper.make_tensor_value_info("input_ids", TensorProto.INT64, [1, "tokens"])
+    by_token = helper.make_tensor_value_info(value, TensorProto.FLOAT, [1, "tokens", config["hidden_size"]])
+    whole = helper.make_graph(graph.nodes, "encoder", [ids], [by_token], graph.constants)
+    model = helper.make_model(whole, opset_imports=[onnx.OperatorSetIdProto(version=20)], ir_version=9)
+    quantize_dynamic(model, target, per_channel=True, reduce_range=True, op_types_to_quantize=["MatMul"])
+
+
+class _Graph:
     """For one text at a time, so it needs no attention mask."""
 
     def __init__(self, weights: dict[str, Any], config: dict[str, Any]) -> None:
@@ -71,26 +100,3 @@ class Graph:
         name = f"constant{len(self.constants)}"
         self.constants.append(numpy_helper.from_array(np.asarray(value), name))
         return name
-
-
-def export(name: str, folder: Path) -> None:
-    config = json.loads(Path(hf_hub_download(name, "config.json")).read_text())
-    if (config["model_type"], config["hidden_act"]) != ("bert", "gelu"):
-        sys.exit(f"{name} is not a plain BERT model.")
-    graph = Graph(load_file(hf_hub_download(name, "model.safetensors")), config)
-    value = graph.embeddings()
-    for number in range(config["num_hidden_layers"]):
-        value = graph.layer(value, f"encoder.layer.{number}")
-    ids = helper.make_tensor_value_info("input_ids", TensorProto.INT64, [1, "tokens"])
-    by_token = helper.make_tensor_value_info(value, TensorProto.FLOAT, [1, "tokens", config["hidden_size"]])
-    whole = helper.make_graph(graph.nodes, "encoder", [ids], [by_token], graph.constants)
-    model = helper.make_model(whole, opset_imports=[onnx.OperatorSetIdProto(version=20)], ir_version=9)
-    folder.mkdir(parents=True, exist_ok=True)
-    quantize_dynamic(
-        model, folder / "model.onnx", per_channel=True, reduce_range=True, op_types_to_quantize=["MatMul"]
-    )
-    shutil.copyfile(hf_hub_download(name, "tokenizer.json"), folder / "tokenizer.json")
-
-
-if __name__ == "__main__":
-    export(sys.argv[1], Path(sys.argv[2]))
