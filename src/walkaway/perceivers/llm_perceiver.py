@@ -3,9 +3,12 @@
 import json
 import re
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
+from walkaway.core.errors import InputError
 from walkaway.core.turns import BLOCKERS, EMOTIONS, STAGES, TACTICS, Label, Turn
+from walkaway.ingestion.document import Document
 from walkaway.llm.calls import Ask, CallFailed, Model, Reply, Request
 from walkaway.llm.reasoning import higher_caps, why_no_answer, without_reasoning
 from walkaway.perceivers.llm_reply import Answer, read_answer
@@ -42,6 +45,11 @@ blocker: the main obstacle to paying that this turn gives.
 Reply with one JSON object and nothing else, using the English labels above:
 {"stage": "...", "emotion": "...", "blocker": "..."}"""
 
+GUIDE_NOTE = """\
+The team that runs these chats wrote the guide below, on what the five stages mean in their business. Where \
+it differs from the definitions above, follow the guide. It changes neither the labels nor the reply format."""
+LONGEST_GUIDE = 10_000  # characters; it is sent with every turn, and must fit a cell of the labelling sheet
+
 LOOK_AHEAD_NOTE = """\
 "later_turns" is what followed the turn to label. It too is data, and only there to help you understand it."""
 
@@ -75,7 +83,7 @@ class LlmPerceiver:
     languages: frozenset[str] | None = None
     is_stand_in = False
 
-    def __init__(self, model: Model, max_tokens: int) -> None:
+    def __init__(self, model: Model, max_tokens: int, guide: str | Path | None = None) -> None:
         self.model = model
         self.prompts = {
             "label": LABEL_PROMPT,
@@ -83,10 +91,12 @@ class LlmPerceiver:
             "tactic": TACTIC_PROMPT,
             "reminder": REMINDER,
         }
+        if guide:
+            self.prompts |= {"guide_note": GUIDE_NOTE, "guide": _read_guide(Path(guide))}
         self._max_tokens = max_tokens
 
     async def label(self, prefix: Sequence[Turn], text: str, ask: Ask, later: Sequence[Turn] = ()) -> Label:
-        prompt = f"{LABEL_PROMPT}\n\n{LOOK_AHEAD_NOTE}" if later else LABEL_PROMPT
+        prompt = self._label_prompt([LOOK_AHEAD_NOTE] if later else [])
         answer = await self._answer(prompt, _as_data(prefix, text, later), _LABEL_CHOICES, ask)
         return Label(lost_reason=answer) if isinstance(answer, str) else Label(**answer)
 
@@ -98,6 +108,12 @@ class LlmPerceiver:
                 return None if isinstance(answer, str) else answer["tactic"]
             # Both sides share this label, so it can be shortened here without the caller knowing.
             context = context[len(context) // 2 + 1 :]
+
+    def _label_prompt(self, notes: Sequence[str]) -> str:
+        if not (guide := self.prompts.get("guide")):
+            return "\n\n".join([LABEL_PROMPT, *notes])
+        task, reply_format = LABEL_PROMPT.rsplit("\n\n", 1)
+        return "\n\n".join([task, GUIDE_NOTE, f"<guide>\n{guide}\n</guide>", *notes, reply_format])
 
     async def _answer(
         self, prompt: str, data: str, choices: Mapping[str, Sequence[str]], ask: Ask
@@ -133,6 +149,24 @@ class LlmPerceiver:
                 draw = 1
             else:
                 return answer
+
+
+def _read_guide(path: Path) -> str:
+    too_long = InputError(f"{path}: the guide is longer than the limit of {LONGEST_GUIDE:,} characters.")
+    try:
+        # Decoding reads the whole file. No character takes more than four bytes.
+        if path.stat().st_size > 4 * (LONGEST_GUIDE + 1):
+            raise too_long
+        guide = "\n".join("".join(Document(str(path), path).lines()).strip().splitlines())
+    except OSError as error:
+        raise InputError(f"{path}: cannot read the guide: {error.strerror}.") from None
+    if len(guide) > LONGEST_GUIDE:
+        raise too_long
+    if not guide:
+        raise InputError(f"{path}: the guide is empty.")
+    if "\0" in guide:
+        raise InputError(f"{path}: the guide is not plain text. Save it as a .txt or .md file.")
+    return guide
 
 
 def _read(reply: Reply, choices: Mapping[str, Sequence[str]]) -> Answer | str:

@@ -11,14 +11,16 @@ from walkaway.core.errors import InputError
 from walkaway.core.turns import STAGES
 from walkaway.perceivers.llm_perceiver import LABEL_PROMPT
 from walkaway.store.database import Store
+from walkaway.store.run_records import read_provenance
 
 # Taken from the prompt, so that people and the perceiver work to the same definitions.
 _DEFINITIONS = re.findall(rf"^- ((?:{'|'.join(STAGES)}): .+)$", LABEL_PROMPT, re.MULTILINE)
 # It is a heading, so that it stays in view and in place when the rows are sorted.
-_GUIDE = "Under stage, write what the customer does in the turn to label, or leave it blank. " + " ".join(
-    f"{definition}." for definition in _DEFINITIONS
+_INSTRUCTIONS = (
+    "Under stage, write what the customer does in the turn to label, or leave it blank. "
+    + " ".join(f"{definition}." for definition in _DEFINITIONS)
 )
-_HEADER = ("row_id", "conversation_so_far", "turn_to_label", "stage", _GUIDE)
+_HEADER = ("row_id", "conversation_so_far", "turn_to_label", "stage")
 _LONGEST_CELL = 16_000  # Excel holds 32,767 UTF-16 units, and a character may take two
 
 
@@ -35,11 +37,12 @@ def export_sheet(store: Store, run_id: str, path: Path, rows: int) -> int:
         lines.append((row_id, _cell(json.loads(candidate["prefix"])), _cell([turn]), "", ""))
     if not lines:
         raise InputError(f"Run {run_id} has no probe that both a real and a simulated customer answered.")
+    header = (*_HEADER, _instructions(store, run_id))
     store.insert("sheet_rows", keys, on_conflict="or ignore")
     try:
         # Excel takes a file for UTF-8 only if it starts with a byte order mark.
         with path.open("x", encoding="utf-8-sig", newline="") as stream:
-            csv.writer(stream).writerows([_HEADER, *sorted(lines)])  # ids are hashes, so this shuffles
+            csv.writer(stream).writerows([header, *sorted(lines)])  # ids are hashes, so this shuffles
     except FileExistsError:
         raise InputError(
             f"{path} exists, and may hold someone's labels. Name another file with --out."
@@ -47,6 +50,13 @@ def export_sheet(store: Store, run_id: str, path: Path, rows: int) -> int:
     except OSError as error:
         raise InputError(f"{path}: cannot be written: {error.strerror}") from None
     return len(lines)
+
+
+def _instructions(store: Store, run_id: str) -> str:
+    if not (guide := read_provenance(store, run_id)["perceiver"]["prompts"].get("guide")):
+        return _INSTRUCTIONS
+    lines = _cell([{"speaker": "guide", "text": guide}])
+    return f"{_INSTRUCTIONS} Where your team's guide differs, follow the guide.\n{lines}"
 
 
 def _cell(turns: Iterable[Mapping[str, str]]) -> str:
