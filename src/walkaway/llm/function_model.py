@@ -7,7 +7,7 @@ import inspect
 import sys
 import traceback
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from operator import attrgetter
 from pathlib import Path
 from typing import Any
@@ -22,12 +22,16 @@ LEFT = "left"
 
 class FunctionModel:
     concurrency = 8
+    # How many of the messages and the profile the callable may take. The first count that fits is used.
+    argument_counts: tuple[int, ...] = (2,)
+    signature = "two arguments: the messages and the profile"
 
     def __init__(self, name: str, version: str) -> None:
         self.identity = f"callable:{name}@{version}"
         self.description = f"{name}, version {version}"
         self._name = name
         self._function = _import_callable(name)
+        self._argument_count = self._count_arguments()
         self._slots = asyncio.Semaphore(self.concurrency)
         self.budget = Budget()  # a run's dispatcher sets its own, since a callable may call a paid model
 
@@ -37,6 +41,14 @@ class FunctionModel:
 
     async def close(self) -> None:
         """Whatever the callable opened is its own to close."""
+
+    def _count_arguments(self) -> int:
+        for count in self.argument_counts:
+            with suppress(TypeError):
+                with suppress(ValueError):  # Compiled functions may have no signature to check.
+                    inspect.signature(self._function).bind(*[None] * count)
+                return count
+        raise InputError(f"{self._name} must be a function that takes {self.signature}.")
 
     async def _reply(self, request: Request) -> Reply:
         # Copies, since chat code often appends to its arguments and the request is a cache key.
@@ -49,6 +61,9 @@ class FunctionModel:
         if inspect.isawaitable(turn):
             with self._failing_the_run():
                 turn = await turn
+        return self._as_reply(turn)
+
+    def _as_reply(self, turn: object) -> Reply:
         if turn is None:
             return Reply(finish_reason=LEFT)
         if not isinstance(turn, str):
@@ -61,7 +76,7 @@ class FunctionModel:
     def _call(self, messages: list[dict[str, str]], profile: dict[str, Any]) -> Any:
         # Caught inside the thread: a StopIteration cannot cross into a future, and would hang the run.
         with self._failing_the_run():
-            return self._function(messages, profile)
+            return self._function(*(messages, profile)[: self._argument_count])
 
     @contextmanager
     def _failing_the_run(self) -> Iterator[None]:
@@ -96,12 +111,4 @@ def _import_callable(name: str) -> Callable[..., Any]:
         function: Callable[..., Any] = attrgetter(attribute)(module)
     except AttributeError:
         raise InputError(f"Cannot import the callable {name}: {module_name} has no {attribute!r}.") from None
-    try:
-        inspect.signature(function).bind([], {})
-    except TypeError:
-        raise InputError(
-            f"{name} must be a function that takes two arguments: the messages and the profile."
-        ) from None
-    except ValueError:
-        pass  # Compiled functions may have no signature to check.
     return function
