@@ -6,6 +6,7 @@ from typing import Any
 
 from walkaway.ingestion.counts import IngestResult
 from walkaway.report.blocks import Block, Blocks, Plot, ungrouped
+from walkaway.report.rewording import reworded
 from walkaway.report.sections import (
     accounting_sections,
     answer_sections,
@@ -26,6 +27,7 @@ from walkaway.report.sections import (
 )
 from walkaway.workflows.audit.audit_result import AuditResult
 from walkaway.workflows.audit.examples import Example
+from walkaway.workflows.audit.outcome_wording import OutcomeWording
 from walkaway.workflows.check.check_result import CheckResult
 from walkaway.workflows.converse.converse_result import ConverseResult
 from walkaway.workflows.dry_run.plan import Plan
@@ -141,20 +143,20 @@ SECTIONS: dict[type, list[Section]] = {
 def page_blocks(result: object, examples: Iterable[Example] = ()) -> Blocks:
     for section in _sections_of(result):
         if section.page:
-            yield from section.blocks(result, examples) if section.takes_examples else section.blocks(result)
+            yield from _blocks(section, result, examples)
 
 
 def terminal_blocks(result: object) -> Blocks:
     for section in sorted(_sections_of(result), key=lambda section: section.terminal):
         if section.terminal:
-            yield from section.blocks(result)
+            yield from _blocks(section, result)
 
 
 def artifact_blocks(result: object) -> dict[str, list[Block]]:
     artifacts: dict[str, list[Block]] = {}
     for section in _sections_of(result):
         if section.artifact:
-            artifacts.setdefault(section.artifact, []).extend(section.blocks(result))
+            artifacts.setdefault(section.artifact, []).extend(_blocks(section, result))
     return artifacts
 
 
@@ -163,9 +165,15 @@ def artifact_plots(result: object) -> dict[str, Plot]:
         section.image: block
         for section in _sections_of(result)
         if section.image
-        for block in ungrouped(section.blocks(result))
+        for block in ungrouped(_blocks(section, result))
         if isinstance(block, Plot)
     }
+
+
+def _blocks(section: Section, result: object, examples: Iterable[Example] = ()) -> Iterable[Block]:
+    blocks = section.blocks(result, examples) if section.takes_examples else section.blocks(result)
+    wording = OutcomeWording.of(result)
+    return [reworded(block, wording) for block in blocks] if wording else blocks
 
 
 def _sections_of(result: object) -> list[Section]:

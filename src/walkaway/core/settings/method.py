@@ -11,6 +11,8 @@ from walkaway.core.settings.sources import Texts
 
 
 class Outcomes(Section):
+    name: str | None = Field(None, max_length=40)
+    """The outcome in the past tense, such as `"booked a demo"`. Reports use it in place of buyers and payments."""
     window_days: float = Field(7, ge=0, le=3650)
     """A payment counts for a conversation if it comes within this many days of the last message."""
     service_days: float = Field(30, ge=0, le=3650)
@@ -29,6 +31,14 @@ class Outcomes(Section):
     """A conversation is excluded if it has fewer customer turns than this, once it is cut at the payment."""
     max_bad_share: float = Field(0.02, ge=0, le=1)
     """The run stops if more than this share of a log file's rows cannot be read."""
+
+    @field_validator("name")
+    @classmethod
+    def _is_a_phrase(cls, name: str | None) -> str | None:
+        phrase = name and " ".join(name.split())
+        if phrase is not None and not (phrase and phrase.isprintable()):
+            raise ValueError('must be a few printable words, such as "booked a demo"')
+        return phrase
 
     @field_validator("payments_complete_until", mode="before")
     @classmethod
