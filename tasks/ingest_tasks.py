@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from walkaway.ingestion import loader, truncation
 from walkaway.ingestion.counts import IngestResult, account
+from walkaway.report.outcome_wording import OutcomeWording
 from walkaway.report.page import write_report
 from walkaway.store.snapshot import refresh_snapshot
 from walkaway.tasks.step import announce, step
@@ -37,10 +38,12 @@ def truncate(context: RunContext) -> None:
 def count_conversations(context: RunContext, notes: list[str]) -> IngestResult:
     logs = account(context.store, context.job)
     counts = logs.conversations
-    announce(
+    line = (
         f"{counts.read:,} conversations: {counts.buyers:,} buyers, {counts.non_buyers:,} non-buyers, "
         f"{counts.pending:,} pending, {counts.excluded:,} excluded."
     )
+    wording = OutcomeWording.of(logs, context.settings)
+    announce(wording.sentence(line) if wording else line)
     return replace(logs, notes=[*logs.notes, *notes])
 
 

@@ -1,5 +1,6 @@
 """An audit whose outcome has a name."""
 
+import ast
 import base64
 import html
 import re
@@ -8,15 +9,15 @@ from pathlib import Path
 import pytest
 from pydantic import ValidationError
 
+import walkaway
 from tests.builders import at, chat, command, is_judge, judge, models_at, write_logs, write_payments
 from tests.loopback import Loopback
-from walkaway.core.serialization import as_json, from_json
+from walkaway.core.serialization import from_json
 from walkaway.core.settings.method import Outcomes
-from walkaway.ingestion.counts import EXCLUSIONS
-from walkaway.report.contents import artifact_blocks, terminal_blocks
+from walkaway.report.contents import artifact_blocks
 from walkaway.report.markdown import as_markdown
+from walkaway.report.outcome_wording import OutcomeWording
 from walkaway.workflows.audit.audit_result import AuditResult
-from walkaway.workflows.audit.outcome_wording import OutcomeWording, with_outcome_name
 
 NAME = r"booked <b>$1$</b> {0} \1 demo"
 REPLY = "Buyers make a payment, and I am considering buying"
@@ -53,7 +54,7 @@ def audit(prefect_url, tmp_path_factory):
 
 def old_words_in(text):
     """Those outside the user's own text."""
-    users = rf"{REPLY}|{TITLE}|{SEGMENT}|{FILE}|· buyers \d+ ·|(?<!non-)(?<!\ba )\b{SIMULATOR}\b"
+    users = rf"{REPLY}|{TITLE}|{SEGMENT}|{FILE}|[·<] ?buyers \d+ |(?<!non-)(?<!\ba )\b{SIMULATOR}\b"
     return OLD_WORDS.findall(re.sub(users, "", text))
 
 
@@ -73,16 +74,13 @@ def test_a_stored_run_is_shown_with_its_own_name_in_every_view(audit):
     assert f"Criteria for {SIMULATOR}" in page
 
 
-def test_a_results_sentences_are_reworded_once_and_nothing_else_is(audit):
-    named = with_outcome_name(audit)
-    simulator = named.simulators[SIMULATOR]
-    sentences = [simulator.finding, simulator.verdict_reason, *simulator.obstacles, *named.notes]
-    assert old_words_in("\n".join([*sentences, *(one.description for one in simulator.criteria)])) == []
-    assert NAME in simulator.finding
-    assert with_outcome_name(named) == named
-    assert as_markdown(terminal_blocks(named)) == as_markdown(terminal_blocks(audit))
-    assert (named.provenance, named.sources) == (audit.provenance, audit.sources)
-    assert as_json(simulator).keys() == as_json(audit.simulators[SIMULATOR]).keys()
+def test_a_dry_run_and_a_load_use_the_name_too(prefect_url):
+    logs = write_logs("logs.jsonl", [chat(f"c{n}", 3, paid=n % 2 == 0) for n in range(8)])
+    with Loopback(judge) as server:
+        Path("walkaway.toml").write_text(models_at(server, '[outcomes]\nname = "resolved"'))
+        for ran in (command("audit", logs, "--dry-run"), command("ingest", logs)):
+            assert "“resolved”" in ran.out
+            assert "buyer" not in (ran.out + ran.err).lower()
 
 
 @pytest.mark.parametrize(
@@ -94,8 +92,10 @@ def test_a_results_sentences_are_reworded_once_and_nothing_else_is(audit):
         ),
         (
             "It lost 9% of non-buyers' probes and 2% of buyers', which",
-            "It lost 9% of probes of customers not marked X and 2% of those of customers marked X, which",
+            "It lost 9% of the probes of customers not marked X and 2% of those of customers marked X, which",
         ),
+        ("Some have no payment time.", "Some have no time for X."),
+        ("""The field 'all payments' of "our buyers" at buyers:classify@1.""", None),
         ("Payments: 3 of 4 match.", "Records of X: 3 of 4 match."),
         ("Give --payments, `paid`, [[payments]], outcomes.payments_complete_until or payments.csv.", None),
     ],
@@ -107,8 +107,27 @@ def test_sentences_stay_english_even_if_the_name_holds_a_word_of_ours(written, e
     assert wording.sentence(sentence) == sentence
 
 
-def test_every_reason_for_exclusion_is_reworded():
-    assert OLD_WORDS.findall(OutcomeWording("resolved").label("\n".join(EXCLUSIONS.values()))) == []
+def sentences_in(node):
+    """String literals of several words, but for docstrings and errors."""
+    if isinstance(node, ast.JoinedStr):
+        yield "".join(part.value if isinstance(part, ast.Constant) else "…" for part in node.values)
+    elif isinstance(node, ast.Constant) and " " in str(node.value):
+        yield node.value
+    elif not isinstance(node, ast.Raise) and not (
+        isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
+    ):
+        for child in ast.iter_child_nodes(node):
+            yield from sentences_in(child)
+
+
+def test_every_phrase_that_a_report_can_hold_is_reworded():
+    folders = "report/sections/* workflows/audit/* workflows/nightly/* workflows/swap/* stats/criteria/*"
+    patterns = [*folders.split(), "ingestion/counts", "workflows/probes/sample*"]
+    paths = [path for pattern in patterns for path in Path(walkaway.__file__).parent.glob(f"{pattern}.py")]
+    written = [text for path in paths for text in sentences_in(ast.parse(path.read_text()))]
+    left = [re.sub(r"`.*?`|\w+_\w+", "", OutcomeWording("resolved").sentence(text)) for text in written]
+    assert len(OLD_WORDS.findall("\n".join(written))) > 50
+    assert OLD_WORDS.findall("\n".join(left)) == []
 
 
 @pytest.mark.parametrize("name", ["", " ", "a\x1b[0m", "a" * 41])

@@ -95,4 +95,4 @@ def swap(
 def show_dry_run(job: "Job", is_json: bool, is_swap: bool = False) -> None:
     from walkaway.workflows.dry_run.planner import dry_run
 
-    run_and_show(lambda progress: dry_run(job, progress, is_swap), is_json)
+    run_and_show(lambda progress: dry_run(job, progress, is_swap), is_json, job.settings)

@@ -21,4 +21,4 @@ def ingest(
 
     from walkaway.runtime.launch import launch_ingest
 
-    run_and_show(partial(launch_ingest, job), is_json)
+    run_and_show(partial(launch_ingest, job), is_json, job.settings)

@@ -14,6 +14,7 @@ from walkaway.core.progress import Progress
 from walkaway.report.terminal import open_console, plain, print_blocks
 
 if TYPE_CHECKING:
+    from walkaway.core.settings.root import Settings
     from walkaway.workflows.audit.audit_result import AuditResult
 
 Result = TypeVar("Result")
@@ -27,19 +28,21 @@ def print_json(fields: dict[str, Any]) -> None:
     print(json.dumps(fields, indent=1, allow_nan=False))
 
 
-def show(result: Any, is_json: bool, **more_json: str) -> None:
+def show(result: Any, is_json: bool, settings: "Settings | None" = None, **more_json: str) -> None:
     from walkaway.core.serialization import as_json
     from walkaway.report.contents import terminal_blocks
 
-    print_blocks(terminal_blocks(result), stderr=is_json)
+    print_blocks(terminal_blocks(result, settings), stderr=is_json)
     if is_json:
         print_json({**as_json(result), **more_json})
 
 
-def run_and_show(work: Callable[[Progress], Result], is_json: bool, **more_json: str) -> Result:
+def run_and_show(
+    work: Callable[[Progress], Result], is_json: bool, settings: "Settings | None" = None, **more_json: str
+) -> Result:
     with showing_progress() as progress:
         result = work(progress)
-    show(result, is_json, **more_json)
+    show(result, is_json, settings, **more_json)
     return result
 
 

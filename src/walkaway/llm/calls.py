@@ -1,6 +1,6 @@
 """One model call: what is asked, what comes back, and the hook that every kind of model uses."""
 
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
 
@@ -40,6 +40,10 @@ class Reply:
 
 class CallFailed(Exception):
     """One call ran out of retries. Nothing is cached, and its probe is lost for this run."""
+
+    def __init__(self, message: str = "", notes: Sequence[str] = ()) -> None:
+        super().__init__(message)
+        self.notes = notes  # for the report, like a reply's
 
 
 class Model(Protocol):

@@ -149,8 +149,9 @@ class Dispatcher:
         batch.asked += 1
         try:
             reply = await model.complete(request)
-        except CallFailed:
+        except CallFailed as failure:
             self.usages[model.identity].failed += 1
+            self.usages[model.identity].add_notes(failure.notes)
             raise
         self._unwritten[key] = (model.identity, reply)
         self._count(model, request, reply, is_cached=False)

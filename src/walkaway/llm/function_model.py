@@ -7,7 +7,7 @@ import inspect
 import sys
 import traceback
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from operator import attrgetter
 from pathlib import Path
 from typing import Any
@@ -22,16 +22,20 @@ LEFT = "left"
 
 class FunctionModel:
     concurrency = 8
-    # How many of the messages and the profile the callable may take. The first count that fits is used.
-    argument_counts: tuple[int, ...] = (2,)
-    signature = "two arguments: the messages and the profile"
+    _argument_count = 2
+    _signature = "two arguments: the messages and the profile"
 
     def __init__(self, name: str, version: str) -> None:
         self.identity = f"callable:{name}@{version}"
         self.description = f"{name}, version {version}"
         self._name = name
         self._function = _import_callable(name)
-        self._argument_count = self._count_arguments()
+        try:
+            inspect.signature(self._function).bind(*[None] * self._argument_count)
+        except TypeError:
+            raise InputError(f"{name} must be a function that takes {self._signature}.") from None
+        except ValueError:
+            pass  # Compiled functions may have no signature to check.
         self._slots = asyncio.Semaphore(self.concurrency)
         self.budget = Budget()  # a run's dispatcher sets its own, since a callable may call a paid model
 
@@ -42,14 +46,6 @@ class FunctionModel:
     async def close(self) -> None:
         """Whatever the callable opened is its own to close."""
 
-    def _count_arguments(self) -> int:
-        for count in self.argument_counts:
-            with suppress(TypeError):
-                with suppress(ValueError):  # Compiled functions may have no signature to check.
-                    inspect.signature(self._function).bind(*[None] * count)
-                return count
-        raise InputError(f"{self._name} must be a function that takes {self.signature}.")
-
     async def _reply(self, request: Request) -> Reply:
         # Copies, since chat code often appends to its arguments and the request is a cache key.
         messages = [dict(message) for message in request.messages]
@@ -59,7 +55,7 @@ class FunctionModel:
         else:
             turn = await asyncio.to_thread(self._call, messages, profile)
         if inspect.isawaitable(turn):
-            with self._failing_the_run():
+            with self._catching():
                 turn = await turn
         return self._as_reply(turn)
 
@@ -75,18 +71,19 @@ class FunctionModel:
 
     def _call(self, messages: list[dict[str, str]], profile: dict[str, Any]) -> Any:
         # Caught inside the thread: a StopIteration cannot cross into a future, and would hang the run.
-        with self._failing_the_run():
+        with self._catching():
             return self._function(*(messages, profile)[: self._argument_count])
 
     @contextmanager
-    def _failing_the_run(self) -> Iterator[None]:
+    def _catching(self) -> Iterator[None]:
         try:
             yield
         except (Exception, SystemExit) as error:
             # Not chained: the original may quote a customer, and chained exceptions get logged.
-            raise RunError(
-                f"The callable {self._name} raised {type(error).__name__}.", traceback.format_exc()
-            ) from None
+            raise self._failure(error) from None
+
+    def _failure(self, error: BaseException) -> Exception:
+        return RunError(f"The callable {self._name} raised {type(error).__name__}.", traceback.format_exc())
 
 
 def _import_callable(name: str) -> Callable[..., Any]:

@@ -14,6 +14,7 @@ LOST_REASONS: dict[str, str] = {
     "erased": "The turn could repeat the words of a conversation that has since been erased.",
     "unreadable": "The perceiver's reply did not hold one clear JSON answer, also when asked again.",
     "unknown_label": "The perceiver answered with a label that is not on the list, also when asked again.",
+    "classifier_call_failed": "The perceiver's callable raised an exception. The next run asks again.",
     "no_stage": "The perceiver's callable returned neither a stage nor a dict that holds one.",
     "unlisted_label": "The perceiver's callable returned a stage, emotion or blocker that is not on the list.",
 }

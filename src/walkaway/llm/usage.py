@@ -34,7 +34,10 @@ class Usage:
             tally.cost = (tally.cost or 0) + cost
         if reply.model and reply.model not in self.returned_names:
             self.returned_names.append(reply.model)
-        self.notes.extend(note for note in reply.notes if note not in self.notes)
+        self.add_notes(reply.notes)
+
+    def add_notes(self, notes: Iterable[str]) -> None:
+        self.notes.extend(note for note in notes if note not in self.notes)
 
 
 @dataclass(frozen=True)

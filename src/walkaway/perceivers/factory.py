@@ -3,11 +3,14 @@
 from walkaway.core.settings.models import PerceiverSettings
 from walkaway.llm.pool import ModelPool
 from walkaway.perceivers.embedded_perceiver import EmbeddedPerceiver
+from walkaway.perceivers.function_perceiver import FunctionPerceiver
 from walkaway.perceivers.llm_perceiver import LlmPerceiver
 from walkaway.perceivers.perceiver import Perceiver
 
 
 def build_perceiver(settings: PerceiverSettings, models: ModelPool) -> Perceiver:
     if settings.model:
-        return LlmPerceiver(models.named(settings.model), settings.max_tokens)
+        return LlmPerceiver(models.named(settings.model), settings.max_tokens, settings.guide)
+    if settings.callable and settings.version:
+        return FunctionPerceiver(settings.callable, settings.version)
     return EmbeddedPerceiver(settings.weights)

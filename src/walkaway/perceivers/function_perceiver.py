@@ -1,13 +1,16 @@
 """A perceiver that is the team's own classifier, as a Python callable."""
 
 import json
+import traceback
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 
 from walkaway.core.turns import BLOCKERS, EMOTIONS, STAGES, Label, Turn
 from walkaway.llm.calls import Ask, CallFailed, Model, Reply, Request
 from walkaway.llm.function_model import FunctionModel
-from walkaway.simulators.messages import as_history
+from walkaway.llm.losses import LOST_REASONS
 
+_ROLES = {"customer": "user", "agent": "assistant"}
 _CHOICES = {"stage": STAGES, "emotion": EMOTIONS, "blocker": BLOCKERS}
 
 
@@ -20,11 +23,12 @@ class FunctionPerceiver:
         self.prompts: dict[str, str] = {}
 
     async def label(self, prefix: Sequence[Turn], text: str, ask: Ask, later: Sequence[Turn] = ()) -> Label:
-        messages = tuple(as_history([*prefix, Turn("customer", text)]))
+        turns = (*prefix, Turn("customer", text))
+        messages = tuple({"role": _ROLES[turn.speaker], "content": turn.text} for turn in turns)
         try:
             reply = await ask(Request(messages, purpose="label"))
         except CallFailed:
-            return Label(lost_reason="call_failed")
+            return Label(lost_reason="classifier_call_failed")
         return Label(**json.loads(str(reply.content)))
 
     async def tactic(self, prefix: Sequence[Turn], ask: Ask) -> str | None:
@@ -34,17 +38,30 @@ class FunctionPerceiver:
 class _Classifier(FunctionModel):
     """Only listed labels or a lost reason are cached, since anything else could quote a customer."""
 
-    argument_counts = (1, 2)
-    signature = "the messages, or the messages and a profile"
+    _argument_count = 1
+    _signature = "one argument: the messages, of which the last is the turn to label"
 
     def _as_reply(self, answer: object) -> Reply:
-        return Reply(content=json.dumps(_label_fields(answer)), finish_reason="stop")
+        fields = _label_fields(answer)
+        reason = fields.get("lost_reason")
+        notes = [LOST_REASONS[reason]] if reason else []
+        return Reply(content=json.dumps(fields), finish_reason="stop", notes=notes)
+
+    def _failure(self, error: BaseException) -> Exception:
+        """The place stands in for the exception's message, which may quote a customer."""
+        last = traceback.extract_tb(error.__traceback__)[-1]
+        place = f"{Path(last.filename).name}, line {last.lineno}"
+        return CallFailed(notes=[f"It raised {type(error).__name__} at {place}. Those labels are lost."])
 
 
 def _label_fields(answer: object) -> dict[str, str]:
     given = answer if isinstance(answer, Mapping) else {"stage": answer}
     if not isinstance(given.get("stage"), str):
         return {"lost_reason": "no_stage"}
-    fields = {field: given[field] for field in _CHOICES if given.get(field) is not None}
-    is_listed = all(isinstance(label, str) and label in _CHOICES[field] for field, label in fields.items())
+    fields = {
+        field: label.strip().lower() if isinstance(label, str) else ""
+        for field in _CHOICES
+        if (label := given.get(field)) is not None
+    }
+    is_listed = all(label in _CHOICES[field] for field, label in fields.items())
     return fields if is_listed else {"lost_reason": "unlisted_label"}

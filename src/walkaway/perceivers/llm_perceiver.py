@@ -152,20 +152,22 @@ class LlmPerceiver:
 
 
 def _read_guide(path: Path) -> str:
-    too_long = InputError(f"{path}: the guide is longer than the limit of {LONGEST_GUIDE:,} characters.")
+    not_text = InputError(f"{path}: the guide is not plain text. Save it as a .txt or .md file, in UTF-8.")
     try:
         # Decoding reads the whole file. No character takes more than four bytes.
-        if path.stat().st_size > 4 * (LONGEST_GUIDE + 1):
-            raise too_long
-        guide = "\n".join("".join(Document(str(path), path).lines()).strip().splitlines())
+        is_huge = path.stat().st_size > 4 * (LONGEST_GUIDE + 1)
+        text = "" if is_huge else "".join(Document(str(path), path).lines())
     except OSError as error:
         raise InputError(f"{path}: cannot read the guide: {error.strerror}.") from None
-    if len(guide) > LONGEST_GUIDE:
-        raise too_long
+    except InputError:
+        raise not_text from None
+    guide = "\n".join(text.strip().splitlines())
+    if re.search(r"[\0-\x08\x0e-\x1f]|^%PDF", guide):
+        raise not_text
+    if is_huge or len(guide) > LONGEST_GUIDE:
+        raise InputError(f"{path}: the guide is longer than the limit of {LONGEST_GUIDE:,} characters.")
     if not guide:
         raise InputError(f"{path}: the guide is empty.")
-    if "\0" in guide:
-        raise InputError(f"{path}: the guide is not plain text. Save it as a .txt or .md file.")
     return guide
 
 

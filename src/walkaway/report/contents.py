@@ -4,8 +4,10 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
+from walkaway.core.settings.root import Settings
 from walkaway.ingestion.counts import IngestResult
 from walkaway.report.blocks import Block, Blocks, Plot, ungrouped
+from walkaway.report.outcome_wording import OutcomeWording
 from walkaway.report.rewording import reworded
 from walkaway.report.sections import (
     accounting_sections,
@@ -27,7 +29,6 @@ from walkaway.report.sections import (
 )
 from walkaway.workflows.audit.audit_result import AuditResult
 from walkaway.workflows.audit.examples import Example
-from walkaway.workflows.audit.outcome_wording import OutcomeWording
 from walkaway.workflows.check.check_result import CheckResult
 from walkaway.workflows.converse.converse_result import ConverseResult
 from walkaway.workflows.dry_run.plan import Plan
@@ -146,10 +147,10 @@ def page_blocks(result: object, examples: Iterable[Example] = ()) -> Blocks:
             yield from _blocks(section, result, examples)
 
 
-def terminal_blocks(result: object) -> Blocks:
+def terminal_blocks(result: object, settings: Settings | None = None) -> Blocks:
     for section in sorted(_sections_of(result), key=lambda section: section.terminal):
         if section.terminal:
-            yield from _blocks(section, result)
+            yield from _blocks(section, result, settings=settings)
 
 
 def artifact_blocks(result: object) -> dict[str, list[Block]]:
@@ -170,9 +171,11 @@ def artifact_plots(result: object) -> dict[str, Plot]:
     }
 
 
-def _blocks(section: Section, result: object, examples: Iterable[Example] = ()) -> Iterable[Block]:
+def _blocks(
+    section: Section, result: object, examples: Iterable[Example] = (), settings: Settings | None = None
+) -> Iterable[Block]:
     blocks = section.blocks(result, examples) if section.takes_examples else section.blocks(result)
-    wording = OutcomeWording.of(result)
+    wording = OutcomeWording.of(result, settings)
     return [reworded(block, wording) for block in blocks] if wording else blocks
 
 

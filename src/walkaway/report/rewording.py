@@ -9,7 +9,7 @@ from typing import Any
 
 from walkaway.report.blocks import Block, Code, Exchange, Plot, Table, Title
 from walkaway.report.drawing import Figure
-from walkaway.workflows.audit.outcome_wording import OutcomeWording
+from walkaway.report.outcome_wording import OutcomeWording
 
 _TICK_WIDTH = 20
 

@@ -12,7 +12,7 @@ from walkaway.core.settings.sources import Texts
 
 class Outcomes(Section):
     name: str | None = Field(None, max_length=40)
-    """The outcome in the past tense, such as `"booked a demo"`. Reports use it in place of buyers and payments."""
+    """Your name for the outcome, such as `"booked a demo"`. Reports use it in place of buyers and payments."""
     window_days: float = Field(7, ge=0, le=3650)
     """A payment counts for a conversation if it comes within this many days of the last message."""
     service_days: float = Field(30, ge=0, le=3650)

@@ -53,7 +53,11 @@ def export_sheet(store: Store, run_id: str, path: Path, rows: int) -> int:
 
 
 def _instructions(store: Store, run_id: str) -> str:
-    if not (guide := read_provenance(store, run_id)["perceiver"]["prompts"].get("guide")):
+    provenance = read_provenance(store, run_id)
+    prompts = (
+        provenance.get(section, {}).get("prompts", {}) for section in ("perceiver", "second_perceiver")
+    )
+    if not (guide := next((used["guide"] for used in prompts if "guide" in used), None)):
         return _INSTRUCTIONS
     lines = _cell([{"speaker": "guide", "text": guide}])
     return f"{_INSTRUCTIONS} Where your team's guide differs, follow the guide.\n{lines}"

@@ -2,40 +2,36 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import fields, is_dataclass, replace
 from pathlib import PurePath
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
-Result = TypeVar("Result")
+from walkaway.core.settings.root import Settings
 
 # The first that fits wins. The name stands in quotes, so that no phrase has to be negated or inflected.
 _IN_SENTENCES = {
     r"non-buyers paid": "customers were marked {}",
-    r"non-buyers' (\w+)": r"\1 of customers not marked {}",
-    r"buyers' (\w+)": r"\1 of customers marked {}",
+    r"non-buyers' (\w+)": r"the \1 of customers not marked {}",
+    r"buyers' (\w+)": r"the \1 of customers marked {}",
     r"does buyers'": "does that of customers marked {}",
     r"non-buyers'": "those of customers not marked {}",
     r"buyers'": "those of customers marked {}",
     r"non-buyers|customers who did not buy": "customers not marked {}",
     r"buyers": "customers marked {}",
-    r"a non-buyer": "a customer not marked {}",
-    r"a buyer": "a customer marked {}",
+    r"non-buyer": "customer not marked {}",
+    r"buyer": "customer marked {}",
     r"buying": "{}",
     r"customer paid": "customer was marked {}",
     r"customers paid": "customers were marked {}",
     r"on to pay": "on to be marked {}",
     r"a payments file": "a file of {} records",
-    r"payment time": "time for {}",
+    r"(no )?payment time": r"\1time for {}",
     r"payments": "records of {}",
-    r"(a|no|first) (?:payment|purchase)": r"\1 record of {}",
+    r"(a|no|first|last|each|any) (?:payment|purchase)": r"\1 record of {}",
 }
 _IN_LABELS = {r"non-buyers?(?!')": "not {}", r"buyers?(?!')": "{}"} | _IN_SENTENCES
 # A word that is joined to others is part of a path, a flag or a setting.
-_WHOLE_WORDS = r"(?<![\w./\\`\[-])(?:{})(?![\w/\\`-]|\.\w)"
-_SENTENCE_FIELDS = {
-    *("finding", "verdict_reason", "obstacles", "description", "message"),
-    *("notes", "input_notes", "too_little_data"),
-}
+_WHOLE_WORDS = r"(?<![\w./\\`\[@-])(?:{})(?![\w/\\`@-]|[.:]\w)"
+_QUOTED = r"""'[^'\n]*'|"[^"\n]*"|`[^`\n]*`"""
 
 
 class OutcomeWording:
@@ -44,21 +40,21 @@ class OutcomeWording:
         self._name = f"“{name}”"
         phrases = re.compile(_WHOLE_WORDS.format("|".join(_IN_LABELS)), re.IGNORECASE)
         at_risk = sorted({self._name, *filter(phrases.search, verbatim)}, key=len, reverse=True)
-        self._verbatim = "|".join(map(re.escape, at_risk))
+        self._verbatim = "|".join([*map(re.escape, at_risk), _QUOTED])
 
     @classmethod
-    def of(cls, result: Any) -> Self | None:
-        """None unless the settings that are stored with the result name the outcome."""
-        settings = getattr(result, "provenance", {}).get("settings", {})
-        name = settings.get("outcomes", {}).get("name")
-        return cls(name, _users_names(result)) if name else None
+    def of(cls, result: Any, settings: Settings | None = None) -> Self | None:
+        """None unless the outcome has a name. `settings` are for a result that stores none of its own."""
+        used = settings.model_dump() if settings else getattr(result, "provenance", {}).get("settings", {})
+        name = used.get("outcomes", {}).get("name")
+        return cls(name, _users_names(result, used)) if name else None
 
     def sentence(self, text: str) -> str:
         return self._reword(text, _IN_SENTENCES)
 
     def label(self, text: str) -> str:
-        """The short form, for tables and plots."""
-        return self._reword(text, _IN_LABELS)
+        """The short form, for tables and plots. A whole sentence there keeps the long one."""
+        return self._reword(text, _IN_SENTENCES if text.endswith(".") else _IN_LABELS)
 
     def _reword(self, text: str, phrases: Mapping[str, str]) -> str:
         def replacement(match: re.Match[str]) -> str:
@@ -75,33 +71,12 @@ class OutcomeWording:
         return re.sub(_WHOLE_WORDS.format(either), replacement, text)
 
 
-def with_outcome_name(result: Result) -> Result:
-    """The result with its sentences reworded. Doing so again, as the report does, changes nothing."""
-    if not (wording := OutcomeWording.of(result)):
-        return result
-
-    def visit(value: Any, is_sentence: bool = False) -> Any:
-        if is_dataclass(value) and not isinstance(value, type):
-            names = (field.name for field in fields(value))
-            return replace(
-                value, **{name: visit(getattr(value, name), name in _SENTENCE_FIELDS) for name in names}
-            )
-        if isinstance(value, dict):
-            return {key: visit(item) for key, item in value.items()}
-        if isinstance(value, list):
-            return [visit(item, is_sentence) for item in value]
-        return wording.sentence(value) if is_sentence and isinstance(value, str) else value
-
-    reworded: Result = visit(result)
-    return reworded
-
-
-def _users_names(result: Any) -> Iterator[str]:
-    settings = result.provenance["settings"]
+def _users_names(result: Any, settings: Mapping[str, Any]) -> Iterator[str]:
     for section in ("simulators", "models", "agents"):
         yield from settings[section]
     yield from settings["profile"]["fields"]
-    yield from (usage.model for usage in result.usage)
+    for usage in getattr(result, "usage", ()):
+        yield from (usage.model, usage.identity)
     for file in (*getattr(result, "sources", ()), *getattr(result, "rejected_rows", ())):
         yield from (file.path, PurePath(file.path).name)
     for simulator in getattr(result, "simulators", {}).values():
