@@ -74,12 +74,14 @@ def test_a_stored_run_is_shown_with_its_own_name_in_every_view(audit):
     assert f"Criteria for {SIMULATOR}" in page
 
 
-def test_a_dry_run_and_a_load_use_the_name_too(prefect_url):
+def test_a_dry_run_a_load_and_a_swap_use_the_name_too(prefect_url):
     logs = write_logs("logs.jsonl", [chat(f"c{n}", 3, paid=n % 2 == 0) for n in range(8)])
-    with Loopback(judge) as server:
-        Path("walkaway.toml").write_text(models_at(server, '[outcomes]\nname = "resolved"'))
-        for ran in (command("audit", logs, "--dry-run"), command("ingest", logs)):
-            assert "“resolved”" in ran.out
+    with Loopback(lambda body: judge(body) if is_judge(body) else "Maybe") as server:
+        settings = f'[outcomes]\nname = "resolved"\n[probes]\nspot = 0\n[[logs]]\npath = "{logs}"'
+        Path("walkaway.toml").write_text(models_at(server, settings))
+        for arguments in (("audit", logs, "--dry-run"), ("ingest", logs), ("swap", "--model", "judge")):
+            ran = command(*arguments)
+            assert "“resolved”" in ran.out, ran.err
             assert "buyer" not in (ran.out + ran.err).lower()
 
 

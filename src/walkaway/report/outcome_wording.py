@@ -26,6 +26,7 @@ _IN_SENTENCES = {
     r"a payments file": "a file of {} records",
     r"(no )?payment time": r"\1time for {}",
     r"payments": "records of {}",
+    r"purchase marker": "marker of {}",
     r"(a|no|first|last|each|any) (?:payment|purchase)": r"\1 record of {}",
 }
 _IN_LABELS = {r"non-buyers?(?!')": "not {}", r"buyers?(?!')": "{}"} | _IN_SENTENCES

@@ -12,6 +12,7 @@ from walkaway.report.drawing import Figure
 from walkaway.report.outcome_wording import OutcomeWording
 
 _TICK_WIDTH = 20
+_LINE_WIDTH = 48
 
 
 def reworded(block: Block, wording: OutcomeWording) -> Block:
@@ -50,4 +51,4 @@ def _draw(draw: Callable[[Any, Any], None], wording: OutcomeWording, figure: Fig
             axis.set_ticklabels([textwrap.fill(label, _TICK_WIDTH) for label in labels])
     for text in figure.findobj(Text):
         if (label := wording.label(text.get_text())) != text.get_text():
-            text.set(text=label, wrap=True)
+            text.set_text(textwrap.fill(label, _LINE_WIDTH))
