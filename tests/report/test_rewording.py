@@ -78,8 +78,9 @@ def test_a_dry_run_a_load_and_a_swap_use_the_name_too(prefect_url):
     logs = write_logs("logs.jsonl", [chat(f"c{n}", 3, paid=n % 2 == 0) for n in range(8)])
     with Loopback(lambda body: judge(body) if is_judge(body) else "Maybe") as server:
         settings = f'[outcomes]\nname = "resolved"\n[probes]\nspot = 0\n[[logs]]\npath = "{logs}"'
+        settings += f'\n[models.big]\nbase_url = "{server.base_url}"\nmodel = "big"'
         Path("walkaway.toml").write_text(models_at(server, settings))
-        for arguments in (("audit", logs, "--dry-run"), ("ingest", logs), ("swap", "--model", "judge")):
+        for arguments in (("audit", logs, "--dry-run"), ("ingest", logs), ("swap", "--model", "big")):
             ran = command(*arguments)
             assert "“resolved”" in ran.out, ran.err
             assert "buyer" not in (ran.out + ran.err).lower()
