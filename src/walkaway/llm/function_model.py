@@ -22,12 +22,20 @@ LEFT = "left"
 
 class FunctionModel:
     concurrency = 8
+    _argument_count = 2
+    _signature = "two arguments: the messages and the profile"
 
     def __init__(self, name: str, version: str) -> None:
         self.identity = f"callable:{name}@{version}"
         self.description = f"{name}, version {version}"
         self._name = name
         self._function = _import_callable(name)
+        try:
+            inspect.signature(self._function).bind(*[None] * self._argument_count)
+        except TypeError:
+            raise InputError(f"{name} must be a function that takes {self._signature}.") from None
+        except ValueError:
+            pass  # Compiled functions may have no signature to check.
         self._slots = asyncio.Semaphore(self.concurrency)
         self.budget = Budget()  # a run's dispatcher sets its own, since a callable may call a paid model
 
@@ -47,8 +55,11 @@ class FunctionModel:
         else:
             turn = await asyncio.to_thread(self._call, messages, profile)
         if inspect.isawaitable(turn):
-            with self._failing_the_run():
+            with self._catching():
                 turn = await turn
+        return self._as_reply(turn)
+
+    def _as_reply(self, turn: object) -> Reply:
         if turn is None:
             return Reply(finish_reason=LEFT)
         if not isinstance(turn, str):
@@ -60,18 +71,19 @@ class FunctionModel:
 
     def _call(self, messages: list[dict[str, str]], profile: dict[str, Any]) -> Any:
         # Caught inside the thread: a StopIteration cannot cross into a future, and would hang the run.
-        with self._failing_the_run():
-            return self._function(messages, profile)
+        with self._catching():
+            return self._function(*(messages, profile)[: self._argument_count])
 
     @contextmanager
-    def _failing_the_run(self) -> Iterator[None]:
+    def _catching(self) -> Iterator[None]:
         try:
             yield
         except (Exception, SystemExit) as error:
             # Not chained: the original may quote a customer, and chained exceptions get logged.
-            raise RunError(
-                f"The callable {self._name} raised {type(error).__name__}.", traceback.format_exc()
-            ) from None
+            raise self._failure(error) from None
+
+    def _failure(self, error: BaseException) -> Exception:
+        return RunError(f"The callable {self._name} raised {type(error).__name__}.", traceback.format_exc())
 
 
 def _import_callable(name: str) -> Callable[..., Any]:
@@ -96,12 +108,4 @@ def _import_callable(name: str) -> Callable[..., Any]:
         function: Callable[..., Any] = attrgetter(attribute)(module)
     except AttributeError:
         raise InputError(f"Cannot import the callable {name}: {module_name} has no {attribute!r}.") from None
-    try:
-        inspect.signature(function).bind([], {})
-    except TypeError:
-        raise InputError(
-            f"{name} must be a function that takes two arguments: the messages and the profile."
-        ) from None
-    except ValueError:
-        pass  # Compiled functions may have no signature to check.
     return function

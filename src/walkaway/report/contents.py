@@ -4,8 +4,11 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
+from walkaway.core.settings.root import Settings
 from walkaway.ingestion.counts import IngestResult
 from walkaway.report.blocks import Block, Blocks, Plot, ungrouped
+from walkaway.report.outcome_wording import OutcomeWording
+from walkaway.report.rewording import reworded
 from walkaway.report.sections import (
     accounting_sections,
     answer_sections,
@@ -141,20 +144,20 @@ SECTIONS: dict[type, list[Section]] = {
 def page_blocks(result: object, examples: Iterable[Example] = ()) -> Blocks:
     for section in _sections_of(result):
         if section.page:
-            yield from section.blocks(result, examples) if section.takes_examples else section.blocks(result)
+            yield from _blocks(section, result, examples)
 
 
-def terminal_blocks(result: object) -> Blocks:
+def terminal_blocks(result: object, settings: Settings | None = None) -> Blocks:
     for section in sorted(_sections_of(result), key=lambda section: section.terminal):
         if section.terminal:
-            yield from section.blocks(result)
+            yield from _blocks(section, result, settings=settings)
 
 
 def artifact_blocks(result: object) -> dict[str, list[Block]]:
     artifacts: dict[str, list[Block]] = {}
     for section in _sections_of(result):
         if section.artifact:
-            artifacts.setdefault(section.artifact, []).extend(section.blocks(result))
+            artifacts.setdefault(section.artifact, []).extend(_blocks(section, result))
     return artifacts
 
 
@@ -163,9 +166,17 @@ def artifact_plots(result: object) -> dict[str, Plot]:
         section.image: block
         for section in _sections_of(result)
         if section.image
-        for block in ungrouped(section.blocks(result))
+        for block in ungrouped(_blocks(section, result))
         if isinstance(block, Plot)
     }
+
+
+def _blocks(
+    section: Section, result: object, examples: Iterable[Example] = (), settings: Settings | None = None
+) -> Iterable[Block]:
+    blocks = section.blocks(result, examples) if section.takes_examples else section.blocks(result)
+    wording = OutcomeWording.of(result, settings)
+    return [reworded(block, wording) for block in blocks] if wording else blocks
 
 
 def _sections_of(result: object) -> list[Section]:
