@@ -15,6 +15,11 @@ delete from sheet_rows where simulator is not null and (run_id, simulator, probe
 delete from turn_quotes where conversation_id in (from doomed) or probe_id in (from doomed_probes);
 delete from stage_draws where probe_id in (from doomed_probes);
 
+delete from taught_turns
+where conversation_id in (from doomed)
+    or turn_id in (select turn_id from taught_quotes semi join doomed using (conversation_id));
+delete from taught_quotes where turn_id not in (select turn_id from taught_turns);
+
 -- A fit goes whole: with a part missing it would be another simulator under the same id.
 delete from fits where fit_id in (select fit_id from fit_conversations semi join doomed using (conversation_id));
 delete from fit_conversations where fit_id not in (select fit_id from fits);

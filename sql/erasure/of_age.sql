@@ -1,5 +1,6 @@
 -- Builds `doomed`. One row: a conversation whose text is older than $cutoff.
--- Without times, its age counts from when it was loaded; once its file is dropped, from its last run.
+-- Without times, its age counts from when it was loaded; once its file is dropped, from its last run,
+-- or if it was in none, from when it was taught.
 
 create or replace temp table doomed as
 with logged as (
@@ -16,9 +17,12 @@ probed as (
         union all select conversation_id, used_at from fitted_conversations
     )
     group by all
-)
+),
+
+taught as (select conversation_id, max(taught_at) as last_at from taught_turns group by all)
 
 select conversation_id
 from logged
 full join probed using (conversation_id)
-where coalesce(logged.last_at, probed.last_at) < $cutoff;
+full join taught using (conversation_id)
+where coalesce(logged.last_at, probed.last_at, taught.last_at) < $cutoff;

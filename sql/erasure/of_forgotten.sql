@@ -9,6 +9,7 @@ with owned as (
     union all select conversation_id, customer_key from run_conversations
     union all select conversation_id, customer_key from people_labels
     union all select conversation_id, customer_key from fitted_conversations
+    union all select conversation_id, customer_key from taught_turns
 )
 
 select conversation_id from owned where customer_key in (from forgotten) and conversation_id is not null

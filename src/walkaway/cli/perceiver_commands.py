@@ -1,4 +1,4 @@
-"""Commands that measure the perceiver against people's labels."""
+"""Commands that measure the perceiver against people's labels, and teach it."""
 
 from pathlib import Path
 from typing import Annotated
@@ -9,9 +9,10 @@ from walkaway.cli import options
 from walkaway.cli.output import print_json, say, show
 from walkaway.cli.progress_display import showing_progress
 from walkaway.core.defaults import DEFAULT_WORKSPACE
+from walkaway.core.errors import InputError
 
 app = typer.Typer(
-    help="Measure the perceiver against people's labels; export a sheet to label.",
+    help="Measure the perceiver against people's labels, or teach it; export a sheet to label.",
     no_args_is_help=True,
     rich_markup_mode=None,
 )
@@ -78,4 +79,37 @@ def score(
     with showing_progress() as progress, open_context(job, "perceiver score", progress) as context:
         result = score_perceiver(context, labels)
         write_page(Path(result.report), result)
+    show(result, is_json)
+
+
+@app.command()
+def teach(
+    sheets: Annotated[
+        list[Path] | None,
+        typer.Argument(help="Filled sheets, or tables of conversation_id, customer_turn and stage."),
+    ] = None,
+    from_model: Annotated[
+        bool,
+        typer.Option(
+            "--from-model", help="Also learn from a language model's labels in this workspace, with no call."
+        ),
+    ] = False,
+    config: options.Config = None,
+    workspace: options.Workspace = DEFAULT_WORKSPACE,
+    is_json: options.Json = False,
+) -> None:
+    """Fit the embedded perceiver to labels, in place of any that it was taught before."""
+    from walkaway.core.job import prepare_job
+    from walkaway.workflows.labels.sheets import read_labels
+
+    if not (sheets or from_model):
+        raise InputError("Name the sheets to learn from, or give --from-model.")
+    job = prepare_job(config=config, workspace=workspace)
+    labels = read_labels([sheet.expanduser() for sheet in sheets or []])
+
+    from walkaway.workflows.context import open_context
+    from walkaway.workflows.labels.teaching import teach_perceiver
+
+    with showing_progress() as progress, open_context(job, "perceiver teach", progress) as context:
+        result = teach_perceiver(context, labels, from_model)
     show(result, is_json)

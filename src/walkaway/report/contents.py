@@ -23,6 +23,7 @@ from walkaway.report.sections import (
     scores_sections,
     stage_sections,
     swap_sections,
+    teach_sections,
 )
 from walkaway.workflows.audit.audit_result import AuditResult
 from walkaway.workflows.audit.examples import Example
@@ -31,6 +32,7 @@ from walkaway.workflows.converse.converse_result import ConverseResult
 from walkaway.workflows.dry_run.plan import Plan
 from walkaway.workflows.init.preview import Preview
 from walkaway.workflows.labels.perceiver_score import ScoreResult
+from walkaway.workflows.labels.teaching import TeachResult
 from walkaway.workflows.scores.scores_result import ScoresResult
 
 
@@ -122,6 +124,7 @@ SECTIONS: dict[type, list[Section]] = {
         Section(perceiver_sections.against_people, terminal=1),
         Section(run_sections.report_path, page=False, terminal=2),
     ],
+    TeachResult: [Section(teach_sections.gains, terminal=1), Section(run_sections.notes, terminal=1)],
     CheckResult: [
         Section(check_sections.suites, terminal=1),
         Section(check_sections.planted, terminal=1),

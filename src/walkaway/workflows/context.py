@@ -8,6 +8,7 @@ from walkaway.core.job import Job
 from walkaway.core.progress import Progress
 from walkaway.core.settings.root import Settings
 from walkaway.llm.dispatcher import Dispatcher, open_dispatcher
+from walkaway.perceivers.taught_perceiver import load_teaching
 from walkaway.store.database import Store
 from walkaway.store.disk import explaining_full_disk
 from walkaway.store.recovery import recover
@@ -39,9 +40,11 @@ def open_context(
         stack.enter_context(hold_workspace(job.workspace, command, progress.say))
         store = stack.enter_context(open_scrubbed_store(job.workspace / STORE_FILE))
         recover(store, job.workspace)
+        participants = participants or Participants()
+        load_teaching(store, participants.models)
         dispatcher = stack.enter_context(open_dispatcher(store, job.settings.budget))
         try:
-            yield RunContext(job, store, dispatcher, progress, participants or Participants())
+            yield RunContext(job, store, dispatcher, progress, participants)
         except KeyboardInterrupt:
             if dispatcher.usages:
                 progress.say(

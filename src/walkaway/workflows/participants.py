@@ -45,11 +45,11 @@ def build_participants(settings: Settings, needs_keys: bool = True, has_agents: 
     }
     agents = {name: Agent.of(entry, models) for name, entry in settings.agents.items() if has_agents}
     if settings.budget.max_cost is not None and settings.budget.max_calls is None:
-        for section, group in (("simulators", simulators), ("agents", agents)):
+        for prefix, group in (("simulators.", simulators), ("agents.", agents), ("", perceivers)):
             for name, member in group.items():
                 if isinstance(member.model, FunctionModel):
                     raise InputError(
-                        f"[budget] max_cost cannot see what the callable in [{section}.{name}] spends. "
+                        f"[budget] max_cost cannot see what the callable in [{prefix}{name}] spends. "
                         "Set max_calls too, which counts its calls."
                     )
     return Participants(simulators, perceivers, agents)

@@ -50,7 +50,10 @@ class Customer:
                 f"{path} runs on [models.{entry.model}], which the settings lack. Name them with --config."
             )
         models = ModelPool(settings)
-        perceiver = build_perceiver(settings.perceiver, models) if entry.is_checked else None
+        # What was taught stays in its workspace, where erasure can reach it.
+        untaught = settings.perceiver.model_copy(update={"taught": None})
+        self._lacks_teaching = bool(entry.is_checked and settings.perceiver.taught)
+        perceiver = build_perceiver(untaught, models) if entry.is_checked else None
         self._simulator: FittedSimulator = entry.build(
             models.named(entry.model) if entry.model else None, perceiver
         )
@@ -68,7 +71,13 @@ class Customer:
         ]
         if digest(self._simulator.prompts) != self.file.prompts_hash:
             changes.append("walkaway's prompts have changed since the audit")
-        return [f"{change}, so the file's audit result may not hold." for change in changes]
+        notes = [f"{change}, so the file's audit result may not hold." for change in changes]
+        if self._lacks_teaching:
+            notes.append(
+                "taught = true has no effect here: a simulator file plays without a workspace, "
+                "so the shipped perceiver checks its turns."
+            )
+        return notes
 
     async def answer(
         self,

@@ -5,6 +5,7 @@ from walkaway.core.job import Job
 from walkaway.core.progress import Progress
 from walkaway.llm.pool import ModelPool
 from walkaway.llm.usage import CallCounts
+from walkaway.perceivers.taught_perceiver import load_teaching
 from walkaway.store.run_files import find_result, published_audits
 from walkaway.workflows.check.check_result import CheckResult
 from walkaway.workflows.check.planted_run import describe_missing_criteria, plant_in_run
@@ -39,6 +40,7 @@ def run_check(job: Job, suite: str | None, run_id: str | None, progress: Progres
         notes.append("No faults were planted: the workspace has no finished run. `walkaway audit` makes one.")
 
     with open_context(job, "check", progress) as context:
+        load_teaching(context.store, [model for runner in runners for model in runner.models])
         suites = [run for runner in runners for run in runner.run(context)]
         planted = plant_in_run(context, stored) if stored else None
         if stored and planted:

@@ -25,6 +25,7 @@ class SuiteRunner:
         self._name = name
         self._suite = suite
         self._targets = build_targets(suite, settings, models)
+        self.models = [model for target in self._targets for model in target.models]
         self.is_for_every_simulator = suite.target.kind == "simulator" and not suite.target.simulator
         if suite.grader:
             require_entry(settings.models, "models", suite.grader)

@@ -10,6 +10,7 @@ from walkaway.ingestion.loader import load_inputs
 from walkaway.ingestion.truncation import truncate, verify_marker
 from walkaway.llm.dispatcher import open_dispatcher
 from walkaway.llm.prices import likely_tokens
+from walkaway.perceivers.taught_perceiver import load_teaching
 from walkaway.simulators.fitting.cross_fit import CrossFit
 from walkaway.simulators.fitting.stored_fits import cross_fit
 from walkaway.store.data_checks import check_ingest, check_truncation
@@ -45,6 +46,7 @@ def dry_run(job: Job, progress: Progress, is_swap: bool = False) -> Plan:
         open_dispatcher(store, kind=CallCounter) as counter,
     ):
         assert isinstance(counter, CallCounter)
+        load_teaching(store, participants.models)
         context = RunContext(
             replace(job, workspace=copy), store, counter, Progress(), participants, "dry-run"
         )

@@ -1,7 +1,7 @@
 """Find the turns that people's labels name."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from walkaway.core.digest import digest
@@ -59,6 +59,14 @@ def find_turns(
     if not turns:
         raise InputError(f"{labels[0].place}: this turn, like every other labelled one, lies past the cut.")
     return turns
+
+
+def describe_cut_labels(labels: Sequence[GivenLabel], turns: Mapping[TurnName, LabelledTurn]) -> list[str]:
+    if cut := [label for label in labels if label.turn not in turns]:
+        return [
+            f"Labels left out because their turn lies past the cut: {len(cut):,}, first in {cut[0].place}."
+        ]
+    return []
 
 
 def _sheet_turns(store: Store, row_ids: list[str]) -> dict[TurnName, LabelledTurn]:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass
 from functools import partial
 
@@ -11,11 +12,12 @@ from walkaway.llm.pool import ModelPool
 from walkaway.llm.usage import CallCounts
 from walkaway.perceivers.factory import build_perceiver
 from walkaway.perceivers.perceiver import Perceiver
+from walkaway.perceivers.taught_perceiver import TaughtModel, load_teaching
 from walkaway.stats.labellers import PeopleAgreement
 from walkaway.store.database import Store
 from walkaway.store.run_records import read_provenance
 from walkaway.workflows.context import RunContext
-from walkaway.workflows.labels.labelled_turns import LabelledTurn, find_turns
+from walkaway.workflows.labels.labelled_turns import LabelledTurn, describe_cut_labels, find_turns
 from walkaway.workflows.labels.sheets import GivenLabel
 from walkaway.workflows.labels.stored_labels import perceiver_key, replace_labels, stored_agreement
 from walkaway.workflows.probes.labeller import Labeller
@@ -33,11 +35,13 @@ class ScoreResult(PeopleAgreement):
 def score_perceiver(context: RunContext, labels: Sequence[GivenLabel]) -> ScoreResult:
     store = context.store
     perceiver = build_perceiver(context.settings.perceiver, ModelPool(context.settings))
+    load_teaching(store, [perceiver.model])
     named = find_turns(store, context.settings, labels)
     turns = {turn.turn_id: turn for turn in named.values()}
     languages = {turn.conversation_id: turn.language for turn in turns.values()}
     require_known_languages(Counter(languages.values()), perceiver.languages)
-    perceived = _perceive(context, perceiver, turns)
+    readers = {turn_id: _reader_of(turn, perceiver) for turn_id, turn in turns.items()}
+    perceived = _perceive(context, readers, turns)
     if not any(perceived.values()):
         raise RunError("The perceiver gave no stage for any of the labelled turns, so nothing was stored.")
 
@@ -57,10 +61,15 @@ def score_perceiver(context: RunContext, labels: Sequence[GivenLabel]) -> ScoreR
     key = perceiver_key(perceiver.model.identity, perceiver.prompts)
     replace_labels(store, key, list(rows.values()))
 
-    notes = [*_about_other_perceivers(store, key, turns), *context.dispatcher.notes()]
-    if cut := [label for label in labels if label.turn not in named]:
+    notes = [
+        *_about_other_perceivers(store, key, turns),
+        *context.dispatcher.notes(),
+        *describe_cut_labels(labels, named),
+    ]
+    if cross_fitted := sum(reader.model is not perceiver.model for reader in readers.values()):
         notes.append(
-            f"Labels left out because their turn lies past the cut: {len(cut):,}, first in {cut[0].place}."
+            f"Turns of customers who taught the perceiver: {cross_fitted:,}. "
+            "Each was read by a fit that did not see its customer."
         )
     page = context.job.workspace / "perceivers" / f"{key[:12]}.html"
     return ScoreResult(
@@ -72,17 +81,25 @@ def score_perceiver(context: RunContext, labels: Sequence[GivenLabel]) -> ScoreR
     )
 
 
+def _reader_of(turn: LabelledTurn, perceiver: Perceiver) -> Perceiver:
+    """A fit that has seen a customer's labels would agree with them too well."""
+    reader = copy(perceiver)
+    if isinstance(perceiver.model, TaughtModel):
+        reader.model = perceiver.model.without_customer(turn.conversation_id, turn.customer_key)
+    return reader
+
+
 def _perceive(
-    context: RunContext, perceiver: Perceiver, turns: Mapping[str, LabelledTurn]
+    context: RunContext, readers: Mapping[str, Perceiver], turns: Mapping[str, LabelledTurn]
 ) -> dict[str, str | None]:
     async def stage_of(turn: LabelledTurn, batch: Batch) -> str | None:
-        label = await Labeller(perceiver, batch, [turn.conversation_id], context.job.retry_lost).label(
-            turn.prefix, turn.text
-        )
+        labeller = Labeller(readers[turn.turn_id], batch, [turn.conversation_id], context.job.retry_lost)
+        label = await labeller.label(turn.prefix, turn.text)
         context.progress.advance("perceive")
         return label.stage
 
-    context.dispatcher.register(perceiver.model)
+    for model in dict.fromkeys(reader.model for reader in readers.values()):
+        context.dispatcher.register(model)
     context.progress.begin("perceive", len(turns))
     stages, _ = context.dispatcher.run_batch([partial(stage_of, turn) for turn in turns.values()])
     return dict(zip(turns, stages, strict=True))

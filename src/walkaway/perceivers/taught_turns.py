@@ -1,0 +1,49 @@
+"""The labelled turns that the embedded perceiver was taught, and their place in the store."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+
+from walkaway.core.clock import now
+from walkaway.core.turns import Turn
+from walkaway.store.database import Store
+from walkaway.store.scrub import request_scrub
+
+
+@dataclass(frozen=True)
+class TaughtTurn:
+    turn_id: str
+    conversation_id: str
+    customer_key: str | None
+    is_simulated: bool
+    prefix: tuple[Turn, ...]
+    text: str
+    stage: str
+    is_by_people: bool  # else a language model gave the stage
+
+    @property
+    def owner(self) -> str:
+        return self.customer_key or self.conversation_id
+
+
+def read_taught_turns(store: Store) -> list[TaughtTurn]:
+    return [
+        TaughtTurn(**{**row, "prefix": tuple(Turn(**turn) for turn in json.loads(row["prefix"]))})
+        for row in store.records("labelling/taught_turns")
+    ]
+
+
+def replace_taught_turns(store: Store, turns: Sequence[TaughtTurn]) -> int:
+    """Returns how many there were before."""
+    taught_at = now()
+    rows = [
+        {**row, "prefix": json.dumps(row["prefix"], ensure_ascii=False), "taught_at": taught_at}
+        for row in map(asdict, turns)
+    ]
+    with store.transaction():
+        replaced: int = store.value("delete from taught_turns")
+        if replaced:
+            request_scrub(store)  # retention cannot find text that no row holds any more
+        store.insert("taught_turns", rows)
+        store.run("labelling/link_taught_quotes")
+    return replaced
