@@ -4,12 +4,12 @@ import asyncio
 import json
 import threading
 from collections.abc import Iterable, Sequence
-from copy import copy
+from dataclasses import replace
 
 from walkaway.core.digest import digest
 from walkaway.core.errors import InputError
 from walkaway.core.turns import STAGES
-from walkaway.llm.calls import Model, Reply, Request
+from walkaway.llm.calls import Ask, Model, Reply, Request
 from walkaway.perceivers.embedded_perceiver import ClassifierModel, EmbeddedPerceiver, Reading, stage_request
 from walkaway.perceivers.taught_head import TAUGHT_VERSION, TaughtHead
 from walkaway.perceivers.taught_turns import TaughtTurn, read_taught_turns
@@ -30,10 +30,11 @@ class TaughtModel:
 
     def teach(self, turns: Iterable[TaughtTurn]) -> None:
         self._turns = sorted(turns, key=lambda turn: turn.turn_id)
-        self._digest = digest([(turn.turn_id, turn.prefix, turn.stage) for turn in self._turns])
-        self._heads: dict[str, TaughtHead | None] = {}
         self._folds = _assign_folds(self._turns)
-        self._without: dict[frozenset[int], TaughtModel] = {frozenset(): self}
+        self._digest = digest(
+            [(turn.turn_id, turn.prefix, turn.stage, self._folds[turn.owner]) for turn in self._turns]
+        )
+        self._heads: dict[tuple[str, int | None], TaughtHead | None] = {}
         by_people = sum(turn.is_by_people for turn in self._turns)
         counts = {"people": by_people, "a language model": len(self._turns) - by_people}
         labels = " and ".join(f"{count:,} labels by {source}" for source, count in counts.items() if count)
@@ -44,10 +45,11 @@ class TaughtModel:
         return f"taught:{digest(self._shipped.identity, TAUGHT_VERSION, self._digest)}"
 
     async def complete(self, request: Request) -> Reply:
+        """A request's `seed` is the fold to leave out, which so enters the cache key."""
         if request.purpose != "label":
             return await self._shipped.complete(request)
         text = [message["content"] for message in request.messages if message["role"] == "user"][-1]
-        stage = await asyncio.to_thread(lambda: self.stage(self._shipped.read(request), text))
+        stage = await asyncio.to_thread(lambda: self.stage(self._shipped.read(request), text, request.seed))
         return Reply(content=json.dumps({"stage": stage}), finish_reason="stop")
 
     async def close(self) -> None:
@@ -59,25 +61,24 @@ class TaughtModel:
             self._readings[turn.turn_id] = self._shipped.read(stage_request(turn.prefix, turn.text))
         return self._readings[turn.turn_id]
 
-    def stage(self, reading: Reading, text: str) -> str:
+    def fold_of(self, conversation_id: str, customer_key: str | None) -> int | None:
+        """None if this customer taught it nothing."""
+        return self._folds.get(conversation_id, self._folds.get(customer_key or conversation_id))
+
+    def stage(self, reading: Reading, text: str, without_fold: int | None = None) -> str:
+        key = (reading.encoder, without_fold)
         with self._lock:
-            if reading.encoder not in self._heads:
-                self._heads[reading.encoder] = self._fit(reading.encoder)
-        head = self._heads[reading.encoder]
+            if key not in self._heads:
+                self._heads[key] = self._fit(*key)
+        head = self._heads[key]
         return head.stages([reading], [text])[0] if head else STAGES[int(reading.chances.argmax())]
 
-    def without_customer(self, conversation_id: str, customer_key: str | None) -> "TaughtModel":
-        """A model that saw no turn of theirs. It is this one, if they taught it nothing."""
-        folds = frozenset(
-            self._folds[name] for name in (conversation_id, customer_key) if name in self._folds
-        )
-        if folds not in self._without:
-            self._without[folds] = model = copy(self)  # it shares the encoder and the readings
-            model.teach(turn for turn in self._turns if self._folds[turn.owner] not in folds)
-        return self._without[folds]
-
-    def _fit(self, encoder: str) -> TaughtHead | None:
-        turns = [turn for turn in self._turns if self.read(turn).encoder == encoder]
+    def _fit(self, encoder: str, without_fold: int | None) -> TaughtHead | None:
+        turns = [
+            turn
+            for turn in self._turns
+            if self._folds[turn.conversation_id] != without_fold and self.read(turn).encoder == encoder
+        ]
         if not turns:
             return None
         return TaughtHead(
@@ -89,6 +90,15 @@ class TaughtPerceiver(EmbeddedPerceiver):
     def __init__(self, weights: str | None = None) -> None:
         super().__init__(weights)
         self.model = TaughtModel(weights)
+
+
+def cross_fitted(ask: Ask, model: Model, conversation_id: str, customer_key: str | None) -> Ask:
+    """Have a taught model read a customer's turns with a fit that saw none of them.
+
+    One that did would repeat their labels, and so read their real turns better than the simulated ones.
+    """
+    fold = model.fold_of(conversation_id, customer_key) if isinstance(model, TaughtModel) else None
+    return ask if fold is None else lambda request: ask(replace(request, seed=fold))
 
 
 def load_teaching(store: Store, models: Iterable[Model]) -> None:

@@ -19,11 +19,22 @@ from tests.builders import (
 from tests.loopback import Loopback
 from tests.workflows.test_erasure import found_in_workspace
 from walkaway.core.turns import STAGES
+from walkaway.perceivers.embedded_perceiver import ClassifierModel
 from walkaway.workflows.labels import teaching
 from walkaway.workflows.labels.teaching_gain import measure_gain
 
 TAUGHT = "[perceiver]\ntaught = true\n"
 JARGON = {"resisting": "The blue form then", "deciding": "The green form then"}
+
+
+@pytest.fixture(autouse=True, scope="module")
+def one_shipped_model():
+    """Each command would fit the shipped head again."""
+    shipped = ClassifierModel()
+    with pytest.MonkeyPatch.context() as patch:
+        for name in ("read", "complete"):
+            patch.setattr(ClassifierModel, name, getattr(shipped, name))
+        yield
 
 
 def stage_of(number, turn):
@@ -78,10 +89,12 @@ def test_it_learns_a_teams_jargon_and_only_the_setting_turns_it_on():
     assert "taught with 90 labels by people" in checked["suites"][0]["model"]
 
 
-def test_labels_that_only_memory_could_match_show_no_gain_in_teach_or_in_score():
+def test_labels_that_only_memory_could_match_show_no_gain_in_teach_score_or_audit(prefect_url):
     words = [first + second + "ix" for first in "bdfgk" for second in "aeio"]
-    load(shop(says=lambda number, turn: f"{words[number // 2]} " * 3))
-    labels = table(stage=lambda number, turn: list(JARGON)[number // 2 * 7 % 20 < 10])
+    chats = shop(says=lambda number, turn: f"{words[number // 2]} " * 3)
+    load(chats)
+    given = {number: list(JARGON)[number // 2 * 7 % 20 < 10] for number in range(40)}
+    labels = table(conversations=range(0, 40, 2), stage=lambda number, turn: given[number])
     taught = teach(labels)
     assert taught.json["people"]["verdict"] != "better"
     assert "raised" not in taught.err
@@ -89,6 +102,19 @@ def test_labels_that_only_memory_could_match_show_no_gain_in_teach_or_in_score()
     scored = command("perceiver", "score", labels, "--json").json
     assert scored["majority"]["all"]["kappa"] == pytest.approx(taught.json["people"]["kappa_after"])
     assert stored("select avg((stage = perceived_stage)::int) from people_labels")[0][0] < 0.7
+
+    # Each customer's second conversation taught it nothing, and is held out with the first.
+    both = table("both.csv", stage=lambda number, turn: given[number])
+    assert command("perceiver", "score", both, "--json").json["majority"]["all"]["same_share"] < 0.7
+    Path("walkaway.toml").write_text(f'{TAUGHT}[simulators.copier]\nkind = "retrieval"')
+    assert command("audit", write_logs("logs.jsonl", chats), "--as-of", at(days=59)).status == 0
+    audited = stored(
+        "select conversation_id, stage from labels join probes using (probe_id) "
+        "where simulator is null and stage is not null"
+    )
+    for half in (0, 1):
+        same = [given[int(name[1:-1])] == stage for name, stage in audited if int(name[1:-1]) % 2 == half]
+        assert sum(same) / len(same) < 0.7
 
 
 @pytest.mark.parametrize(

@@ -79,7 +79,8 @@ async def _exchange(
     turn = await player.reply(real.conversation_id, situation, seed_from("customer", *place), asker)
     episode.quotes.update(turn.quotes)
     if turn.text:
-        labeller = Labeller(context.participants.perceiver, batch, [real.conversation_id, *episode.quotes])
+        about = [real.conversation_id, *episode.quotes]
+        labeller = Labeller(context.participants.perceiver, batch, about, customer_key=real.customer_key)
         episode.turns.append(Turn("customer", turn.text))
         episode.moves.append((await labeller.label(prefix, turn.text)).stage)
     if episode.moves[-1] == STAGES[-1] or not (turn.status == "left" or turn.is_done):

@@ -57,7 +57,9 @@ def _label_jobs(
 
     async def label(conversation: LabelledConversation, batch: Batch) -> LabelledConversation:
         about, turns = [conversation.conversation_id], conversation.turns
-        labeller = Labeller(context.participants.perceiver, batch, about, context.job.retry_lost)
+        labeller = Labeller(
+            context.participants.perceiver, batch, about, context.job.retry_lost, conversation.customer_key
+        )
         labels = await asyncio.gather(
             *(labeller.label(turns[:place], turns[place].text) for place in conversation.customer_places())
         )

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from copy import copy
 from dataclasses import dataclass
 from functools import partial
 
@@ -40,8 +39,7 @@ def score_perceiver(context: RunContext, labels: Sequence[GivenLabel]) -> ScoreR
     turns = {turn.turn_id: turn for turn in named.values()}
     languages = {turn.conversation_id: turn.language for turn in turns.values()}
     require_known_languages(Counter(languages.values()), perceiver.languages)
-    readers = {turn_id: _reader_of(turn, perceiver) for turn_id, turn in turns.items()}
-    perceived = _perceive(context, readers, turns)
+    perceived = _perceive(context, perceiver, turns)
     if not any(perceived.values()):
         raise RunError("The perceiver gave no stage for any of the labelled turns, so nothing was stored.")
 
@@ -66,11 +64,8 @@ def score_perceiver(context: RunContext, labels: Sequence[GivenLabel]) -> ScoreR
         *context.dispatcher.notes(),
         *describe_cut_labels(labels, named),
     ]
-    if cross_fitted := sum(reader.model is not perceiver.model for reader in readers.values()):
-        notes.append(
-            f"Turns of customers who taught the perceiver: {cross_fitted:,}. "
-            "Each was read by a fit that did not see its customer."
-        )
+    if isinstance(perceiver.model, TaughtModel):
+        notes.append("Each turn was read by a fit that was taught with no label of its customer.")
     page = context.job.workspace / "perceivers" / f"{key[:12]}.html"
     return ScoreResult(
         **vars(stored_agreement(store, key)),
@@ -81,25 +76,18 @@ def score_perceiver(context: RunContext, labels: Sequence[GivenLabel]) -> ScoreR
     )
 
 
-def _reader_of(turn: LabelledTurn, perceiver: Perceiver) -> Perceiver:
-    """A fit that has seen a customer's labels would agree with them too well."""
-    reader = copy(perceiver)
-    if isinstance(perceiver.model, TaughtModel):
-        reader.model = perceiver.model.without_customer(turn.conversation_id, turn.customer_key)
-    return reader
-
-
 def _perceive(
-    context: RunContext, readers: Mapping[str, Perceiver], turns: Mapping[str, LabelledTurn]
+    context: RunContext, perceiver: Perceiver, turns: Mapping[str, LabelledTurn]
 ) -> dict[str, str | None]:
     async def stage_of(turn: LabelledTurn, batch: Batch) -> str | None:
-        labeller = Labeller(readers[turn.turn_id], batch, [turn.conversation_id], context.job.retry_lost)
+        labeller = Labeller(
+            perceiver, batch, [turn.conversation_id], context.job.retry_lost, turn.customer_key
+        )
         label = await labeller.label(turn.prefix, turn.text)
         context.progress.advance("perceive")
         return label.stage
 
-    for model in dict.fromkeys(reader.model for reader in readers.values()):
-        context.dispatcher.register(model)
+    context.dispatcher.register(perceiver.model)
     context.progress.begin("perceive", len(turns))
     stages, _ = context.dispatcher.run_batch([partial(stage_of, turn) for turn in turns.values()])
     return dict(zip(turns, stages, strict=True))

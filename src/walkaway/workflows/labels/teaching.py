@@ -134,8 +134,8 @@ def _cross_validate(context: RunContext, model: TaughtModel, turns: Sequence[Tau
             "is_by_people": turn.is_by_people,
             "stage": turn.stage,
             "before": STAGES[int(model.read(turn).chances.argmax())],
-            "after": model.without_customer(turn.conversation_id, turn.customer_key).stage(
-                model.read(turn), turn.text
+            "after": model.stage(
+                model.read(turn), turn.text, model.fold_of(turn.conversation_id, turn.customer_key)
             ),
         }
         for turn in turns

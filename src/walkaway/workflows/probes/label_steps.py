@@ -105,7 +105,7 @@ def _jobs(
         texts = {} if probe.real_text is None else {None: probe.real_text, **simulated[probe_id]}
         later = whole[probe.conversation_id].turns[len(prefix) + 1 :] if whole else ()
         about = [probe.conversation_id, *detail["quotes"]]
-        labeller = Labeller(perceiver, batch, about, context.job.retry_lost)
+        labeller = Labeller(perceiver, batch, about, context.job.retry_lost, detail["customer_key"])
         return probe_id, await read(_ToLabel(prefix, texts, later, detail["dropped_turns"]), labeller)
 
     return [partial(label, *item) for item in probes.items()]

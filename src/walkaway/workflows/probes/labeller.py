@@ -2,20 +2,31 @@
 
 import asyncio
 from collections.abc import Sequence
-from functools import partial
 
 from walkaway.core.turns import Label, Turn, shortened
+from walkaway.llm.calls import Ask
 from walkaway.llm.dispatcher import Batch
 from walkaway.perceivers.perceiver import TOO_LONG, Perceiver
+from walkaway.perceivers.taught_perceiver import cross_fitted
 
 
 class Labeller:
     def __init__(
-        self, perceiver: Perceiver, batch: Batch, conversation_ids: Sequence[str], retry_lost: bool = False
+        self,
+        perceiver: Perceiver,
+        batch: Batch,
+        conversation_ids: Sequence[str],
+        retry_lost: bool = False,
+        customer_key: str | None = None,
     ) -> None:
-        """Its calls are linked to `conversation_ids`, so that erasing any of them erases the calls."""
+        """Its calls are linked to `conversation_ids`, so that erasing any of them erases the calls.
+
+        The first is the conversation that it reads, and `customer_key` says whose that is.
+        """
         self._perceiver = perceiver
-        self._asker = partial(batch.asker, perceiver.model, conversation_ids)
+        self._batch = batch
+        self._conversation_ids = conversation_ids
+        self._customer_key = customer_key
         self._retry_lost = retry_lost
 
     async def label(self, prefix: tuple[Turn, ...], text: str) -> Label:
@@ -41,6 +52,10 @@ class Labeller:
 
     async def tactic(self, prefix: tuple[Turn, ...]) -> str | None:
         return await self._perceiver.tactic(prefix, self._asker())
+
+    def _asker(self, is_fresh: bool = False) -> Ask:
+        model, about = self._perceiver.model, self._conversation_ids
+        return cross_fitted(self._batch.asker(model, about, is_fresh), model, about[0], self._customer_key)
 
     async def _label(self, prefix: tuple[Turn, ...], text: str, later: Sequence[Turn] = ()) -> Label:
         label = await self._perceiver.label(prefix, text, self._asker(), later)
