@@ -2,25 +2,26 @@
 
     python -m benchmarks.perceiver_teaching FOLDER
 
-FOLDER is the one that perceiver_agreement reads. Each split holds out a fifth of the customers, and teaches
-with the others' labels, a customer at a time. The settings of the taught head were chosen on the customers
+FOLDER is the one that perceiver_agreement reads. Each group of customers is held out in turn, and the labels
+come from other customers, drawn at random. Repeated draws are pooled. The settings of the taught head were chosen on the customers
 whose id hashes to an even first byte, so the figures are also given for the rest alone.
 """
 
 import argparse
 import hashlib
+from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from sklearn.metrics import cohen_kappa_score
 
 from benchmarks.perceiver_agreement import read_conversations, read_rows
 from walkaway.core.turns import STAGES
 from walkaway.perceivers.taught_perceiver import FOLDS, TaughtModel
 from walkaway.perceivers.taught_turns import TaughtTurn
+from walkaway.workflows.labels.teaching_gain import measure_gain
 
-SIZES = {"0": 0, "100": 100, "300": 300, "all": None}
+REPEATS = {100: 5, 300: 5, 1000: 1}  # by the number of labels; a few labels vary more with the draw
 TARGET = 0.65  # with 300 labels
 
 
@@ -40,49 +41,57 @@ def read_turns(folder: Path) -> list[TaughtTurn]:
     return labelled
 
 
-def read_held_out(model: TaughtModel, turns: list[TaughtTurn], seed: int) -> pd.DataFrame:
-    """One row a turn and size: every customer is held out once."""
+def read_held_out(model: TaughtModel, turns: list[TaughtTurn], labels: int, seed: int) -> pd.DataFrame:
+    """One row a turn. Customers are held out in groups that leave enough labels to teach with."""
     random, rows = np.random.default_rng(seed), []
-    for held_out in np.array_split(random.permutation(sorted({turn.owner for turn in turns})), FOLDS):
-        others = random.permutation(sorted({turn.owner for turn in turns} - set(held_out)))
-        pool = [turn for owner in others for turn in turns if turn.owner == owner]
-        for title, size in SIZES.items():
-            model.teach(pool[:size])
-            rows += [
-                {
-                    "seed": seed,
-                    "size": title,
-                    "labels": len(pool[:size]),
-                    "is_untuned": hashlib.sha256(turn.owner.encode()).digest()[0] % 2 == 1,
-                    "stage": turn.stage,
-                    "perceived": model.stage(model.read(turn), turn.text),
-                }
-                for turn in turns
-                if turn.owner in held_out
-            ]
+    by_customer = defaultdict(list)
+    for turn in turns:
+        by_customer[turn.owner].append(turn)
+    groups, room = [[]], min(len(turns) - labels, len(turns) // FOLDS)
+    for customer in random.permutation(sorted(by_customer)):
+        if groups[-1] and len(groups[-1]) + len(by_customer[customer]) > room:
+            groups.append([])
+        groups[-1] += by_customer[customer]
+    for held_out in groups:
+        others = random.permutation(sorted(by_customer.keys() - {turn.owner for turn in held_out}))
+        model.teach([turn for customer in others for turn in by_customer[customer]][:labels])
+        rows += [
+            {
+                "conversation_id": turn.conversation_id,
+                "customer_id": turn.owner,
+                "stage": turn.stage,
+                "before": STAGES[int(model.read(turn).chances.argmax())],
+                "after": model.stage(model.read(turn), turn.text),
+            }
+            for turn in held_out
+        ]
     return pd.DataFrame(rows)
 
 
-def describe_kappa(rows: pd.DataFrame) -> str:
-    kappas = [
-        cohen_kappa_score(split["stage"], split["perceived"], labels=STAGES)
-        for _, split in rows.groupby("seed")
-    ]
-    return f"{np.mean(kappas):.3f} ({min(kappas):.3f} to {max(kappas):.3f})"
+def is_set_aside(customer: str) -> bool:
+    return hashlib.sha256(customer.encode()).digest()[0] % 2 == 1
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--seeds", type=int, default=3, help="times to split the customers into fifths")
-    arguments = parser.parse_args()
-    turns, model = read_turns(arguments.folder), TaughtModel()
-    stages = pd.concat([read_held_out(model, turns, seed) for seed in range(arguments.seeds)])
-    print(f"Mean kappa (range over seeds) on {len(turns)} turns. The target is {TARGET} with 300 labels.")
-    print(f"{'labels':>6}{'all customers':>26}{'untuned customers':>26}")
-    for _, rows in stages.groupby("size"):
-        untuned = rows[rows["is_untuned"]]
-        print(f"{rows['labels'].mean():>6.0f}{describe_kappa(rows):>26}{describe_kappa(untuned):>26}")
+    turns, model = read_turns(parser.parse_args().folder), TaughtModel()
+    print(
+        f"Kappa with 95% intervals by customer, on {len(turns)} turns. The target is {TARGET} with 300 labels."
+    )
+    print(
+        f"{'labels':>6}{'customers':>11}" + "".join(f"{title:>26}" for title in ("before", "after", "gain"))
+    )
+    for labels, repeats in REPEATS.items():
+        stages = pd.concat(
+            [read_held_out(model, turns, labels, seed) for seed in range(repeats)], ignore_index=True
+        )
+        aside = stages["customer_id"].map(is_set_aside)
+        for title, rows in {"tuned on": stages[~aside], "set aside": stages[aside], "all": stages}.items():
+            found = measure_gain(rows)
+            figures = (found.kappa_before, found.kappa_after, found.gain)
+            cells = (f"{figure.estimate:.3f} [{figure.low:.3f}, {figure.high:.3f}]" for figure in figures)
+            print(f"{labels:>6}{title:>11}" + "".join(f"{cell:>26}" for cell in cells))
 
 
 if __name__ == "__main__":
