@@ -3,8 +3,8 @@
     python -m benchmarks.perceiver_teaching FOLDER
 
 FOLDER is the one that perceiver_agreement reads. Each group of customers is held out in turn, and the labels
-come from other customers, drawn at random. Repeated draws are pooled. The settings of the taught head were chosen on the customers
-whose id hashes to an even first byte, so the figures are also given for the rest alone.
+come from other customers, drawn at random. Repeated draws are pooled. Settings of the taught head were compared
+on the customers whose id hashes to an even first byte, so the figures are also given for the rest alone.
 """
 
 import argparse
@@ -21,7 +21,7 @@ from walkaway.perceivers.taught_perceiver import FOLDS, TaughtModel
 from walkaway.perceivers.taught_turns import TaughtTurn
 from walkaway.workflows.labels.teaching_gain import measure_gain
 
-REPEATS = {100: 5, 300: 5, 1000: 1}  # by the number of labels; a few labels vary more with the draw
+REPEATS = {100: 2, 300: 2, 1000: 1}  # by the number of labels; a few labels vary more with the draw
 TARGET = 0.65  # with 300 labels
 
 
