@@ -3,6 +3,7 @@
 from walkaway.core.settings.models import PerceiverSettings
 from walkaway.llm.pool import ModelPool
 from walkaway.perceivers.embedded_perceiver import EmbeddedPerceiver
+from walkaway.perceivers.function_perceiver import FunctionPerceiver
 from walkaway.perceivers.llm_perceiver import LlmPerceiver
 from walkaway.perceivers.perceiver import Perceiver
 from walkaway.perceivers.taught_perceiver import TaughtPerceiver
@@ -11,5 +12,7 @@ from walkaway.perceivers.taught_perceiver import TaughtPerceiver
 def build_perceiver(settings: PerceiverSettings, models: ModelPool) -> Perceiver:
     """A taught one needs `load_teaching` before it is used."""
     if settings.model:
-        return LlmPerceiver(models.named(settings.model), settings.max_tokens)
+        return LlmPerceiver(models.named(settings.model), settings.max_tokens, settings.guide)
+    if settings.callable and settings.version:
+        return FunctionPerceiver(settings.callable, settings.version)
     return (TaughtPerceiver if settings.taught else EmbeddedPerceiver)(settings.weights)
