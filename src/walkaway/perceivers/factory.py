@@ -6,11 +6,13 @@ from walkaway.perceivers.embedded_perceiver import EmbeddedPerceiver
 from walkaway.perceivers.function_perceiver import FunctionPerceiver
 from walkaway.perceivers.llm_perceiver import LlmPerceiver
 from walkaway.perceivers.perceiver import Perceiver
+from walkaway.perceivers.taught_perceiver import TaughtPerceiver
 
 
 def build_perceiver(settings: PerceiverSettings, models: ModelPool) -> Perceiver:
+    """A taught one needs `load_teaching` before it is used."""
     if settings.model:
         return LlmPerceiver(models.named(settings.model), settings.max_tokens, settings.guide)
     if settings.callable and settings.version:
         return FunctionPerceiver(settings.callable, settings.version)
-    return EmbeddedPerceiver(settings.weights)
+    return (TaughtPerceiver if settings.taught else EmbeddedPerceiver)(settings.weights)

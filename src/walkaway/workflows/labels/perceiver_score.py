@@ -11,11 +11,12 @@ from walkaway.llm.pool import ModelPool
 from walkaway.llm.usage import CallCounts
 from walkaway.perceivers.factory import build_perceiver
 from walkaway.perceivers.perceiver import Perceiver
+from walkaway.perceivers.taught_perceiver import TaughtModel, load_teaching
 from walkaway.stats.labellers import PeopleAgreement
 from walkaway.store.database import Store
 from walkaway.store.run_records import read_provenance
 from walkaway.workflows.context import RunContext
-from walkaway.workflows.labels.labelled_turns import LabelledTurn, find_turns
+from walkaway.workflows.labels.labelled_turns import LabelledTurn, describe_cut_labels, find_turns
 from walkaway.workflows.labels.sheets import GivenLabel
 from walkaway.workflows.labels.stored_labels import perceiver_key, replace_labels, stored_agreement
 from walkaway.workflows.probes.labeller import Labeller
@@ -33,6 +34,7 @@ class ScoreResult(PeopleAgreement):
 def score_perceiver(context: RunContext, labels: Sequence[GivenLabel]) -> ScoreResult:
     store = context.store
     perceiver = build_perceiver(context.settings.perceiver, ModelPool(context.settings))
+    load_teaching(store, [perceiver.model])
     named = find_turns(store, context.settings, labels)
     turns = {turn.turn_id: turn for turn in named.values()}
     languages = {turn.conversation_id: turn.language for turn in turns.values()}
@@ -57,11 +59,13 @@ def score_perceiver(context: RunContext, labels: Sequence[GivenLabel]) -> ScoreR
     key = perceiver_key(perceiver.model.identity, perceiver.prompts)
     replace_labels(store, key, list(rows.values()))
 
-    notes = [*_about_other_perceivers(store, key, turns), *context.dispatcher.notes()]
-    if cut := [label for label in labels if label.turn not in named]:
-        notes.append(
-            f"Labels left out because their turn lies past the cut: {len(cut):,}, first in {cut[0].place}."
-        )
+    notes = [
+        *_about_other_perceivers(store, key, turns),
+        *context.dispatcher.notes(),
+        *describe_cut_labels(labels, named),
+    ]
+    if isinstance(perceiver.model, TaughtModel):
+        notes.append("Each turn was read by a fit that was taught with no label of its customer.")
     page = context.job.workspace / "perceivers" / f"{key[:12]}.html"
     return ScoreResult(
         **vars(stored_agreement(store, key)),
@@ -76,9 +80,10 @@ def _perceive(
     context: RunContext, perceiver: Perceiver, turns: Mapping[str, LabelledTurn]
 ) -> dict[str, str | None]:
     async def stage_of(turn: LabelledTurn, batch: Batch) -> str | None:
-        label = await Labeller(perceiver, batch, [turn.conversation_id], context.job.retry_lost).label(
-            turn.prefix, turn.text
+        labeller = Labeller(
+            perceiver, batch, [turn.conversation_id], context.job.retry_lost, turn.customer_key
         )
+        label = await labeller.label(turn.prefix, turn.text)
         context.progress.advance("perceive")
         return label.stage
 
