@@ -10,14 +10,26 @@ from numpy.typing import NDArray
 from tokenizers import CompiledTokenizer, Tokenizer
 
 from walkaway.core.errors import InputError, WalkawayError
-from walkaway.llm.weights import fetch, fingerprint
+from walkaway.llm.weights import derived_folder, fetch, fingerprint
 
 DEFAULT_ENCODER = "Xenova/all-MiniLM-L6-v2"
 MULTILINGUAL_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+# Those that it was trained on, by its publisher's account.
+_MULTILINGUAL_CODES = (
+    "ar bg ca cs da de el en es et fa fi fr gl gu he hi hr hu hy id it ja ka ko ku lt lv mk mn mr ms my nl no pl "
+    "pt ro ru sk sl sq sr sv th tr uk ur vi zh"
+)
+MULTILINGUAL_LANGUAGES = frozenset(_MULTILINGUAL_CODES.split())
 TOKENIZER_FILE = "tokenizer.json"
 GRAPH_FILES = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx")  # by preference
 TENSOR_FILES = ("config.json", "model.safetensors")
 MAX_TOKENS = 128
+_TRANSLATIONS = (
+    ("It is raining today.", "Heute regnet es.", "今日は雨が降っています。"),
+    ("I would like to buy a car.", "Ich möchte ein Auto kaufen.", "車を買いたいです。"),
+    ("My sister is a doctor.", "Meine Schwester ist Ärztin.", "姉は医者です。"),
+)
+_TRANSLATION_SIMILARITY = 0.6  # the default encoders give about 0.1 and 0.9
 
 
 class Encoder:
@@ -31,6 +43,15 @@ class Encoder:
     @cached_property
     def digest(self) -> str:
         return " ".join(fingerprint(file) for file in self._files)
+
+    @property
+    def folder(self) -> Path:
+        """For what is made from these weights."""
+        return derived_folder(self._files)
+
+    def is_multilingual(self) -> bool:
+        near = [self.embed(first) @ self.embed(other) for first, *others in _TRANSLATIONS for other in others]
+        return bool(np.mean(near) > _TRANSLATION_SIMILARITY)
 
     def embed(self, text: str) -> NDArray[np.float64]:
         """A unit vector. One text at a time: a quantised model's output shifts with the rest of its batch."""

@@ -1,137 +1,136 @@
-"""Small classifiers over sentence embeddings, fitted on the bundled example turns.
+"""The classifiers that read one language from sentence embeddings and words, fitted on the bundled examples."""
 
-The examples are model-written and model-labelled. Fitting takes seconds, so no fitted weights are shipped.
-"""
-
-import csv
-import hashlib
-import io
-import re
+import math
+from collections import Counter
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import lru_cache
-from importlib.resources import files
+from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
-from scipy import sparse
-from sklearn.feature_extraction.text import TfidfVectorizer
-from sklearn.linear_model import LogisticRegression
+from scipy.special import softmax
 
-from walkaway.core.turns import STAGES, TACTICS
+from walkaway.core.turns import DEPTH, TACTICS
+from walkaway.perceivers.bundled_examples import ASKS, read_examples
+from walkaway.perceivers.sentence_regression import Sentence, SentenceRegression, Vector, fit_regression
+from walkaway.perceivers.sentences import character_terms, count_words, last_question, split_sentences, word_terms
 
 # Part of the cache key: raise it with any change, here or in the encoder, that can alter a label.
-HEAD_VERSION = 1
-CUSTOMER_EXAMPLES = "customer_turns.csv"
-AGENT_EXAMPLES = "agent_turns.csv"
+HEAD_VERSION = 2
 
-Vector = NDArray[np.float64]
 Embed = Callable[[str], Vector]
 
-# A bare reply has no stage of its own: it takes one from what the agent asked for.
-BARE_REPLIES = ("yes", "no", "amount")
-STAGES_OF_BARE_REPLIES = {
-    "small-talk": ("exploring", "exploring", "exploring"),
-    "information": ("engaging", "engaging", "engaging"),
-    "interest": ("engaging", "resisting", "engaging"),
-    "terms": ("considering", "resisting", "considering"),
-    "commitment": ("deciding", "resisting", "deciding"),
-    "nothing": ("engaging", "resisting", "considering"),
-}
-READINGS = STAGES + BARE_REPLIES
-ASKS = tuple(STAGES_OF_BARE_REPLIES)
 
-# A refusal or a commitment settles a turn's stage, however much chat surrounds it. In the order of STAGES.
-STAGE_SALIENCE = np.array([1.0, 0.2, 0.6, 0.8, 1.0])
-SALIENCE_POWER = 4
-LAST_SENTENCE_WEIGHT = 2.0
-SENTENCE_WORDS = 25
-WHOLE_TURN_WORDS = 40
+@dataclass(frozen=True)
+class Recipe:
+    examples: str  # the language of the examples
+    terms: Callable[[str], list[str]]  # words catch the negations that an embedding blurs
+    spread: float = 1.0
+    resisting_lean: float = 0.0  # added to that stage's score
+
+
+OTHER_LANGUAGES = "other"
+RECIPES = {
+    "en": Recipe("en", word_terms),
+    "ja": Recipe("ja", character_terms),
+    "zh": Recipe("zh", character_terms),
+    # A multilingual encoder puts a translation near its original, but English words would mislead.
+    OTHER_LANGUAGES: Recipe("en", lambda _: [], spread=1.5),
+}
+_SHORT = 4  # words; up to here the agent's question counts in full, and past twice as many not at all
+_ASK_WEIGHT = 0.3
+_AGENT_SPREAD = 4.0
+_ANY_ASK = np.full(len(ASKS), 1 / len(ASKS))
 _REMEMBERED_TEXTS = 4096
 
 
-class TextClassifier:
-    """Logistic regression on an embedding plus word pairs, which catch the negations that it blurs."""
-
-    def __init__(self, embed: Embed, classes: Sequence[str], examples: Sequence[tuple[str, str]]) -> None:
-        texts = [text for text, _ in examples]
-        self._embed = embed
-        self._words = TfidfVectorizer(
-            preprocessor=lambda text: re.sub(r"\d+", "0", text.lower().replace("’", "'")),
-            token_pattern=r"[a-z']+|[?$£€0]",
-            ngram_range=(1, 2),
-            sublinear_tf=True,
-        ).fit(texts)
-        self._regression = LogisticRegression(C=10, class_weight="balanced", max_iter=500)
-        self._regression.fit(self._features(texts), [classes.index(name) for _, name in examples])
-
-    def probabilities(self, texts: Sequence[str]) -> Vector:
-        """One row a text, one column a class."""
-        return np.asarray(self._regression.predict_proba(self._features(texts)))
-
-    def _features(self, texts: Sequence[str]) -> sparse.csr_matrix:
-        embeddings = np.array([self._embed(text) for text in texts])
-        return sparse.hstack([embeddings, 0.7 * self._words.transform(texts)], format="csr")
-
-
 class Head:
-    def __init__(self, embed: Embed) -> None:
-        # A one-sentence turn is read twice, and an agent's turn once for each simulator.
-        embed = lru_cache(_REMEMBERED_TEXTS)(embed)
-        self._bare_reply_stages = lru_cache(_REMEMBERED_TEXTS)(self._read_bare_reply_stages)
-        customer, agent = read_examples(CUSTOMER_EXAMPLES), read_examples(AGENT_EXAMPLES)
-        self._reading = TextClassifier(embed, READINGS, [(row["text"], row["reading"]) for row in customer])
-        self._ask = TextClassifier(embed, ASKS, [(row["text"], row["asks_for"]) for row in agent])
-        self._tactic = TextClassifier(embed, TACTICS, [(row["text"], row["tactic"]) for row in agent])
+    """Call `fit` or `load` before anything else."""
+
+    def __init__(self, recipe: Recipe, embed: Embed) -> None:
+        self._recipe = recipe
+        # An agent's turn is read once for each simulator.
+        self._embed = lru_cache(_REMEMBERED_TEXTS)(embed)
+        self._rarity: dict[str, float] = {}
+        self._regressions: dict[str, SentenceRegression] = {}
 
     def chances(self, agent_turn: str, customer_turn: str) -> Vector:
         """In the order of STAGES."""
-        stages_by_reading = np.vstack([np.eye(len(STAGES)), self._bare_reply_stages(agent_turn)])
-        by_sentence = self._reading.probabilities(split_sentences(customer_turn)) @ stages_by_reading
-        weights = (by_sentence @ STAGE_SALIENCE) ** SALIENCE_POWER
-        weights[-1] *= LAST_SENTENCE_WEIGHT
-        scores = np.average(by_sentence, axis=0, weights=weights)
-        # Read whole, a long turn gives its topic and drowns its decision.
-        if len(customer_turn.split()) <= WHOLE_TURN_WORDS:
-            scores += self._reading.probabilities([customer_turn])[0] @ stages_by_reading
-        return np.asarray(scores / scores.sum())
+        sentences = split_sentences(customer_turn)
+        asks = _ANY_ASK
+        if agent_turn.strip():
+            asks = softmax(self._regressions["ask"].scores([self._sentence(last_question(agent_turn))]))
+        scores = self._regressions["stage"].scores([self._reply(text, asks) for text in sentences])
+        scores[DEPTH["resisting"]] += self._recipe.resisting_lean
+        return np.asarray(softmax(scores))
+
+    def embedding(self, turn: str) -> Vector:
+        total = np.sum([self._embed(text) for text in split_sentences(turn)], axis=0)
+        return np.asarray(total / np.linalg.norm(total))
 
     def tactic(self, agent_turn: str) -> str:
-        whole, last = self._tactic.probabilities([agent_turn, split_sentences(agent_turn)[-1]])
-        return TACTICS[int((2 * whole + last).argmax())]
+        return TACTICS[int(self._regressions["tactic"].scores(self._sentences(agent_turn)).argmax())]
 
-    def _read_bare_reply_stages(self, agent_turn: str) -> Vector:
-        """One row a bare reply, one column a stage, given the agent's last question."""
-        sentences = split_sentences(agent_turn.strip() or "Hello")
-        questions = [sentence for sentence in sentences if "?" in sentence]
-        asks = self._ask.probabilities([(questions or sentences)[-1]])[0]
-        shares = np.zeros((len(BARE_REPLIES), len(STAGES)))
-        for probability, stages in zip(asks, STAGES_OF_BARE_REPLIES.values(), strict=True):
-            for reply, stage in enumerate(stages):
-                shares[reply, STAGES.index(stage)] += probability
-        return shares
+    def fit(self) -> None:
+        agent, customer = read_examples(self._recipe.examples)
+        texts = [text for example in (*agent, *customer) for text in split_sentences(example.text)]
+        self._learn_rarity(texts)
+        asks = {None: _ANY_ASK, **dict(zip(ASKS, np.eye(len(ASKS)), strict=True))}
+        self._regressions = {
+            "stage": fit_regression(
+                [[self._reply(text, asks[one.ask]) for text in split_sentences(one.text)] for one in customer],
+                [DEPTH[one.stage] for one in customer],
+                self._recipe.spread,
+            ),
+            "ask": fit_regression(
+                [[self._sentence(last_question(one.text))] for one in agent],
+                [ASKS.index(one.ask) for one in agent],
+                _AGENT_SPREAD,
+            ),
+            "tactic": fit_regression(
+                [self._sentences(one.text) for one in agent],
+                [TACTICS.index(one.tactic) for one in agent],
+                _AGENT_SPREAD,
+            ),
+        }
 
+    def save(self, file: Path) -> None:
+        arrays = {"terms": np.array(list(self._rarity), np.str_), "rarity": np.array(list(self._rarity.values()))}
+        for name, regression in self._regressions.items():
+            arrays |= {f"{name}_terms": regression.terms, f"{name}_weights": regression.weights}
+        with file.open("wb") as stream:
+            np.savez_compressed(stream, allow_pickle=False, **arrays)
 
-def split_sentences(turn: str) -> list[str]:
-    """Run-on sentences are cut further, at clauses and then by length, so that every word is read."""
-    pieces = []
-    for sentence in re.split(r"(?<=[.!?])\s+|\n", turn):
-        is_run_on = len(sentence.split()) > SENTENCE_WORDS
-        for clause in re.split(r"[,;] | (?=(?:but|so|anyway) )", sentence) if is_run_on else [sentence]:
-            words = clause.split()
-            pieces += [
-                " ".join(words[at : at + SENTENCE_WORDS]) for at in range(0, len(words), SENTENCE_WORDS)
-            ]
-    return [piece for piece in pieces if re.search(r"\w", piece)] or [turn]
+    def load(self, file: Path) -> None:
+        with np.load(file) as arrays:
+            self._rarity = dict(zip(arrays["terms"].tolist(), arrays["rarity"].tolist(), strict=True))
+            self._regressions = {
+                name: SentenceRegression(arrays[f"{name}_terms"], arrays[f"{name}_weights"])
+                for name in ("stage", "ask", "tactic")
+            }
 
+    def _learn_rarity(self, sentences: Sequence[str]) -> None:
+        """Inverse document frequencies. A term seen once is left out."""
+        counts = Counter(term for text in sentences for term in dict.fromkeys(self._recipe.terms(text)))
+        self._rarity = {term: 1 + math.log(len(sentences) / n) for term, n in counts.items() if n > 1}
 
-def read_examples(name: str) -> list[dict[str, str]]:
-    return list(csv.DictReader(io.StringIO(_examples_text(name))))
+    def _sentences(self, turn: str) -> list[Sentence]:
+        return [self._sentence(text) for text in split_sentences(turn)]
 
+    def _sentence(self, text: str) -> Sentence:
+        terms = {term: self._rarity[term] for term in self._recipe.terms(text) if term in self._rarity}
+        length = math.hypot(*terms.values())
+        return Sentence(np.append(self._embed(text), 0.5), {term: value / length for term, value in terms.items()})
 
-def examples_digest() -> str:
-    text = _examples_text(CUSTOMER_EXAMPLES) + _examples_text(AGENT_EXAMPLES)
-    return hashlib.sha256(text.encode()).hexdigest()
-
-
-def _examples_text(name: str) -> str:
-    return (files("walkaway.perceivers") / "examples" / name).read_text(encoding="utf-8")
+    def _reply(self, text: str, asks: Vector) -> Sentence:
+        """A short reply's words count again with what the agent asked for, since they take their sense from it."""
+        alone, words = self._sentence(text), max(count_words(text), _SHORT)
+        in_context = asks * ((_SHORT / words) ** 2 if words <= 2 * _SHORT else 0)
+        terms = {
+            f"{ask}|{term}": weight * value
+            for ask, weight in zip(ASKS, in_context.tolist(), strict=True)
+            if weight
+            for term, value in alone.terms.items()
+        }
+        values = np.concatenate([alone.values, _ASK_WEIGHT * asks, _ASK_WEIGHT * in_context])
+        return Sentence(values, {**alone.terms, **terms})
