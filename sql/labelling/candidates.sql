@@ -1,6 +1,7 @@
 -- One row: a conversation of the run, with the one probe that may stand for it on a sheet.
 -- A second probe's context would show the first one's real turn. Real and simulated rows come from the
 -- same pool of probes, those that both sides answered, so that the context does not tell the side.
+-- results/sheet_draws.sql works out each turn's chance of being drawn here, so the two change together.
 
 with answered as (from simulated_turns where run_id = $run_id and status = 'answered'),
 

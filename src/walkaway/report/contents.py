@@ -67,6 +67,7 @@ SECTIONS: dict[type, list[Section]] = {
         Section(nightly_sections.alerts, terminal=3, artifact="verdict"),
         Section(answer_sections.verdicts, terminal=2, artifact="verdict"),
         Section(answer_sections.headline, terminal=1, artifact="tables", image="plot", when=_measured),
+        Section(perceiver_sections.corrected, terminal=1, artifact="tables", when=_measured),
         Section(run_sections.notes, terminal=3),
         Section(nightly_sections.trend, image="trend"),
         Section(criteria_sections.criteria, terminal=1, artifact="verdict", when=_measured),

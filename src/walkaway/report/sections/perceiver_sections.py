@@ -9,6 +9,7 @@ from walkaway.core.turns import STAGES
 from walkaway.report.blocks import Blocks, Caption, Details, Heading, Plot, Table, Text, Title
 from walkaway.report.drawing import Figure
 from walkaway.stats.agreement import Agreement
+from walkaway.stats.correction import Correction
 from walkaway.stats.formatting import MISSING, interval, p_text, percent
 from walkaway.stats.label_changes import LookAhead, SecondReading
 from walkaway.stats.labellers import PeopleAgreement
@@ -17,10 +18,59 @@ from walkaway.workflows.audit.perceiver_notes import describe_look_ahead, descri
 from walkaway.workflows.labels.perceiver_score import ScoreResult
 
 _SIDES = {"all": "All turns", "real": "Real turns", "simulated": "Simulated turns"}
+_CORRECTED = {
+    "bias_non_buyers": "Bias, non-buyers",
+    "bias_buyers": "Bias, buyers",
+    "delta": "Δ (non-buyers − buyers)",
+    "marginal_bias": "Marginal bias",
+}
 
 
 def title(result: ScoreResult) -> Blocks:
     yield Title("The perceiver against people", result.perceiver)
+
+
+def corrected(result: AuditResult) -> Blocks:
+    corrections = result.instrument.corrected
+    if not corrections:
+        yield Text(
+            "The biases and Δ are probably too small, because a perceiver's errors shrink every difference; to "
+            "check, label this run's sheet (`walkaway perceiver export`, then `score`) and audit again."
+        )
+        return
+    yield Heading("Corrected by people's labels")
+    rows = [
+        [
+            simulator.title(name),
+            label,
+            *(interval(getattr(of, figure)) for of in (simulator, corrections[name])),
+        ]
+        for name, simulator in result.simulators.items()
+        for figure, label in _CORRECTED.items()
+    ]
+    yield Table(["Simulator", "With 95% intervals", "Plain", "Corrected by people"], rows, (0, 1))
+    yield Caption(
+        "A corrected figure adds the perceiver's mean error on the sheet that people labelled. Its interval is "
+        "wider, because it also holds the doubt about that error. The verdict rests on the plain figures."
+    )
+    for name, correction in corrections.items():
+        yield from _missing_labels(name, correction)
+
+
+def _missing_labels(name: str, correction: Correction) -> Blocks:
+    needed = correction.labels_needed
+    for figure, outcomes in correction.labels.items():
+        shortfalls = [
+            f"{needed - count} on {side} {outcome.replace('_', '-')}"
+            for outcome, sides in outcomes.items()
+            for side, count in sides.items()
+            if count < needed
+        ]
+        if shortfalls:
+            yield Text(
+                f"To correct {name}'s {figure.replace('_', ' ')}, each group of turns needs {needed} labels. "
+                f"Still missing: {', '.join(shortfalls)}."
+            )
 
 
 def trust(result: AuditResult) -> Blocks:

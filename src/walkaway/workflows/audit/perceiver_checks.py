@@ -4,11 +4,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from walkaway.stats.bootstrap import Resampler
+from walkaway.stats.correction import Correction, correct_bias
 from walkaway.stats.label_changes import LookAhead, SecondReading, compare_perceivers, measure_look_ahead
 from walkaway.stats.labellers import PeopleAgreement
+from walkaway.stats.pairs import prepare_pairs
 from walkaway.store.database import Store
-from walkaway.workflows.labels.stored_labels import perceiver_key, stored_agreement
-from walkaway.workflows.probes.readings import LOOK_AHEAD, SECOND
+from walkaway.workflows.labels.stored_labels import perceiver_key, sheet_labels, stored_agreement
+from walkaway.workflows.probes.readings import LOOK_AHEAD, MAIN, SECOND
 
 
 @dataclass(frozen=True)
@@ -18,15 +20,40 @@ class Instrument:
     people: PeopleAgreement | None = None
     second_perceiver: SecondReading | None = None
     look_ahead: LookAhead | None = None
+    corrected: dict[str, Correction] | None = None  # per simulator
 
 
-def measure_instrument(store: Store, run_id: str, provenance: dict[str, Any], seed: int) -> Instrument:
+def measure_instrument(
+    store: Store, run_id: str, provenance: dict[str, Any], buyer_share: float | None, seed: int
+) -> Instrument:
     perceiver = provenance["perceiver"]
+    key = perceiver_key(perceiver["identity"], perceiver["prompts"])
     second, ahead = (
         store.frame("results/readings", run_id=run_id, reading=reading) for reading in (SECOND, LOOK_AHEAD)
     )
     return Instrument(
-        people=stored_agreement(store, perceiver_key(perceiver["identity"], perceiver["prompts"])),
+        people=stored_agreement(store, key),
         second_perceiver=None if second.empty else compare_perceivers(second, Resampler(second, seed)),
         look_ahead=None if ahead.empty else measure_look_ahead(ahead, Resampler(ahead, seed)),
+        corrected=correct_run(store, run_id, key, buyer_share, seed),
     )
+
+
+def correct_run(
+    store: Store, run_id: str, key: str, buyer_share: float | None, seed: int
+) -> dict[str, Correction] | None:
+    """`key` names the perceiver that labelled the run. None: people labelled no sheet of the run's turns."""
+    sheet = sheet_labels(store, key, run_id)
+    if sheet.empty:
+        return None
+    pairs = store.frame("results/pairs", run_id=run_id, reading=MAIN)
+    resampler = Resampler(pairs, seed)
+    return {
+        str(name): correct_bias(
+            prepare_pairs(rows),
+            sheet[~sheet["is_simulated"] | (sheet["simulator"] == name)],
+            buyer_share,
+            resampler,
+        )
+        for name, rows in pairs.groupby("simulator")
+    }

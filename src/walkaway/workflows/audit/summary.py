@@ -69,6 +69,8 @@ def summarise_audit(context: RunContext, parts: AuditParts) -> AuditResult:
         usage=usage,
         checks=parts.checks,
         provenance=provenance,
-        instrument=measure_instrument(store, run_id, provenance, context.settings.sample.seed),
+        instrument=measure_instrument(
+            store, run_id, provenance, logs.buyer_share, context.settings.sample.seed
+        ),
     )
     return result if result.too_little_data else replace(result, notes=[*notes, *instrument_notes(result)])
