@@ -8,9 +8,10 @@ import pytest
 from tests.builders import chat, command, is_judge, judge, models_at, write_logs, write_table
 from tests.loopback import Loopback
 from walkaway.store.database import open_store
-from walkaway.workflows.audit.perceiver_checks import correct_run
+from walkaway.store.workspace import hold_workspace
 
 FIGURES = ("bias_non_buyers", "bias_buyers", "delta", "marginal_bias")
+STORE = Path(".walkaway/walkaway.duckdb")
 SETTINGS = "[sample]\nspot = 0\n"
 
 
@@ -22,8 +23,14 @@ def estimates(figures):
     return [figures[name]["estimate"] for name in FIGURES]
 
 
+def reported(*sheets):
+    scored = command("perceiver", "score", *sheets)
+    assert scored.status == 0, scored.err
+    return " ".join(command("report").out.split())
+
+
 @pytest.mark.slow
-def test_a_labelled_sheet_corrects_the_next_audit_for_free(prefect_url):
+def test_a_labelled_sheet_corrects_its_run_and_the_next_for_free(prefect_url):
     chats = [chat(f"c{n}", 3, customer_id=f"u{n // 2}", paid=n % 2 == 0) for n in range(56)]
     for conversation in chats:
         for message in conversation["messages"][1::2]:
@@ -45,25 +52,42 @@ def test_a_labelled_sheet_corrects_the_next_audit_for_free(prefect_url):
             for conversation in chats
             for turn in (2, 3)
         ]
-        scored = command("perceiver", "score", write_table("ann.csv", rows), write_table("plain.csv", table))
-        assert scored.status == 0, scored.err
+        assert "plain table" in reported(write_table("plain.csv", table))
+        assert "too few labels" in reported(write_table("few.csv", rows[:20]))
+        sheet = write_table("ann.csv", rows)
+        mixed = [row | {"stage_ann": row["stage"], "stage": ""} for row in table]
+        assert "mixed with a plain table" in reported(sheet, write_table("mixed.csv", mixed))
+
+        assert "probably too small" not in reported(sheet, "plain.csv")
+        later = command("report", "--json").json
         result = command("audit", "logs.jsonl", "--json").json
         assert result["calls"]["made"] == 0
-        assert result["simulators"] == first["simulators"]
-        assert estimates(result["simulators"]["persona"]) == pytest.approx([2, 0, 2, 1])
-        assert estimates(result["instrument"]["corrected"]["persona"]) == pytest.approx([3, 0, 3, 1.5])
-        page = Path(result["report"]).read_text()
-        assert "+3.00 [+3.00, +3.00]" in page
-        assert "probably too small" not in page
+        for run in (later, result):
+            assert run["simulators"] == first["simulators"]
+            assert estimates(run["simulators"]["persona"]) == pytest.approx([2, 0, 2, 1])
+            assert estimates(run["instrument"]["corrected"]["persona"]) == pytest.approx([3, 0, 3, 1.5])
+            page = Path(run["report"]).read_text()
+            assert "+3.00 [+3.00, +3.00]" in page
+            assert "probably too small" not in page
+            assert "unchecked" not in page
         assert command("report", "--json").json == result
 
-    with open_store(Path(".walkaway/walkaway.duckdb")) as store:
-        key, run_id = store.value("select perceiver_key from people_labels"), result["run_id"]
-        # The replies that a changed simulator still gives are no random sample of its replies.
-        store.execute("update simulated_turns set text = 'No' where run_id = ? and probe_id < '4'", run_id)
-        changed = correct_run(store, run_id, key, 0.5, 0)["persona"]
-        assert (changed.delta, changed.labels["bias"]["buyers"]) == (None, {"real": 14, "simulated": 0})
-        store.execute("delete from people_labels where labeller = 'ann'")
-        assert correct_run(store, run_id, key, 0.5, 0) is None
-        store.execute("delete from sheet_rows")
-        assert correct_run(store, run_id, key, 0.5, 0) is None
+    with hold_workspace(Path(".walkaway"), "audit", print):
+        assert command("report", first["run_id"], "--json").json == first
+
+    # Each change stays, and comes before the earlier ones among the reasons.
+    changes = {
+        "update simulated_turns set text = 'No' where run_id = ? and probe_id < '4'": "replies that it gave",
+        "delete from simulated_turns where run_id != ? and probe_id < '4'": "another sample",
+        "update people_labels set perceiver_key = ?": "another perceiver",
+        "delete from run_probes where run_id = ? and probe_id < '4'": "was erased",
+    }
+    with open_store(STORE) as store:
+        # The sheet now comes from the second run, so that the first can differ from it.
+        store.execute("update sheet_rows set run_id = ?", result["run_id"])
+    for change, reason in changes.items():
+        with open_store(STORE) as store:
+            store.execute(change, first["run_id"])
+        shown = command("report", first["run_id"])
+        assert reason in " ".join((shown.out + shown.err).split())
+        assert "+3.00" not in shown.out

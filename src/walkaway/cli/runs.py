@@ -44,6 +44,7 @@ def report(
     from walkaway.report.page import write_report
     from walkaway.store.run_files import REPORT_FILE
     from walkaway.workflows.audit.audit_result import AuditResult
+    from walkaway.workflows.audit.later_labels import with_later_labels
     from walkaway.workflows.converse.converse_result import ConverseResult
     from walkaway.workflows.scores.scores_result import ScoresResult
 
@@ -56,6 +57,8 @@ def report(
             f"--gate: run {record['run_id']} has no verdict, since its kind is {record['kind']}."
         )
     result: object = from_json(kind, {**record["result"], "report": str(folder / REPORT_FILE)})
+    if isinstance(result, AuditResult):
+        result = with_later_labels(result, home, lambda text: say(text, stderr=True))
     write_report(folder, result)
     show(result, is_json)
     if isinstance(result, AuditResult):

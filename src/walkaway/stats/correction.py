@@ -47,7 +47,7 @@ def correct_bias(
         columns[f"{side}_weight"] = turns["weight"]
     columns["difference"] = columns["simulated_depth"] - columns["real_depth"]
     kept = ["conversation_id", "is_buyer", "is_paired", "is_positioned", "spot_weight"]
-    frame = frame[kept].assign(**columns)
+    frame = pd.DataFrame({name: frame[name] for name in kept} | columns)
 
     placed = frame[frame["is_positioned"] & frame["is_paired"]]
     plain = group_means(placed, placed["difference"], resampler)
@@ -80,12 +80,13 @@ def _errors(
     The error depends on the mix of true stages, so no side or outcome borrows another's.
     """
     errors, labels = {}, {}
+    turns, outcomes = probes[["conversation_id"]], probes["is_buyer"].to_numpy()
     for outcome, is_buyer in OUTCOMES.items():
         means, counts = {}, {}
         for side in ("real", "simulated"):
-            error, weight = probes[f"{side}_error"], weights * probes[f"{side}_weight"]
-            used = error.notna() & (probes["is_buyer"] == is_buyer)
-            means[side] = _mean(probes[used], error[used].to_numpy(), weight[used].to_numpy(), resampler)
+            error, weight = (probes[f"{side}_{name}"].to_numpy(dtype=float) for name in ("error", "weight"))
+            used = np.isfinite(error) & (outcomes == is_buyer)
+            means[side] = _mean(turns[used], error[used], (weights.to_numpy() * weight)[used], resampler)
             counts[side] = int(used.sum())
         errors[outcome], labels[outcome] = means["simulated"] - means["real"], counts
     return errors, labels

@@ -50,6 +50,14 @@ def hold_workspace(folder: Path, command: str, say: Callable[[str], None]) -> It
         lock.release()
 
 
+def is_held(folder: Path) -> bool:
+    try:
+        with FileLock(folder / "lock", timeout=0):
+            return False
+    except Timeout:
+        return True
+
+
 @contextmanager
 def copy_of_workspace(folder: Path, say: Callable[[str], None]) -> Iterator[Path]:
     """A throwaway workspace with this one's store. It lies inside it, since it holds customers' text."""

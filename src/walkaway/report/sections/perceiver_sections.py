@@ -24,6 +24,7 @@ _CORRECTED = {
     "delta": "Δ (non-buyers − buyers)",
     "marginal_bias": "Marginal bias",
 }
+_NEEDING = {"bias": "group biases and Δ", "marginal_bias": "marginal bias"}
 
 
 def title(result: ScoreResult) -> Blocks:
@@ -31,14 +32,7 @@ def title(result: ScoreResult) -> Blocks:
 
 
 def corrected(result: AuditResult) -> Blocks:
-    corrections = result.instrument.corrected
-    if not corrections:
-        yield Text(
-            "The biases and Δ are probably too small, because a perceiver's errors shrink every difference; to "
-            "check, label this run's sheet (`walkaway perceiver export`, then `score`) and audit again."
-        )
-        return
-    yield Heading("Corrected by people's labels")
+    corrections = result.instrument.corrected or {}
     rows = [
         [
             simulator.title(name),
@@ -47,29 +41,48 @@ def corrected(result: AuditResult) -> Blocks:
         ]
         for name, simulator in result.simulators.items()
         for figure, label in _CORRECTED.items()
+        if name in corrections and getattr(corrections[name], figure)
     ]
-    yield Table(["Simulator", "With 95% intervals", "Plain", "Corrected by people"], rows, (0, 1))
-    yield Caption(
-        "A corrected figure adds the perceiver's mean error on the sheet that people labelled. Its interval is "
-        "wider, because it also holds the doubt about that error. The verdict rests on the plain figures."
-    )
+    if rows:
+        yield Heading("Corrected by people's labels")
+        yield Table(["Simulator", "With 95% intervals", "Plain", "Corrected"], rows, (0, 1))
+        yield Caption(
+            "A corrected figure adds the perceiver's mean error on the sheet that people labelled; plain tables "
+            "do not count. Its interval is wider, because it also holds the doubt about that error. "
+            "The verdict rests on the plain figures."
+        )
+    else:
+        yield Text(
+            "The biases and Δ are probably too small, because a perceiver's errors shrink differences; to check, "
+            "label a sheet from `walkaway perceiver export`, then run `walkaway perceiver score` and "
+            "`walkaway report`."
+        )
+    if result.instrument.uncorrected_reason:
+        yield Text(result.instrument.uncorrected_reason)
     for name, correction in corrections.items():
         yield from _missing_labels(name, correction)
 
 
 def _missing_labels(name: str, correction: Correction) -> Blocks:
+    groups = [sides for outcomes in correction.labels.values() for sides in outcomes.values()]
+    if not any(sides["simulated"] for sides in groups):
+        yield Text(
+            f"People's labels correct no figure of {name}, because their sheet holds no random draw of the "
+            "replies that it gave in this run. Export a sheet from this run."
+        )
+        return
     needed = correction.labels_needed
     for figure, outcomes in correction.labels.items():
-        shortfalls = [
-            f"{needed - count} on {side} {outcome.replace('_', '-')}"
+        short = [
+            f"{side} {outcome.replace('_', '-')} have {count}"
             for outcome, sides in outcomes.items()
             for side, count in sides.items()
             if count < needed
         ]
-        if shortfalls:
+        if short:
             yield Text(
-                f"To correct {name}'s {figure.replace('_', ' ')}, each group of turns needs {needed} labels. "
-                f"Still missing: {', '.join(shortfalls)}."
+                f"There are too few labels to correct {name}'s {_NEEDING[figure]}: each group of turns "
+                f"needs {needed}, and {', '.join(short)}. Label more rows, on a longer sheet if need be."
             )
 
 

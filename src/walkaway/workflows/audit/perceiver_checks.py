@@ -9,7 +9,12 @@ from walkaway.stats.label_changes import LookAhead, SecondReading, compare_perce
 from walkaway.stats.labellers import PeopleAgreement
 from walkaway.stats.pairs import prepare_pairs
 from walkaway.store.database import Store
-from walkaway.workflows.labels.stored_labels import perceiver_key, sheet_labels, stored_agreement
+from walkaway.workflows.labels.stored_labels import (
+    NoRandomSheetError,
+    perceiver_key,
+    sheet_labels,
+    stored_agreement,
+)
 from walkaway.workflows.probes.readings import LOOK_AHEAD, MAIN, SECOND
 
 
@@ -21,6 +26,7 @@ class Instrument:
     second_perceiver: SecondReading | None = None
     look_ahead: LookAhead | None = None
     corrected: dict[str, Correction] | None = None  # per simulator
+    uncorrected_reason: str | None = None  # if people's labels exist, but cannot correct this run
 
 
 def measure_instrument(
@@ -31,20 +37,24 @@ def measure_instrument(
     second, ahead = (
         store.frame("results/readings", run_id=run_id, reading=reading) for reading in (SECOND, LOOK_AHEAD)
     )
+    try:
+        corrected, reason = _correct_run(store, run_id, key, buyer_share, seed), None
+    except NoRandomSheetError as error:
+        corrected, reason = None, f"People's labels correct no figure here, because {error}"
     return Instrument(
         people=stored_agreement(store, key),
         second_perceiver=None if second.empty else compare_perceivers(second, Resampler(second, seed)),
         look_ahead=None if ahead.empty else measure_look_ahead(ahead, Resampler(ahead, seed)),
-        corrected=correct_run(store, run_id, key, buyer_share, seed),
+        corrected=corrected,
+        uncorrected_reason=reason,
     )
 
 
-def correct_run(
+def _correct_run(
     store: Store, run_id: str, key: str, buyer_share: float | None, seed: int
 ) -> dict[str, Correction] | None:
-    """`key` names the perceiver that labelled the run. None: people labelled no sheet of the run's turns."""
     sheet = sheet_labels(store, key, run_id)
-    if sheet.empty:
+    if sheet is None:
         return None
     pairs = store.frame("results/pairs", run_id=run_id, reading=MAIN)
     resampler = Resampler(pairs, seed)

@@ -12,6 +12,11 @@ from walkaway.stats.labellers import PeopleAgreement, compare_with_people
 from walkaway.store.database import Store
 from walkaway.workflows.labels.labelled_turns import LabelledTurn
 
+_OTHER_PERCEIVER = "they were scored against another perceiver than this run's. Score the sheets again."
+_PLAIN_TABLE = "they hold real turns only, as a plain table does, and are no random draw from this run."
+_OTHER_SAMPLE = "their sheet was drawn from another sample of conversations than this run's."
+_MIXED = "each labeller's sheet is mixed with a plain table, which is no random draw. Score the sheets alone."
+
 
 def perceiver_key(identity: str, prompts: Mapping[str, str]) -> str:
     """Other weights or other words make another instrument, which has to be checked anew."""
@@ -31,15 +36,27 @@ def stored_agreement(store: Store, key: str) -> PeopleAgreement | None:
     return None if labels.empty else compare_with_people(labels)
 
 
-def sheet_labels(store: Store, key: str, run_id: str) -> pd.DataFrame:
-    """A row for each of the run's turns that people labelled on a sheet, as `correct_bias` takes them."""
+class NoRandomSheetError(Exception):
+    """People's labels exist, but none is a random draw from the run. The message says why."""
+
+
+def sheet_labels(store: Store, key: str, run_id: str) -> pd.DataFrame | None:
+    """The run's turns that people labelled on a sheet, as `correct_bias` takes them. None: nobody labelled."""
     query = (
-        "from people_labels where perceiver_key = ? "
-        "and conversation_id in (select conversation_id from run_conversations where run_id = ?) order by all"
+        "select *, conversation_id in (select conversation_id from run_conversations where run_id = ?) "
+        "as is_in_run from people_labels order by all"
     )
-    labels = store.execute(query, key, run_id).df()
+    labels = store.execute(query, run_id).df()
     if labels.empty:
-        return labels
+        return None
+    labels = labels[labels["perceiver_key"] == key]
+    if labels.empty:
+        raise NoRandomSheetError(_OTHER_PERCEIVER)
+    if not labels["is_simulated"].any():
+        raise NoRandomSheetError(_PLAIN_TABLE)
+    labels = labels[labels["is_in_run"]]
+    if not labels["is_simulated"].any():
+        raise NoRandomSheetError(_OTHER_SAMPLE)
     rows = store.frame("results/sheet_draws", run_id=run_id)
     rows["is_simulated"] = rows["simulator"].notna()
     rows["turn_id"] = pd.Series(map(_turn_id, rows.to_dict("records")), dtype=str)
@@ -50,6 +67,8 @@ def sheet_labels(store: Store, key: str, run_id: str) -> pd.DataFrame:
     labels = labels[
         by_labeller["is_simulated"].transform("any") & by_labeller["is_on_sheet"].transform("all")
     ]
+    if labels.empty:
+        raise NoRandomSheetError(_MIXED)
     # The mean, since a majority would leave out the hardest turns.
     depths = (
         pd.DataFrame(
@@ -60,6 +79,8 @@ def sheet_labels(store: Store, key: str, run_id: str) -> pd.DataFrame:
         .mean()
     )
     rows = rows.join(depths, on="turn_id").dropna(subset=["weight", "perceived_depth"])
+    if rows.empty:
+        raise NoRandomSheetError(_OTHER_SAMPLE)
     return rows.drop_duplicates(["probe_id", "simulator"])
 
 
