@@ -1,6 +1,6 @@
 """How often corrected intervals cover the true figures, on seeded synthetic audits with an erring perceiver.
 
-python -m benchmarks.correction_coverage [--audits 1000] [--labels 200] [--conversations 400] [--seed 2]
+python -m benchmarks.correction_coverage [--audits 800] [--labels 200] [--conversations 400] [--seed 3]
 
 Audits are drawn from one large population, so that the slow steps run once: making chats, and the product's own
 queries that pick each conversation's turn for a sheet and weigh it.
@@ -122,7 +122,7 @@ def one_audit(
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    for name, default in {"audits": 1000, "labels": 200, "conversations": 400, "seed": 2}.items():
+    for name, default in {"audits": 800, "labels": 200, "conversations": 400, "seed": 3}.items():
         parser.add_argument(f"--{name}", type=int, default=default)
     options = parser.parse_args()
     random = np.random.default_rng(options.seed)

@@ -5,12 +5,13 @@ from pathlib import Path
 
 import pytest
 
-from tests.builders import chat, command, is_judge, judge, models_at, write_logs, write_table
+from tests.builders import at, chat, command, is_judge, judge, models_at, write_logs, write_payments, write_table
 from tests.loopback import Loopback
 from walkaway.store.database import open_store
 from walkaway.store.workspace import hold_workspace
 
 FIGURES = ("bias_non_buyers", "bias_buyers", "delta", "marginal_bias")
+AUDIT = ("audit", "logs.jsonl", "--payments", "paid.csv")
 STORE = Path(".walkaway/walkaway.duckdb")
 SETTINGS = "[sample]\nspot = 0\n"
 
@@ -31,14 +32,15 @@ def reported(*sheets):
 
 @pytest.mark.slow
 def test_a_labelled_sheet_corrects_its_run_and_the_next_for_free(prefect_url):
-    chats = [chat(f"c{n}", 3, customer_id=f"u{n // 2}", paid=n % 2 == 0) for n in range(56)]
-    for conversation in chats:
+    chats = [chat(f"c{n}", 3, customer_id=f"u{n}") for n in range(56)]
+    for n, conversation in enumerate(chats):
         for message in conversation["messages"][1::2]:
-            message["content"] += " considering" if conversation["paid"] else " resisting"
+            message["content"] += " resisting" if n % 2 else " considering"
     write_logs("logs.jsonl", chats)
+    write_payments("paid.csv", [{"conversation_id": paid["id"], "paid_at": at(8)} for paid in chats[::2]])
     with Loopback(respond) as server:
         Path("walkaway.toml").write_text(models_at(server, SETTINGS))
-        shown = command("audit", "logs.jsonl")
+        shown = command(*AUDIT)
         first = command("report", "--json").json
         assert first["instrument"]["corrected"] is None
         for text in (shown.out + shown.err, Path(first["report"]).read_text()):
@@ -60,7 +62,7 @@ def test_a_labelled_sheet_corrects_its_run_and_the_next_for_free(prefect_url):
 
         assert "probably too small" not in reported(sheet, "plain.csv")
         later = command("report", "--json").json
-        result = command("audit", "logs.jsonl", "--json").json
+        result = command(*AUDIT, "--json").json
         assert result["calls"]["made"] == 0
         for run in (later, result):
             assert run["simulators"] == first["simulators"]

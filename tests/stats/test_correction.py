@@ -20,6 +20,7 @@ def probe(number, suffix="", **fields):
         "simulated_stage": "engaging",
         "positions": [30],
         "spot_weight": 0.0,
+        "has_left": False,
         **fields,
     }
 

@@ -1,6 +1,6 @@
 """Bias as people would have labelled it: the perceiver's figure plus its mean error on a random sheet.
 
-This is prediction-powered inference (arXiv:2301.09633). Its library, ppi_py, takes weights but treats rows as
+This is prediction-powered inference (arXiv:2301.09633). Its library, ppi-python, takes weights but treats rows as
 independent. A customer's turns are not, so the intervals come from our own `Resampler`.
 """
 
@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from scipy import stats
 
 from walkaway.stats.bias import OUTCOMES
 from walkaway.stats.bootstrap import Draws, Estimate, Resampler
@@ -100,5 +101,7 @@ def _mean(turns: pd.DataFrame, errors: Draws, weights: Draws, resampler: Resampl
     # A few unequal weights pull the mean towards their own turns, which makes a plain bootstrap too narrow.
     # So each turn is held against the mean of the others, as in a jackknife.
     (swings,) = resampler.sums(turns, shares * (errors - mean) / (1 - shares))
-    draws: Draws = mean + swings - swings[0]
+    # The spread is itself estimated from few turns: Student's t, on Kish's effective number of them.
+    widening = stats.t.ppf(0.975, max(1 / (shares @ shares) - 1, 1)) / stats.norm.ppf(0.975)
+    draws: Draws = mean + widening * (swings - swings[0])
     return draws
