@@ -5,7 +5,17 @@ from pathlib import Path
 
 import pytest
 
-from tests.builders import at, chat, command, is_judge, judge, models_at, write_logs, write_payments, write_table
+from tests.builders import (
+    at,
+    chat,
+    command,
+    is_judge,
+    judge,
+    models_at,
+    write_logs,
+    write_payments,
+    write_table,
+)
 from tests.loopback import Loopback
 from walkaway.store.database import open_store
 from walkaway.store.workspace import hold_workspace
@@ -13,7 +23,7 @@ from walkaway.store.workspace import hold_workspace
 FIGURES = ("bias_non_buyers", "bias_buyers", "delta", "marginal_bias")
 AUDIT = ("audit", "logs.jsonl", "--payments", "paid.csv")
 STORE = Path(".walkaway/walkaway.duckdb")
-SETTINGS = "[sample]\nspot = 0\n"
+SETTINGS = "[probes]\nspot = 0\n"
 
 
 def respond(body):
