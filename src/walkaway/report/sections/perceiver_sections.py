@@ -9,6 +9,7 @@ from walkaway.core.turns import STAGES
 from walkaway.report.blocks import Blocks, Caption, Details, Heading, Plot, Table, Text, Title
 from walkaway.report.drawing import Figure
 from walkaway.stats.agreement import Agreement
+from walkaway.stats.correction import Correction
 from walkaway.stats.formatting import MISSING, interval, p_text, percent
 from walkaway.stats.label_changes import LookAhead, SecondReading
 from walkaway.stats.labellers import PeopleAgreement
@@ -17,10 +18,72 @@ from walkaway.workflows.audit.perceiver_notes import describe_look_ahead, descri
 from walkaway.workflows.labels.perceiver_score import ScoreResult
 
 _SIDES = {"all": "All turns", "real": "Real turns", "simulated": "Simulated turns"}
+_CORRECTED = {
+    "bias_non_buyers": "Bias, non-buyers",
+    "bias_buyers": "Bias, buyers",
+    "delta": "Δ (non-buyers − buyers)",
+    "marginal_bias": "Marginal bias",
+}
+_NEEDING = {"bias": "group biases and Δ", "marginal_bias": "marginal bias"}
 
 
 def title(result: ScoreResult) -> Blocks:
     yield Title("The perceiver against people", result.perceiver)
+
+
+def corrected(result: AuditResult) -> Blocks:
+    corrections = result.instrument.corrected or {}
+    rows = [
+        [
+            simulator.title(name),
+            label,
+            *(interval(getattr(of, figure)) for of in (simulator, corrections[name])),
+        ]
+        for name, simulator in result.simulators.items()
+        for figure, label in _CORRECTED.items()
+        if name in corrections and getattr(corrections[name], figure)
+    ]
+    if rows:
+        yield Heading("Corrected by people's labels")
+        yield Table(["Simulator", "With 95% intervals", "Plain", "Corrected"], rows, (0, 1))
+        yield Caption(
+            "A corrected figure adds the perceiver's mean error on the sheet that people labelled; plain tables "
+            "do not count. Its interval is wider, because it also holds the doubt about that error. "
+            "The verdict rests on the plain figures."
+        )
+    else:
+        yield Text(
+            "The biases and Δ are probably too small, because a perceiver's errors shrink differences; to check, "
+            "label a sheet from `walkaway perceiver export`, then run `walkaway perceiver score` and "
+            "`walkaway report`."
+        )
+    if result.instrument.uncorrected_reason:
+        yield Text(result.instrument.uncorrected_reason)
+    for name, correction in corrections.items():
+        yield from _missing_labels(name, correction)
+
+
+def _missing_labels(name: str, correction: Correction) -> Blocks:
+    groups = [sides for outcomes in correction.labels.values() for sides in outcomes.values()]
+    if not any(sides["simulated"] for sides in groups):
+        yield Text(
+            f"People's labels correct no figure of {name}, because their sheet holds no random draw of the "
+            "replies that it gave in this run. Export a sheet from this run."
+        )
+        return
+    needed = correction.labels_needed
+    for figure, outcomes in correction.labels.items():
+        short = [
+            f"{side} {outcome.replace('_', '-')} have {count}"
+            for outcome, sides in outcomes.items()
+            for side, count in sides.items()
+            if count < needed
+        ]
+        if short:
+            yield Text(
+                f"There are too few labels to correct {name}'s {_NEEDING[figure]}: each group of turns "
+                f"needs {needed}, and {', '.join(short)}. Label more rows, on a longer sheet if need be."
+            )
 
 
 def trust(result: AuditResult) -> Blocks:

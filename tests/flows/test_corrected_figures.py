@@ -1,0 +1,105 @@
+"""From an exported sheet to corrected figures, with a perceiver that misses every polite no."""
+
+import csv
+from pathlib import Path
+
+import pytest
+
+from tests.builders import (
+    at,
+    chat,
+    command,
+    is_judge,
+    judge,
+    models_at,
+    write_logs,
+    write_payments,
+    write_table,
+)
+from tests.loopback import Loopback
+from walkaway.store.database import open_store
+from walkaway.store.workspace import hold_workspace
+
+FIGURES = ("bias_non_buyers", "bias_buyers", "delta", "marginal_bias")
+AUDIT = ("audit", "logs.jsonl", "--payments", "paid.csv")
+STORE = Path(".walkaway/walkaway.duckdb")
+SETTINGS = "[probes]\nspot = 0\n"
+
+
+def respond(body):
+    return judge(body).replace("resisting", "exploring") if is_judge(body) else "I am considering"
+
+
+def estimates(figures):
+    return [figures[name]["estimate"] for name in FIGURES]
+
+
+def reported(*sheets):
+    scored = command("perceiver", "score", *sheets)
+    assert scored.status == 0, scored.err
+    return " ".join(command("report").out.split())
+
+
+@pytest.mark.slow
+def test_a_labelled_sheet_corrects_its_run_and_the_next_for_free(prefect_url):
+    chats = [chat(f"c{n}", 3, customer_id=f"u{n}") for n in range(56)]
+    for n, conversation in enumerate(chats):
+        for message in conversation["messages"][1::2]:
+            message["content"] += " resisting" if n % 2 else " considering"
+    write_logs("logs.jsonl", chats)
+    write_payments("paid.csv", [{"conversation_id": paid["id"], "paid_at": at(8)} for paid in chats[::2]])
+    with Loopback(respond) as server:
+        Path("walkaway.toml").write_text(models_at(server, SETTINGS))
+        shown = command(*AUDIT)
+        first = command("report", "--json").json
+        assert first["instrument"]["corrected"] is None
+        for text in (shown.out + shown.err, Path(first["report"]).read_text()):
+            assert text.count("probably too small") == 1
+
+        command("perceiver", "export")
+        with Path("sheet.csv").open(encoding="utf-8-sig", newline="") as stream:
+            rows = [{**row, "stage": row["turn_to_label"].split()[-1]} for row in csv.DictReader(stream)]
+        table = [
+            {"conversation_id": conversation["id"], "customer_turn": turn, "stage": "deciding"}
+            for conversation in chats
+            for turn in (2, 3)
+        ]
+        assert "plain table" in reported(write_table("plain.csv", table))
+        assert "too few labels" in reported(write_table("few.csv", rows[:20]))
+        sheet = write_table("ann.csv", rows)
+        mixed = [row | {"stage_ann": row["stage"], "stage": ""} for row in table]
+        assert "mixed with a plain table" in reported(sheet, write_table("mixed.csv", mixed))
+
+        assert "probably too small" not in reported(sheet, "plain.csv")
+        later = command("report", "--json").json
+        result = command(*AUDIT, "--json").json
+        assert result["calls"]["made"] == 0
+        for run in (later, result):
+            assert run["simulators"] == first["simulators"]
+            assert estimates(run["simulators"]["persona"]) == pytest.approx([2, 0, 2, 1])
+            assert estimates(run["instrument"]["corrected"]["persona"]) == pytest.approx([3, 0, 3, 1.5])
+            page = Path(run["report"]).read_text()
+            assert "+3.00 [+3.00, +3.00]" in page
+            assert "probably too small" not in page
+            assert "unchecked" not in page
+        assert command("report", "--json").json == result
+
+    with hold_workspace(Path(".walkaway"), "audit", print):
+        assert command("report", first["run_id"], "--json").json == first
+
+    # Each change stays, and comes before the earlier ones among the reasons.
+    changes = {
+        "update simulated_turns set text = 'No' where run_id = ? and probe_id < '4'": "replies that it gave",
+        "delete from simulated_turns where run_id != ? and probe_id < '4'": "another sample",
+        "update people_labels set perceiver_key = ?": "another perceiver",
+        "delete from run_probes where run_id = ? and probe_id < '4'": "was erased",
+    }
+    with open_store(STORE) as store:
+        # The sheet now comes from the second run, so that the first can differ from it.
+        store.execute("update sheet_rows set run_id = ?", result["run_id"])
+    for change, reason in changes.items():
+        with open_store(STORE) as store:
+            store.execute(change, first["run_id"])
+        shown = command("report", first["run_id"])
+        assert reason in " ".join((shown.out + shown.err).split())
+        assert "+3.00" not in shown.out
