@@ -1,22 +1,26 @@
-"""Agreement of the embedded perceiver with stage labels derived from Wang et al.'s dialogue acts.
+"""The embedded perceiver's agreement with people's labels, and its speed.
 
-    python benchmarks/perceiver_agreement.py FOLDER
+    python -m benchmarks.perceiver_agreement DATA
 
-FOLDER holds Persuasion for Good's `full_dialog.csv` and `full_info.csv`, and `stage_labels.csv`. No turn is printed.
+DATA holds the folders `persuasion-for-good` and `persuasion-ja`. The perceiver's design was chosen on one part of
+each, so the rest is reported apart. No turn is printed.
 """
 
 import argparse
 import asyncio
 import csv
+import hashlib
+import time
 from collections import defaultdict
 from itertools import groupby
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from walkaway.core.turns import DEPTH, STAGES, Turn
 from walkaway.perceivers.embedded_perceiver import EmbeddedPerceiver
-from walkaway.stats.agreement import Agreement, cohens_kappa
+from walkaway.stats.agreement import cohens_kappa
 from walkaway.stats.bootstrap import Resampler
 
 
@@ -34,44 +38,82 @@ def read_conversations(folder: Path) -> dict[str, list[Turn]]:
     return conversations
 
 
-async def label_turns(folder: Path, weights: str | None) -> pd.DataFrame:
-    perceiver = EmbeddedPerceiver(weights)
+def is_set_aside(customer: str) -> bool:
+    return hashlib.sha256(customer.encode()).digest()[0] % 2 == 1
+
+
+def read_english(folder: Path) -> pd.DataFrame:
+    """Stages derived from the dialogue acts that Wang et al.'s annotators gave."""
     conversations = read_conversations(folder)
     customers = {row["B2"]: row["B3"] for row in read_rows(folder / "full_info.csv") if row["B4"] == "1"}
     labelled = []
     for row in read_rows(folder / "stage_labels.csv"):
-        turns = conversations[row["conversation_id"]]
-        customer_turns = [index for index, turn in enumerate(turns) if turn.speaker == "customer"]
-        index = customer_turns[int(row["customer_turn"]) - 1]
-        label = await perceiver.label(turns[:index], turns[index].text, perceiver.model.complete)
-        if label.stage is None:
-            raise SystemExit(f"No label for turn {row['customer_turn']} of {row['conversation_id']}")
-        labelled.append({**row, "customer_id": customers[row["conversation_id"]], "perceived": label.stage})
+        turns, customer = conversations[row["conversation_id"]], customers[row["conversation_id"]]
+        places = [place for place, turn in enumerate(turns) if turn.speaker == "customer"]
+        so_far = turns[: places[int(row["customer_turn"]) - 1] + 1]
+        labelled.append({**row, "customer_id": customer, "turns": so_far, "aside": is_set_aside(customer)})
     return pd.DataFrame(labelled)
 
 
-def measure_agreement(folder: Path, weights: str | None = None) -> Agreement:
-    turns = asyncio.run(label_turns(folder, weights))
-    return cohens_kappa(turns, "stage", "perceived", Resampler(turns))
+def read_japanese(folder: Path) -> pd.DataFrame:
+    """The turns that Yoshino et al.'s raters took for a refusal or an acceptance."""
+    rated = []
+    for name, rows in groupby(read_rows(folder / "dialogues.csv"), lambda row: row["conversation_id"]):
+        turns = []
+        for row in rows:
+            turns = [*turns, Turn("customer" if row["role"] == "user" else "agent", row["content"])]
+            if row["acceptance"] and not 2 < float(row["acceptance"]) < 4:
+                kind = "refusals" if float(row["acceptance"]) <= 2 else "acceptances"
+                aside = not name.startswith("cleaning")
+                rated.append({"conversation_id": name, "kind": kind, "turns": turns, "aside": aside})
+    return pd.DataFrame(rated)
 
 
-def print_agreement(found: Agreement) -> None:
-    print(f"{found.turns} turns in {found.conversations} conversations")
-    if kappa := found.kappa:
-        print(f"kappa {kappa.estimate:.3f} (95% interval {kappa.low:.3f} to {kappa.high:.3f})")
-    print(f"accuracy {found.same_share:.3f}")
-    print("".join(f"{heading:>12}" for heading in ("reference", *STAGES, "recall")))
-    for stage, counts in zip(STAGES, found.confusion, strict=True):
-        recall = f"{counts[DEPTH[stage]] / sum(counts):.2f}"
-        print("".join(f"{cell:>12}" for cell in (stage, *counts, recall)))
+async def label_turns(perceiver: EmbeddedPerceiver, table: pd.DataFrame) -> pd.DataFrame:
+    """As many at once as in an audit. Loading the head is not timed."""
+    places = asyncio.Semaphore(perceiver.model.concurrency)
+
+    async def label(turns: list[Turn]) -> str | None:
+        async with places:
+            return (await perceiver.label(turns[:-1], turns[-1].text, perceiver.model.complete)).stage
+
+    await label(table["turns"].iloc[-1])
+    start = time.perf_counter()
+    stages = await asyncio.gather(*map(label, table["turns"]))
+    print(f"{len(stages):,} turns, at {len(stages) / (time.perf_counter() - start):.0f} a second")
+    return table.assign(perceived=stages)
+
+
+def parts(table: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    return {"chosen on": table[~table["aside"]], "set aside": table[table["aside"]], "all": table}
+
+
+def print_english(table: pd.DataFrame) -> None:
+    for title, turns in parts(table).items():
+        found = cohens_kappa(turns, "stage", "perceived", Resampler(turns))
+        slope = np.polyfit(turns["stage"].map(DEPTH), turns["perceived"].map(DEPTH), 1)[0]
+        kappa = f"{found.kappa.estimate:.3f} [{found.kappa.low:.3f}, {found.kappa.high:.3f}]"
+        print(f"{title}: {len(turns)} turns, kappa {kappa}, {slope:.2f} stages for each true stage")
+        print("".join(f"{heading:>12}" for heading in ("reference", *STAGES, "recall")))
+        for stage, counts in zip(STAGES, found.confusion, strict=True):
+            recall = f"{counts[DEPTH[stage]] / sum(counts):.2f}"
+            print("".join(f"{cell:>12}" for cell in (stage, *counts, recall)))
+
+
+def print_japanese(table: pd.DataFrame) -> None:
+    for title, turns in parts(table).items():
+        for kind, stages in turns.groupby("kind")["perceived"]:
+            print(f"{title}: {(stages == 'resisting').mean():.1%} of {len(stages)} {kind} read as resisting")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("folder", type=Path)
+    parser.add_argument("data", type=Path)
     parser.add_argument("--weights", help="hub name or folder of another sentence encoder")
     arguments = parser.parse_args()
-    print_agreement(measure_agreement(arguments.folder, arguments.weights))
+    perceiver = EmbeddedPerceiver(arguments.weights)
+    print_english(asyncio.run(label_turns(perceiver, read_english(arguments.data / "persuasion-for-good"))))
+    print_japanese(asyncio.run(label_turns(perceiver, read_japanese(arguments.data / "persuasion-ja"))))
 
 
 if __name__ == "__main__":

@@ -2,20 +2,19 @@
 
     python -m benchmarks.perceiver_teaching FOLDER
 
-FOLDER is the one that perceiver_agreement reads. Each group of customers is held out in turn, and the labels
+FOLDER holds Persuasion for Good. Each group of customers is held out in turn, and the labels
 come from other customers, drawn at random. Repeated draws are pooled. Settings of the taught head were compared
 on the customers whose id hashes to an even first byte, so the figures are also given for the rest alone.
 """
 
 import argparse
-import hashlib
 from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from benchmarks.perceiver_agreement import read_conversations, read_rows
+from benchmarks.perceiver_agreement import is_set_aside, read_english
 from walkaway.core.turns import STAGES
 from walkaway.perceivers.taught_perceiver import FOLDS, TaughtModel
 from walkaway.perceivers.taught_turns import TaughtTurn
@@ -26,19 +25,12 @@ TARGET = 0.65  # with 300 labels
 
 
 def read_turns(folder: Path) -> list[TaughtTurn]:
-    conversations = read_conversations(folder)
-    customers = {row["B2"]: row["B3"] for row in read_rows(folder / "full_info.csv") if row["B4"] == "1"}
-    labelled = []
-    for number, row in enumerate(read_rows(folder / "stage_labels.csv")):
-        name = row["conversation_id"]
-        turns = conversations[name]
-        places = [place for place, turn in enumerate(turns) if turn.speaker == "customer"]
-        place = places[int(row["customer_turn"]) - 1]
-        prefix, text = tuple(turns[:place]), turns[place].text
-        labelled.append(
-            TaughtTurn(str(number), name, customers[name], False, prefix, text, row["stage"], True)
+    return [
+        TaughtTurn(
+            str(row.Index), row.conversation_id, row.customer_id, False, tuple(row.turns[:-1]), row.turns[-1].text, row.stage, True
         )
-    return labelled
+        for row in read_english(folder).itertuples()
+    ]
 
 
 def read_held_out(model: TaughtModel, turns: list[TaughtTurn], labels: int, seed: int) -> pd.DataFrame:
@@ -68,10 +60,6 @@ def read_held_out(model: TaughtModel, turns: list[TaughtTurn], labels: int, seed
     return pd.DataFrame(rows)
 
 
-def is_set_aside(customer: str) -> bool:
-    return hashlib.sha256(customer.encode()).digest()[0] % 2 == 1
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("folder", type=Path)
@@ -87,7 +75,7 @@ def main() -> None:
             [read_held_out(model, turns, labels, seed) for seed in range(repeats)], ignore_index=True
         )
         aside = stages["customer_id"].map(is_set_aside)
-        for title, rows in {"tuned on": stages[~aside], "set aside": stages[aside], "all": stages}.items():
+        for title, rows in {"chosen on": stages[~aside], "set aside": stages[aside], "all": stages}.items():
             found = measure_gain(rows)
             figures = (found.kappa_before, found.kappa_after, found.gain)
             cells = (f"{figure.estimate:.3f} [{figure.low:.3f}, {figure.high:.3f}]" for figure in figures)

@@ -122,7 +122,9 @@ class EmbeddedPerceiver:
 
 def stage_request(prefix: Sequence[Turn], text: str) -> Request:
     language = _language_message([*prefix, Turn("customer", text)])
-    return Request((language, _last_agent_message(prefix), {"role": "user", "content": text}), purpose="label")
+    return Request(
+        (language, _last_agent_message(prefix), {"role": "user", "content": text}), purpose="label"
+    )
 
 
 def _language_message(turns: Sequence[Turn]) -> dict[str, str]:

@@ -29,7 +29,7 @@ _TRANSLATIONS = (
     ("I would like to buy a car.", "Ich möchte ein Auto kaufen.", "車を買いたいです。"),
     ("My sister is a doctor.", "Meine Schwester ist Ärztin.", "姉は医者です。"),
 )
-_TRANSLATION_SIMILARITY = 0.6  # the default encoders give about 0.1 and 0.9
+_TRANSLATION_SIMILARITY = 0.6  # the default encoders give 0.08 and 0.98
 
 
 class Encoder:

@@ -13,7 +13,13 @@ from scipy.special import softmax
 from walkaway.core.turns import DEPTH, TACTICS
 from walkaway.perceivers.bundled_examples import ASKS, read_examples
 from walkaway.perceivers.sentence_regression import Sentence, SentenceRegression, Vector, fit_regression
-from walkaway.perceivers.sentences import character_terms, count_words, last_question, split_sentences, word_terms
+from walkaway.perceivers.sentences import (
+    character_terms,
+    count_words,
+    last_question,
+    split_sentences,
+    word_terms,
+)
 
 # Part of the cache key: raise it with any change, here or in the encoder, that can alter a label.
 HEAD_VERSION = 2
@@ -73,12 +79,16 @@ class Head:
 
     def fit(self) -> None:
         agent, customer = read_examples(self._recipe.examples)
-        texts = [text for example in (*agent, *customer) for text in split_sentences(example.text)]
-        self._learn_rarity(texts)
-        asks = {None: _ANY_ASK, **dict(zip(ASKS, np.eye(len(ASKS)), strict=True))}
+        turns = [one.text for one in agent] + [one.text for one in customer]
+        self._learn_rarity([text for turn in turns for text in split_sentences(turn)])
+        asks: dict[str | None, Vector] = {ask: np.eye(len(ASKS))[place] for place, ask in enumerate(ASKS)}
+        asks[None] = _ANY_ASK
         self._regressions = {
             "stage": fit_regression(
-                [[self._reply(text, asks[one.ask]) for text in split_sentences(one.text)] for one in customer],
+                [
+                    [self._reply(text, asks[one.ask]) for text in split_sentences(one.text)]
+                    for one in customer
+                ],
                 [DEPTH[one.stage] for one in customer],
                 self._recipe.spread,
             ),
@@ -95,7 +105,10 @@ class Head:
         }
 
     def save(self, file: Path) -> None:
-        arrays = {"terms": np.array(list(self._rarity), np.str_), "rarity": np.array(list(self._rarity.values()))}
+        arrays = {
+            "terms": np.array(list(self._rarity), np.str_),
+            "rarity": np.array(list(self._rarity.values())),
+        }
         for name, regression in self._regressions.items():
             arrays |= {f"{name}_terms": regression.terms, f"{name}_weights": regression.weights}
         with file.open("wb") as stream:
@@ -120,7 +133,9 @@ class Head:
     def _sentence(self, text: str) -> Sentence:
         terms = {term: self._rarity[term] for term in self._recipe.terms(text) if term in self._rarity}
         length = math.hypot(*terms.values())
-        return Sentence(np.append(self._embed(text), 0.5), {term: value / length for term, value in terms.items()})
+        return Sentence(
+            np.append(self._embed(text), 0.5), {term: value / length for term, value in terms.items()}
+        )
 
     def _reply(self, text: str, asks: Vector) -> Sentence:
         """A short reply's words count again with what the agent asked for, since they take their sense from it."""

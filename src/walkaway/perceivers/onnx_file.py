@@ -9,6 +9,7 @@ import onnx
 from filelock import FileLock
 from onnx import TensorProto, helper, numpy_helper
 from onnxruntime.quantization import quantize_dynamic
+from onnxruntime.quantization.quant_utils import add_pre_process_metadata
 
 from walkaway.core.errors import InputError
 from walkaway.llm.weights import derived_folder, read_safetensors, written_whole
@@ -44,6 +45,8 @@ def _convert(config: dict[str, Any], tensors: Path, target: Path) -> None:
     by_token = helper.make_tensor_value_info(value, TensorProto.FLOAT, [1, "tokens", config["hidden_size"]])
     whole = helper.make_graph(graph.nodes, "encoder", [ids], [by_token], graph.constants)
     model = helper.make_model(whole, opset_imports=[onnx.OperatorSetIdProto(version=20)], ir_version=9)
+    # Without this mark the library warns, through the root logger, of a step that this graph does not need.
+    add_pre_process_metadata(model)
     quantize_dynamic(model, target, per_channel=True, reduce_range=True, op_types_to_quantize=["MatMul"])
 
 

@@ -42,7 +42,9 @@ class SentenceRegression:
 
     @cached_property
     def _rows(self) -> dict[str, int]:
-        return {term: row for row, term in enumerate(self.terms.tolist(), len(self.weights) - len(self.terms))}
+        return {
+            term: row for row, term in enumerate(self.terms.tolist(), len(self.weights) - len(self.terms))
+        }
 
 
 @one_thread

@@ -2,9 +2,10 @@
 
 import re
 import unicodedata
+from itertools import pairwise
 
 _LONGEST = 25  # words
-_CJK = "぀-鿿"
+_CJK = r"\u3040-\u9fff"
 # Japanese and Chinese have no spaces, so three of their characters count as a word.
 _WORD = re.compile(rf"\s*(?:[{_CJK}]{{1,3}}|[^\s{_CJK}]+)")
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n")
@@ -35,7 +36,7 @@ def count_words(text: str) -> int:
 
 def word_terms(sentence: str) -> list[str]:
     words = ["^", *re.findall(r"[a-z]+|[?$£€01]", _folded(sentence)), "#"]
-    return [*words, *map(" ".join, zip(words, words[1:], strict=False))]
+    return [*words, *map(" ".join, pairwise(words))]
 
 
 def character_terms(sentence: str) -> list[str]:

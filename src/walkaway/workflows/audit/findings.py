@@ -3,6 +3,9 @@
 from collections.abc import Mapping
 from typing import Any
 
+from walkaway.ingestion.language import UNDETERMINED
+from walkaway.perceivers.head import RECIPES
+from walkaway.workflows.probes.sample_counts import count_languages
 from walkaway.core.settings.kinds import simulator_settings
 from walkaway.llm.losses import LOST_REASONS
 from walkaway.stats.bias import Bias
@@ -83,10 +86,21 @@ def describe_stand_ins(provenance: dict[str, Any]) -> list[str]:
     ]
     if provenance["perceiver"]["is_stand_in"]:
         notes.append(
-            "The embedded perceiver is a small stand-in: it reads only the last exchange, in English, "
+            "The embedded perceiver is a small stand-in: it reads only the last exchange, "
             "and labels no emotion or blocker."
         )
     return notes
+
+
+def describe_untested_languages(provenance: Mapping[str, Any], languages: Mapping[str, int]) -> list[str]:
+    untested = {code: count for code, count in languages.items() if code not in {*RECIPES, UNDETERMINED}}
+    if not untested or not provenance["perceiver"]["is_stand_in"]:
+        return []
+    return [
+        f"The sample has conversations in languages that the embedded perceiver is untested on: "
+        f"{count_languages(untested)}. It has examples only in English, Japanese and Chinese. "
+        "Check it with `walkaway perceiver export` and `score` before you rely on these figures."
+    ]
 
 
 def describe_fit(provenance: Mapping[str, Any]) -> list[str]:

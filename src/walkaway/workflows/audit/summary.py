@@ -15,6 +15,7 @@ from walkaway.workflows.audit.findings import (
     describe_fit,
     describe_losses,
     describe_stand_ins,
+    describe_untested_languages,
 )
 from walkaway.workflows.audit.night_result import NightReview
 from walkaway.workflows.audit.perceiver_checks import measure_instrument
@@ -41,6 +42,7 @@ def summarise_audit(context: RunContext, parts: AuditParts) -> AuditResult:
     usage = list(context.dispatcher.usages.values())
     notes = [
         *describe_stand_ins(provenance),
+        *describe_untested_languages(provenance, sampled.languages),
         *(note for name, result in analysis.simulators.items() for note in describe_losses(name, result)),
         *describe_fit(provenance),
         *(

@@ -53,10 +53,13 @@ def require_known_languages(
 ) -> None:
     unknown = {code: n for code, n in languages.items() if known and code not in {*known, "und"}}
     if known and unknown:
-        listed = ", ".join(f"{count:,} in {language_name(code)}" for code, count in sorted(unknown.items()))
         raise InputError(
-            f"The embedded perceiver knows only {', '.join(map(language_name, sorted(known)))}, but the sample has "
-            f"conversations in other languages: {listed}. No call was made. Use a language model as the perceiver: "
+            f"The sample has conversations in languages that the embedded perceiver cannot read: "
+            f"{count_languages(unknown)}. No call was made. Use a language model as the perceiver: "
             f'add a [models.judge] entry, and set kind = "llm" and model = "judge" in [{section}]. '
             "If the language was detected wrongly, state it with language in [[logs]]."
         )
+
+
+def count_languages(languages: Mapping[str, int]) -> str:
+    return ", ".join(f"{count:,} in {language_name(code)}" for code, count in sorted(languages.items()))
