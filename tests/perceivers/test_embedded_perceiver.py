@@ -1,14 +1,14 @@
 import asyncio
-from collections import Counter
 
 import pytest
 
 from walkaway.core.errors import InputError
-from walkaway.core.turns import STAGES, TACTICS, Label, Turn
+from walkaway.core.turns import STAGES, Label, Turn
 from walkaway.llm.calls import CallFailed, Reply
 from walkaway.llm.weights import fetch
-from walkaway.perceivers import embedded_perceiver, head
-from walkaway.perceivers.embedded_perceiver import EmbeddedPerceiver
+from walkaway.perceivers import embedded_perceiver, encoder, head
+from walkaway.perceivers.bundled_examples import read_examples
+from walkaway.perceivers.embedded_perceiver import EmbeddedPerceiver, stage_request
 from walkaway.perceivers.encoder import DEFAULT_ENCODER, GRAPH_FILES, TOKENIZER_FILE
 
 PITCH = "Our piano lessons come with a teacher of your own and a practice app."
@@ -67,9 +67,24 @@ def test_labels_the_tactic(perceiver, tactic, text):
         ("Hi! Having a good morning?", "yes", "exploring"),
         ("What sort of budget do you have?", "$60", "considering"),
         ("How much shall I put you down for?", "$60", "deciding"),
+        ("How much shall I put you down for?", "$0", "resisting"),
+        ("Shall I sign you up?", "I'll think about it", "resisting"),
+        ("Shall I sign you up?", "I'm busy", "resisting"),
+        ("Shall I sign you up?", "I'm good", "resisting"),
+        ("How are you?", "I'm good", "exploring"),
+        ("How are you?", "fine", "exploring"),
+        ("Shall I book it?", "fine", "deciding"),
+        ("I can do $600.", "$500 is my final offer", "considering"),
+        ("ピアノのレッスンにお申し込みになりますか。", "検討します", "resisting"),
+        ("楽譜もお付けしましょうか。", "大丈夫です", "resisting"),
+        ("ピアノのレッスンにお申し込みになりますか。", "はい、お願いします", "deciding"),
+        ("那我帮您把钢琴课报上了？", "我再考虑一下", "resisting"),
+        ("那我帮您把钢琴课报上了？", "好的", "deciding"),
+        ("Soll ich Sie für den Kurs anmelden?", "Nein danke, ich habe kein Interesse.", "resisting"),
+        ("¿Quiere que le inscriba en el curso?", "¿Cuánto cuesta al mes?", "considering"),
     ],
 )
-def test_a_bare_reply_takes_its_stage_from_the_question(perceiver, agent, text, stage):
+def test_a_reply_is_read_with_the_question_and_in_its_language(perceiver, agent, text, stage):
     assert label(perceiver, text, agent).stage == stage
 
 
@@ -169,22 +184,45 @@ def test_a_damaged_file_is_bad_input(tmp_path, has_tokenizer, message):
 
 
 @pytest.mark.parametrize(
-    ("name", "column", "classes"),
+    ("agent", "text", "head_name"),
     [
-        (head.CUSTOMER_EXAMPLES, "reading", head.READINGS),
-        (head.AGENT_EXAMPLES, "tactic", TACTICS),
-        (head.AGENT_EXAMPLES, "asks_for", head.ASKS),
+        ("Hi", "ok", "en"),
+        ("Shall I book the sushi class for you and your friend?", "yes, the 寿司 one", "en"),
+        ("本日お申し込みになりますか。", "OK", "ja"),
+        ("Hi", "すみません、料金を教えてください。", "ja"),
+        ("今天要为您开通吗？", "ok", "zh"),
+        ("Soll ich Sie heute für den Kurs anmelden?", "ja", "other"),
     ],
 )
-def test_examples_are_well_formed_and_cover_every_class(name, column, classes):
-    rows = head.read_examples(name)
-    counts = Counter(row[column] for row in rows)
-    assert set(counts) == set(classes)
-    assert min(counts.values()) >= 15
-    assert all(None not in row and all(row.values()) for row in rows)
-    assert len({row["text"] for row in rows}) == len(rows)
+def test_the_whole_exchange_chooses_the_head(agent, text, head_name):
+    assert stage_request([Turn("agent", agent)], text).messages[0]["content"] == head_name
+
+
+def test_english_needs_no_other_encoder_and_no_second_fit(perceiver, monkeypatch):
+    expected, fetched = label(perceiver, "no thanks"), set()
+    monkeypatch.setattr(encoder, "fetch", lambda name, files: fetched.add(name) or fetch(name, files))
+    monkeypatch.setattr(head.Head, "fit", lambda _: pytest.fail("fitted again"))
+    another = EmbeddedPerceiver()
+    assert another.model.identity == perceiver.model.identity
+    assert label(another, "no thanks") == expected
+    assert fetched == {DEFAULT_ENCODER}
+
+
+def test_a_named_encoder_must_be_multilingual_to_read_japanese():
+    exchange = ("今回はやめておきます。", "お申し込みになりますか。")
+    assert label(EmbeddedPerceiver(encoder.MULTILINGUAL_ENCODER), *exchange).stage == "resisting"
+    with pytest.raises(InputError, match="not multilingual"):
+        label(EmbeddedPerceiver(DEFAULT_ENCODER), *exchange)
+
+
+def test_an_encoder_that_cannot_be_converted_is_bad_input(tmp_path):
+    (tmp_path / TOKENIZER_FILE).symlink_to(fetch(DEFAULT_ENCODER, [TOKENIZER_FILE]) / TOKENIZER_FILE)
+    (tmp_path / "config.json").write_text('{"model_type": "t5", "hidden_act": "relu"}')
+    (tmp_path / "model.safetensors").write_bytes(b"")
+    with pytest.raises(InputError, match="not a plain BERT encoder"):
+        label(EmbeddedPerceiver(str(tmp_path)), "hello")
 
 
 def test_the_turns_tested_here_are_not_examples():
-    rows = head.read_examples(head.CUSTOMER_EXAMPLES) + head.read_examples(head.AGENT_EXAMPLES)
-    assert not {row["text"] for row in rows} & {text for _, text in TURNS + AGENT_TURNS}
+    agent, customer = read_examples("en")
+    assert not {one.text for one in agent + customer} & {text for _, text in TURNS + AGENT_TURNS}

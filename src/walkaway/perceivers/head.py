@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 from scipy.special import softmax
 
-from walkaway.core.turns import DEPTH, TACTICS
+from walkaway.core.turns import DEPTH, STAGES, TACTICS
 from walkaway.perceivers.bundled_examples import ASKS, read_examples
 from walkaway.perceivers.sentence_regression import Sentence, SentenceRegression, Vector, fit_regression
 from walkaway.perceivers.sentences import (
@@ -31,17 +31,19 @@ Embed = Callable[[str], Vector]
 class Recipe:
     examples: str  # the language of the examples
     terms: Callable[[str], list[str]]  # words catch the negations that an embedding blurs
-    spread: float = 1.0
-    resisting_lean: float = 0.0  # added to that stage's score
+    spread: float  # of the weights
+    leans: Mapping[str, float]  # added to a stage's score
 
 
 OTHER_LANGUAGES = "other"
+# The fit weighs the stages alike, but the last two are the rarest in real chats.
+_RARE_STAGES = {"considering": -0.4, "deciding": -0.4}
 RECIPES = {
-    "en": Recipe("en", word_terms),
-    "ja": Recipe("ja", character_terms),
-    "zh": Recipe("zh", character_terms),
+    "en": Recipe("en", word_terms, 1.5, _RARE_STAGES),
+    "ja": Recipe("ja", character_terms, 2.0, {"resisting": -0.3}),
+    "zh": Recipe("zh", character_terms, 2.0, {}),
     # A multilingual encoder puts a translation near its original, but English words would mislead.
-    OTHER_LANGUAGES: Recipe("en", lambda _: [], spread=1.5),
+    OTHER_LANGUAGES: Recipe("en", lambda _: [], 1.5, _RARE_STAGES),
 }
 _SHORT = 4  # words; up to here the agent's question counts in full, and past twice as many not at all
 _ASK_WEIGHT = 0.3
@@ -67,8 +69,7 @@ class Head:
         if agent_turn.strip():
             asks = softmax(self._regressions["ask"].scores([self._sentence(last_question(agent_turn))]))
         scores = self._regressions["stage"].scores([self._reply(text, asks) for text in sentences])
-        scores[DEPTH["resisting"]] += self._recipe.resisting_lean
-        return np.asarray(softmax(scores))
+        return np.asarray(softmax(scores + [self._recipe.leans.get(stage, 0) for stage in STAGES]))
 
     def embedding(self, turn: str) -> Vector:
         total = np.sum([self._embed(text) for text in split_sentences(turn)], axis=0)

@@ -35,13 +35,14 @@ def count_words(text: str) -> int:
 
 
 def word_terms(sentence: str) -> list[str]:
+    """Words, pairs of words, and the whole sentence, which matters for set phrases."""
     words = ["^", *re.findall(r"[a-z]+|[?$£€01]", _folded(sentence)), "#"]
-    return [*words, *map(" ".join, pairwise(words))]
+    return [*words, *map(" ".join, pairwise(words)), " ".join(words)]
 
 
 def character_terms(sentence: str) -> list[str]:
     text = f"^{_folded(sentence).rstrip('。!. ')}#"
-    return [text[at : at + size] for size in (1, 2, 3) for at in range(len(text) - size + 1)]
+    return [text[at : at + size] for size in (1, 2, 3, len(text)) for at in range(len(text) - size + 1)]
 
 
 def _folded(text: str) -> str:
