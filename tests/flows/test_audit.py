@@ -267,13 +267,22 @@ def test_running_out_of_quota_stops_the_run_and_keeps_every_answer():
 def test_a_language_that_the_embedded_perceiver_does_not_know_stops_before_any_call():
     chats = [chat("a", paid=True), chat("b", paid=False)]
     for message in chats[1]["messages"]:
-        message["content"] = "すみません、今日はやめておきます。また考えます。"
+        message["content"] = "Samahani, sitaki kununua leo. Nitafikiria tena baadaye."
     with Loopback(respond) as server:
         Path("walkaway.toml").write_text(f'[models.backbone]\nbase_url = "{server.base_url}"\nmodel = "m"')
         ran = command("audit", write_logs("logs.jsonl", chats))
     assert (ran.status, server.requests) == (2, [])
-    assert "1 in Japanese" in ran.err
+    assert "1 in Swahili" in ran.err
     assert 'kind = "llm"' in ran.err
+
+
+def test_a_language_that_the_embedded_perceiver_is_untested_on_is_audited_with_a_note():
+    chats = [chat("a", paid=True, language="ja"), chat("b", paid=False, language="de")]
+    with Loopback(respond) as server:
+        Path("walkaway.toml").write_text(f'[models.backbone]\nbase_url = "{server.base_url}"\nmodel = "m"')
+        ran = command("audit", write_logs("logs.jsonl", chats), "--json")
+    assert ran.status == 0
+    assert any("untested on: 1 in German." in note for note in ran.json["notes"])
 
 
 @pytest.mark.parametrize("as_of", [at(days=1), at(days=30)])

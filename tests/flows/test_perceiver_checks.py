@@ -134,8 +134,8 @@ def test_the_second_perceivers_key_is_checked_before_any_call(run):
 
 def test_the_second_perceivers_language_is_checked_before_any_call(run):
     Path("walkaway.toml").write_text(models_at(run.server, "[second_perceiver]"))
-    logs = write_logs("ja.jsonl", [chat(f"j{n}", language="ja", paid=n == 0) for n in range(2)])
-    ran = command("audit", logs, "--workspace", "japanese")
+    logs = write_logs("sw.jsonl", [chat(f"j{n}", language="sw", paid=n == 0) for n in range(2)])
+    ran = command("audit", logs, "--workspace", "swahili")
     assert (ran.status, "[second_perceiver]" in ran.err, run.server.requests) == (2, True, run.requests)
 
 
