@@ -61,7 +61,8 @@ def read_japanese(folder: Path) -> pd.DataFrame:
     for name, rows in groupby(read_rows(folder / "dialogues.csv"), lambda row: row["conversation_id"]):
         turns = []
         for row in rows:
-            turns = [*turns, Turn("customer" if row["role"] == "user" else "agent", row["content"])]
+            # The table gives most of the robot's turns the role "user" too, but only the person's are rated.
+            turns = [*turns, Turn("customer" if row["acceptance"] else "agent", row["content"])]
             if row["acceptance"] and not 2 < float(row["acceptance"]) < 4:
                 kind = "refusals" if float(row["acceptance"]) <= 2 else "acceptances"
                 aside = not name.startswith("cleaning")

@@ -27,7 +27,14 @@ TARGET = 0.65  # with 300 labels
 def read_turns(folder: Path) -> list[TaughtTurn]:
     return [
         TaughtTurn(
-            str(row.Index), row.conversation_id, row.customer_id, False, tuple(row.turns[:-1]), row.turns[-1].text, row.stage, True
+            str(row.Index),
+            row.conversation_id,
+            row.customer_id,
+            False,
+            tuple(row.turns[:-1]),
+            row.turns[-1].text,
+            row.stage,
+            True,
         )
         for row in read_english(folder).itertuples()
     ]

@@ -40,7 +40,7 @@ OTHER_LANGUAGES = "other"
 _RARE_STAGES = {"considering": -0.4, "deciding": -0.4}
 RECIPES = {
     "en": Recipe("en", word_terms, 1.5, _RARE_STAGES),
-    "ja": Recipe("ja", character_terms, 2.0, {"resisting": -0.3}),
+    "ja": Recipe("ja", character_terms, 2.0, {"resisting": -0.1}),
     "zh": Recipe("zh", character_terms, 2.0, {}),
     # A multilingual encoder puts a translation near its original, but English words would mislead.
     OTHER_LANGUAGES: Recipe("en", lambda _: [], 1.5, _RARE_STAGES),

@@ -3,16 +3,16 @@
 from collections.abc import Mapping
 from typing import Any
 
-from walkaway.ingestion.language import UNDETERMINED
-from walkaway.perceivers.head import RECIPES
-from walkaway.workflows.probes.sample_counts import count_languages
 from walkaway.core.settings.kinds import simulator_settings
+from walkaway.ingestion.language import UNDETERMINED
 from walkaway.llm.losses import LOST_REASONS
+from walkaway.perceivers.head import RECIPES
 from walkaway.stats.bias import Bias
 from walkaway.stats.bootstrap import Estimate
 from walkaway.stats.formatting import percent
 from walkaway.stats.verdict import MOST_LOST
 from walkaway.workflows.audit.simulator_result import SimulatorResult
+from walkaway.workflows.probes.sample_counts import count_languages
 
 SIGNS = {
     "stage_directions": "stage directions",
