@@ -21,6 +21,7 @@ from tests.flows.varied import CONCURRENCY, answer, as_keys, write_audit, write_
 from tests.loopback import Loopback
 from walkaway.runtime.server import free_port
 from walkaway.store import data_checks
+from walkaway.workflows.audit import statistics_check
 
 pytestmark = pytest.mark.slow
 
@@ -72,6 +73,7 @@ def calm(prefect_url, tmp_path_factory):
         write_audit(server)
         with patch.context() as briefly:
             briefly.setattr(data_checks, "run_suite", copying)
+            briefly.setattr(statistics_check, "run_suite", copying)
             result = command("audit", "--json").json
         calls = set(as_keys(server.requests))
         yield SimpleNamespace(

@@ -13,7 +13,7 @@ def test_salestalk_gives_the_published_counts_and_shows_no_model_the_purchase_or
 ):
     example = (
         (ROOT / "examples" / "salestalk-ja.toml").read_text().replace("../../shared/data", str(public_data))
-    )
+    ).partition("[simulators")[0]
     with Loopback(lambda body: judge(body) if is_judge(body) else "少し考えてみます。") as server:
         Path("walkaway.toml").write_text(example + models_at(server, '[simulators."現行の顧客"]'))
         result = command("audit", "--json").json

@@ -145,19 +145,21 @@ def test_a_failed_call_is_a_missing_label(perceiver):
     assert label(perceiver, "ok", ask=failing) == Label(lost_reason="call_failed")
 
 
-def test_identity_follows_the_weights_and_not_their_place(perceiver, tmp_path):
+def test_identity_follows_the_weights_and_not_their_place(tmp_path):
     files = [TOKENIZER_FILE, GRAPH_FILES[0]]
     source = fetch(DEFAULT_ENCODER, files)
-    (tmp_path / "onnx").mkdir()
-    for name in files:
-        (tmp_path / name).symlink_to(source / name)
-    moved = EmbeddedPerceiver(str(tmp_path)).model
-    assert moved.identity == perceiver.model.identity
-    assert str(tmp_path) not in moved.description
+    first, second = tmp_path / "first", tmp_path / "second"
+    for folder in (first, second):
+        (folder / "onnx").mkdir(parents=True)
+        for name in files:
+            (folder / name).symlink_to(source / name)
+    model = EmbeddedPerceiver(str(first)).model
+    assert EmbeddedPerceiver(str(second)).model.identity == model.identity
+    assert str(tmp_path) not in model.description
 
-    (tmp_path / GRAPH_FILES[0]).unlink()
-    (tmp_path / GRAPH_FILES[0]).write_bytes(b"other weights")
-    assert EmbeddedPerceiver(str(tmp_path)).model.identity != perceiver.model.identity
+    (second / GRAPH_FILES[0]).unlink()
+    (second / GRAPH_FILES[0]).write_bytes(b"other weights")
+    assert EmbeddedPerceiver(str(second)).model.identity != model.identity
 
 
 @pytest.mark.parametrize(("name", "value"), [("HEAD_VERSION", 0), ("examples_digest", lambda: "edited")])

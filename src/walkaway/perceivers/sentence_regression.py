@@ -18,6 +18,7 @@ from walkaway.stats.blas import one_thread
 
 Vector = NDArray[np.float64]
 _ITERATIONS = 100
+_SENTENCES_ADDED = 3
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,8 @@ class SentenceRegression:
             known = {self._rows[term]: value for term, value in sentence.terms.items() if term in self._rows}
             by_values = sentence.values @ self.weights[: len(sentence.values)]
             by_sentence.append(by_values + np.array(list(known.values())) @ self.weights[list(known)])
-        return np.asarray(np.logaddexp.reduce(by_sentence))
+        # Without a limit, enough idle sentences would add up to more than a decisive one.
+        return np.asarray(np.logaddexp.reduce(np.sort(by_sentence, axis=0)[-_SENTENCES_ADDED:]))
 
     @cached_property
     def _rows(self) -> dict[str, int]:

@@ -126,6 +126,7 @@ SECTIONS: dict[type, list[Section]] = {
         Section(perceiver_sections.title, terminal=1),
         Section(run_sections.notes, terminal=2),
         Section(perceiver_sections.against_people, terminal=1),
+        Section(perceiver_sections.next_step, terminal=2),
         Section(run_sections.report_path, page=False, terminal=2),
     ],
     TeachResult: [Section(teach_sections.gains, terminal=1), Section(run_sections.notes, terminal=1)],

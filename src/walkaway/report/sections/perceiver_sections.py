@@ -31,6 +31,12 @@ def title(result: ScoreResult) -> Blocks:
     yield Title("The perceiver against people", result.perceiver)
 
 
+def next_step(_: ScoreResult) -> Blocks:
+    yield Text(
+        "If the labels are from an exported sheet, `walkaway report` now gives its run's corrected figures."
+    )
+
+
 def corrected(result: AuditResult) -> Blocks:
     corrections = result.instrument.corrected or {}
     rows = [
