@@ -12,8 +12,8 @@ from walkaway.tasks.step import current_context
 from walkaway.workflows.batch_step import in_batches
 from walkaway.workflows.converse.converse_result import ConverseResult
 from walkaway.workflows.converse.episodes import Episode, play_step
-from walkaway.workflows.fit.training_set import CONVERSATIONS_A_BATCH, LABEL_OPENINGS
 from walkaway.workflows.probes.sample_counts import require_outcomes
+from walkaway.workflows.probes.whole_conversations import CONVERSATIONS_A_BATCH, LABEL_OPENINGS
 
 
 @flow(name="converse", task_runner=batch_runner(), persist_result=False)

@@ -4,8 +4,9 @@ from dataclasses import replace
 
 from prefect import flow
 
-from walkaway.flows.audit_flow import audit_steps, model_steps
+from walkaway.flows.audit_flow import audit_steps, fitting_steps, model_steps
 from walkaway.flows.statistics_flow import statistics_flow
+from walkaway.stats.looks import ONE_LOOK
 from walkaway.tasks import probe_tasks, result_tasks, swap_tasks
 from walkaway.tasks.fan_out import batch_runner
 from walkaway.tasks.step import current_context, using
@@ -18,13 +19,12 @@ def swap_flow() -> AuditResult:
     """The run's job comes from `prepare_swap`, which leaves two simulators: the incumbent and the candidate."""
     baseline = swap_tasks.pin_probes()
     if baseline is None:
-        parts = audit_steps("named")
-        return result_tasks.write_report(
-            swap_tasks.compare(parts, None) if parts.sampled.is_enough else parts
-        )
+        return result_tasks.write_report(audit_steps("named", is_swap=True))
     with using(replace(current_context(), job=baseline.job)) as context:
-        _, candidate = context.settings.simulators
-        _, checks = model_steps(probe_tasks.prepare_models(), baseline.fit_id, candidate)
-        analysis, last_checks = statistics_flow(baseline.logs.buyer_share, True)
+        _, candidate = names = list(context.settings.simulators)
+        batches = probe_tasks.prepare_models(candidate)
+        fits, checks = fitting_steps(baseline.fit_id)
+        checks += model_steps(batches, names, fits, candidate)
+        analysis, last_checks = statistics_flow(baseline.logs.buyer_share, True, names, ONE_LOOK)
         parts = AuditParts(baseline.logs, baseline.sampled, analysis, [*checks, *last_checks])
-        return result_tasks.write_report(swap_tasks.compare(parts, baseline.run_id))
+        return result_tasks.write_report(swap_tasks.compare(parts, ONE_LOOK, baseline.run_id))

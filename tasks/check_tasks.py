@@ -1,5 +1,7 @@
 """Tasks that run the data checks between the steps."""
 
+from collections.abc import Sequence
+
 from walkaway.store import data_checks
 from walkaway.store.expectation_suites import SuiteResult
 from walkaway.tasks.step import step
@@ -26,8 +28,8 @@ def check_probes(context: RunContext) -> SuiteResult:
 
 
 @step("check the simulated turns")
-def check_simulation(context: RunContext) -> SuiteResult:
-    return data_checks.check_simulation(context.store, context.settings, context.run_id)
+def check_simulation(context: RunContext, simulators: Sequence[str]) -> SuiteResult:
+    return data_checks.check_simulation(context.store, simulators, context.run_id)
 
 
 @step("check the labels")

@@ -4,10 +4,12 @@ from collections.abc import Sequence
 from typing import Any
 
 from prefect import State
+from prefect.futures import wait
 from prefect.states import Completed
 from prefect.task_runners import ThreadPoolTaskRunner
 
 from walkaway.core.errors import RunError
+from walkaway.llm.budget import BudgetReached
 from walkaway.tasks.step import current_context, step
 from walkaway.workflows.batch_step import BatchStep, Item, Output
 from walkaway.workflows.context import RunContext
@@ -39,8 +41,12 @@ def fan_out(batch_step: BatchStep[Item, Output], batches: Sequence[Sequence[Item
         context.dispatcher.send_through(DaskCluster(context.settings.dask, context.progress))
     context.progress.begin(batch_step.title, sum(map(len, batches)))
     try:
-        for future in [run_batch.submit(number) for number in range(1, len(batches) + 1)]:
+        futures = [run_batch.submit(number) for number in range(1, len(batches) + 1)]
+        for future in futures:
             future.result()
+    except BudgetReached:
+        wait(futures)  # a growing audit goes on to its report, which no batch may change any more
+        raise
     except BaseException:
         # Prefect waits for its threads, which would otherwise go on calling after Ctrl-C.
         context.dispatcher.stop(RunError("The run was stopped."))

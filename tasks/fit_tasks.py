@@ -13,6 +13,7 @@ from walkaway.workflows.fit import fit_steps
 from walkaway.workflows.fit.file_writer import write_simulator_file
 
 choose_training_set = step("choose conversations to fit on")(fit_steps.choose_training_set)
+extend_fits = step("fit for the new customers")(fit_steps.extend_fits)
 check_fits = step("check the fits")(fit_steps.check_fits)
 
 

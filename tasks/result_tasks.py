@@ -1,9 +1,8 @@
 """Tasks that turn labels into figures, and figures into the report."""
 
-from functools import partial
-
 from walkaway.core.serialization import as_json
 from walkaway.report import page
+from walkaway.stats.looks import Look
 from walkaway.store.run_files import run_folder
 from walkaway.store.run_records import end_run, read_provenance
 from walkaway.store.snapshot import refresh_snapshot
@@ -12,23 +11,29 @@ from walkaway.tasks.step import step
 from walkaway.workflows.audit.analysis import Analysis, analyse
 from walkaway.workflows.audit.audit_result import AuditResult
 from walkaway.workflows.audit.examples import choose_examples, save_examples
+from walkaway.workflows.audit.frames import Evidence
 from walkaway.workflows.audit.summary import AuditParts, summarise_audit
 from walkaway.workflows.context import RunContext
 from walkaway.workflows.converse.converse_result import ConverseResult
 from walkaway.workflows.nightly import review
 from walkaway.workflows.probes.readings import MAIN, SECOND
+from walkaway.workflows.probes.real_turns import predict_real_turns
 from walkaway.workflows.scores.scores_result import ScoresResult
 
 review_night = step("compare with earlier nights")(review.review)
+predict = step("predict the real replies")(predict_real_turns)
 
 
 @step("measure the simulators")
-def measure_simulators(context: RunContext, buyer_share: float | None) -> Analysis:
-    pairs = partial(context.store.frame, "results/pairs", run_id=context.run_id)
-    provenance = read_provenance(context.store, context.run_id)
+def measure_simulators(
+    context: RunContext, buyer_share: float | None, names: list[str], look: Look
+) -> Analysis:
+    store, run_id, settings = context.store, context.run_id, context.settings
+    provenance = read_provenance(store, run_id)
     is_reread = provenance.get("second_perceiver") not in (None, provenance["perceiver"])
-    second = pairs(reading=SECOND) if is_reread else None
-    return analyse(pairs(reading=MAIN), context.settings, buyer_share, second)
+    second = store.frame("results/pairs", run_id=run_id, reading=SECOND) if is_reread else None
+    evidence = Evidence.of_run(context, run_id, buyer_share, settings.sample.seed)
+    return analyse(evidence, settings, names, look, second)
 
 
 @step("write the report")
@@ -37,7 +42,7 @@ def write_report(context: RunContext, parts: AuditParts) -> AuditResult:
     if context.settings.report.conversation_text:
         pairs = context.store.frame("results/pairs", run_id=context.run_id, reading=MAIN)
         folder = run_folder(context.job.workspace, context.run_id)
-        save_examples(folder, choose_examples(pairs, context.settings.sample.seed))
+        save_examples(folder, choose_examples(pairs, context.settings.sample.seed, parts.analysis.faults))
     publish(context, result, result.status)
     return result
 

@@ -20,6 +20,7 @@ from walkaway.ingestion.loader import load_inputs
 from walkaway.ingestion.truncation import truncate
 from walkaway.report.page import write_report
 from walkaway.store.data_checks import check_ingest, check_truncation
+from walkaway.workflows.audit.growth import looks_of
 from walkaway.workflows.context import open_context
 from walkaway.workflows.erasure import clean_files, erase_what_is_due
 from walkaway.workflows.participants import build_participants
@@ -99,9 +100,13 @@ def in_run(context, run_id="run"):
     return replace(context, participants=build_participants(context.settings), run_id=run_id)
 
 
+def sample(context):
+    return choose_probes(context, looks_of(context.job, account(context.store, context.job))[-1])
+
+
 def simulate_and_label(context):
     """An audit's steps from the sample to the labels, without Prefect."""
-    choose_probes(context)
+    sample(context)
     for model in context.participants.models:
         context.dispatcher.register(model)
     for step in (*map(simulation_step, context.settings.simulators), *label_steps(context.settings)):

@@ -14,5 +14,6 @@ select
     bool_or(coalesce((status = 'answered') <> (coalesce(trim(text), '') <> ''), false)) as is_text_wrong,
     bool_or(coalesce((status = 'lost') <> (lost_reason is not null), false)) as is_reason_wrong
 from wanted
-full join (from simulated_turns where run_id = $run_id) using (simulator, probe_id)
+full join (from simulated_turns where run_id = $run_id and list_contains($simulators::varchar[], simulator))
+    using (simulator, probe_id)
 group by all;

@@ -33,6 +33,7 @@ delete from calls where call_key in (from doomed_calls);
 delete from call_conversations where call_key in (from doomed_calls);
 
 delete from fitted_conversations where conversation_id in (from doomed);
+delete from real_turns where conversation_id in (from doomed);
 delete from probes where conversation_id in (from doomed);
 delete from run_conversations where conversation_id in (from doomed);
 delete from sheet_rows where conversation_id in (from doomed);

@@ -12,6 +12,20 @@ sample as (from run_conversations where run_id = $run_id),
 
 turns as (from simulated_turns where run_id = $run_id),
 
+-- A simulator that a growing audit dropped has fewer conversations, which then stand for more.
+answered as (
+    select simulator, is_buyer, is_short, count(distinct conversation_id) as conversations
+    from turns
+    join probes using (probe_id)
+    join sample using (conversation_id)
+    group by all
+),
+
+scales as (
+    select * exclude (conversations), max(conversations) over (partition by is_buyer, is_short) / conversations as scale
+    from answered
+),
+
 draws as (select * exclude (run_id) from stage_draws where run_id = $run_id),
 
 contexts as (from probe_contexts where run_id = $run_id)
@@ -24,7 +38,7 @@ select
     is_buyer,
     customer_turn,
     positions,
-    spot_weight * weight as spot_weight,
+    spot_weight * weight * scale as spot_weight,
     real_text is null as is_exit,
     turns.status = 'left' as has_left,
     real.stage as real_stage,
@@ -52,11 +66,13 @@ select
     blind_chances,
     drawn,
     tries,
-    is_copied
+    is_copied,
+    is_paying
 from chosen
 join probes using (probe_id)
 join sample using (conversation_id)
 join turns using (probe_id)
+join scales using (simulator, is_buyer, is_short)
 left join contexts using (probe_id)
 left join real using (probe_id)
 left join simulated on simulated.probe_id = chosen.probe_id and simulated.simulator = turns.simulator

@@ -4,7 +4,21 @@ with turns as (from simulated_turns where run_id in (select unnest($parts::varch
 
 main as (from labels where run_id in (select unnest($parts::varchar[])) and reading = 'main'),
 
-real as (select * exclude (simulator) from main where simulator is null)
+real as (select * exclude (simulator) from main where simulator is null),
+
+-- A simulator that a growing audit dropped has fewer conversations, which then stand for more.
+answered as (
+    select run_id, simulator, is_buyer, is_short, count(distinct conversation_id) as conversations
+    from turns
+    join probes using (probe_id)
+    join run_conversations using (run_id, conversation_id)
+    group by all
+),
+
+scales as (
+    select * exclude (conversations), max(conversations) over (partition by run_id, is_buyer, is_short) / conversations as scale
+    from answered
+)
 
 select
     run_id as part,
@@ -16,7 +30,7 @@ select
     run_conversations.language,
     customer_turn,
     positions,
-    spot_weight * weight as spot_weight,
+    spot_weight * weight * scale as spot_weight,
     real_text is null as is_exit,
     turns.status = 'left' as has_left,
     case
@@ -34,6 +48,7 @@ from turns
 join run_probes using (run_id, probe_id)
 join probes using (probe_id)
 join run_conversations using (run_id, conversation_id)
+join scales using (run_id, simulator, is_buyer, is_short)
 left join probe_contexts using (run_id, probe_id)
 left join real using (run_id, probe_id)
 left join main as simulated using (run_id, probe_id, simulator);

@@ -1,4 +1,5 @@
 import json
+import re
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
@@ -37,26 +38,30 @@ def test_a_season_of_nights(prefect_url, webhook):
     Path("logs").mkdir()
 
     def respond(body):
-        return (
-            judge(body)
-            if is_judge(body)
-            else "I am deciding"
-            if "<late" in json.dumps(body)
-            else "Just engaging"
-        )
+        if is_judge(body):
+            return judge(body)
+        if "<late" in json.dumps(body):
+            return "I am deciding"
+        return "Just exploring" if re.search("-[04] agent", json.dumps(body)) else "Just engaging"
+
+    def chats(names, day):
+        found = [chat(name, 3, day) for name in names]
+        for one in found[::4]:
+            one["messages"][-1]["content"] += " exploring"
+        return found
 
     def night(day, logs_until=None, more=""):
         days = range(logs_until or day)
         names = {d: [f"{'late' if d >= 10 else 'early'}{d}-{n}" for n in range(8)] for d in days}
         for d in days:
             if not Path(f"logs/{d}.jsonl").exists():
-                write_logs(f"logs/{d}.jsonl", [chat(name, 3, d) for name in names[d]])
+                write_logs(f"logs/{d}.jsonl", chats(names[d], d))
         write_payments(
             "paid.csv", [{"conversation_id": c, "paid_at": at(60, d)} for d in days for c in names[d][:4]]
         )
         settings = '[nightly]\ndays = 8\n[outcomes]\nwindow_days = 1\n[alerts]\nwebhook_env = "HOOK"\n'
         Path("walkaway.toml").write_text(
-            models_at(server, f"{settings}[probes]\nspot = 0\npositions = [90]\n{more}")
+            models_at(server, f"{settings}[probes]\nspot = 0\npositions = [90]\n[criteria]\nrelevance = 9\n{more}")
         )
         server.requests.clear()
         ran = command("nightly", "logs", "--payments", "paid.csv", "--as-of", at(30, day), "--json")

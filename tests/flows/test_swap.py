@@ -34,18 +34,20 @@ def settle(server, more=""):
         f'[models.{name}]\nbase_url = "{server.base_url}"\nmodel = "{name}"\n'
         for name in ("keen", "right", "patchy")
     )
-    settings = f"{more}\n{candidates}[probes]\nspot = 0\npositions = [90]\n"
+    settings = f"{more}\n{candidates}[probes]\nspot = 0\npositions = [90]\n[criteria]\nrelevance = 9\n"
     Path("walkaway.toml").write_text(models_at(server, settings))
     server.requests.clear()
 
 
 def write_chats(count):
-    """Every real turn reads as engaging, one stage below the incumbent's."""
+    """Most real turns read as engaging, one stage below the incumbent's."""
     private = {"profile": {"city": "Zanzibar"}, "attributes": {"team": "Zanzibar"}}
     chats = [
         chat(f"c{n}", 3, paid=n < count // 2, customer_id=f"u{n}@example.com", **private)
         for n in range(count)
     ]
+    for one in chats[::9]:
+        one["messages"][-1]["content"] += " exploring"
     write_logs("logs.jsonl", chats)
 
 
@@ -150,7 +152,8 @@ def test_the_snapshot_holds_the_figures_and_nothing_that_a_customer_said(audited
     views, run = walkaway.open_snapshot(), [audited.result["run_id"]]
     found = views.execute("select verdict, marginal_bias from results where run_id = ?", run).fetchall()
     assert found == [("fail", audited.result["simulators"]["persona"]["marginal_bias"])]
-    assert walkaway.measure(views.execute("from pairs where run_id = ?", run).df()).bias_buyers.estimate == 1
+    pairs = views.execute("from pairs where run_id = ?", run).df()
+    assert walkaway.measure(pairs).bias_buyers.estimate == pytest.approx(1 + 1 / 9)
     made = views.execute("select sum(calls_made) from usage where run_id = ?", run).fetchone()
     assert made == (audited.result["calls"]["made"],)
     cells = [

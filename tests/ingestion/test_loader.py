@@ -13,6 +13,7 @@ from tests.builders import (
     fates,
     in_run,
     loaded,
+    sample,
     write_logs,
     write_table,
 )
@@ -157,16 +158,14 @@ def test_customer_ids_are_stored_only_as_hashes():
 
 
 def test_persuasion_for_good_gives_the_published_counts(public_data):
-    from walkaway.workflows.probes.sampler import choose_probes
 
     settings = (ROOT / "examples" / "persuasion-for-good.toml").read_text()
-    settings = settings.replace("../../shared/data", str(public_data)).replace("= 400", '= "all"')
-    settings = settings.replace('"benchmark_user', f'"{ROOT / "examples"}/benchmark_user')
+    settings = settings.replace("../../shared/data", str(public_data))
     counts = counted(settings=settings).conversations
     assert (counts.read, counts.buyers, counts.non_buyers) == (1017, 545, 472)
     with loaded() as context:
         assert context.store.value("select count(distinct customer_key) from conversations") == 761
-        assert choose_probes(in_run(context)).probes == 3050
+        assert sample(in_run(context)).probes == 3050
 
 
 def test_the_demos_sample_is_called_synthetic_and_never_stands_in_for_missing_logs():

@@ -4,12 +4,30 @@ import math
 import re
 
 _RUN_ID = re.compile(r"\d{8}-\d{6}-[0-9a-f]{4}")
+_CORRECTED = (
+    "verdict verdict_reason criteria obstacles conversations_needed is_marginal_realism_trap reference_delta "
+    "excess_delta tracking predictor_skill corrected_level low high"
+)
+_PAPERS = "bias_non_buyers bias_buyers delta cohens_d p_value blind_delta"
 
 
 def assert_kept(released, today, unpinned=()):
     """A field named in `unpinned` must be there, with any value. Any run's id matches any other."""
     faults = list(_differences(released, today, {"versions", *unpinned}, "$"))
     assert not faults, "\n".join([f"{len(faults)} differences from the release:", *faults[:20]])
+
+
+def assert_run_again(released, today, unpinned=()):
+    """The verdict's method has been corrected since the release, and the paper's figures have not changed."""
+    assert_kept(released, today, [*_CORRECTED.split(), *unpinned])
+    for name, then in released.get("simulators", {}).items():
+        now = today["simulators"][name]
+        assert_kept({field: then[field] for field in _PAPERS.split()}, now)
+        criteria = {criterion["name"]: criterion for criterion in now["criteria"]}
+        for criterion in then["criteria"]:
+            assert_kept(
+                criterion, criteria[criterion["name"]], ["status", "value", "reason", "conversations_needed"]
+            )
 
 
 def _differences(released, today, unpinned, place):

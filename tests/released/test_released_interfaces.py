@@ -16,7 +16,7 @@ import walkaway
 from tests.builders import command
 from tests.loopback import error
 from tests.released import dump, scenario
-from tests.released.matching import assert_kept
+from tests.released.matching import assert_kept, assert_run_again
 from tests.released.scenario import COMMANDS
 
 DEPLOY = Path(__file__).parents[2] / "deploy"
@@ -97,7 +97,9 @@ def test_init_gives_the_same_json(record, server):
 def test_every_key_of_the_settings_means_the_same(record, server, prefect_url):
     ran = command(*COMMANDS["every_key"], "--json")
     assert ran.status == 0, ran.err
-    assert_kept(record["every_key"], ran.json, unpinned=["sha256"])  # a workbook holds the time of its saving
+    assert_run_again(
+        record["every_key"], ran.json, unpinned=["sha256"]
+    )  # a workbook holds the time of its saving
     # With another hash of its mapping, a file's earlier versions would drop out of the nightly history.
     assert [list(row) for row in dump.query(dump.MAPPINGS, store="other/walkaway.duckdb")] == record[
         "mappings"

@@ -5,7 +5,7 @@ import pytest
 import walkaway
 from tests.builders import command
 from tests.released import scenario
-from tests.released.matching import assert_kept
+from tests.released.matching import assert_kept, assert_run_again
 from tests.released.scenario import COMMANDS
 
 pytestmark = pytest.mark.usefixtures("prefect_url")
@@ -25,13 +25,13 @@ def test_the_same_run_makes_no_call_and_gives_the_same_json(kind, record, server
     ran = command(*COMMANDS[kind], "--json")
     assert not server.requests
     assert ran.status == 0, ran.err
-    assert_kept(record[f"{kind} again"], ran.json)
+    (assert_run_again if kind in ("audit", "swap") else assert_kept)(record[f"{kind} again"], ran.json)
 
 
 def test_the_same_fit_makes_no_call_and_writes_a_file_that_draws_the_same_turns(record, server):
     ran = command(*COMMANDS["fit"], "--json")
     assert not server.requests
-    assert_kept(record["fit again"], ran.json)
+    assert_run_again(record["fit again"], ran.json)
     assert scenario.draw_turns("gated.simulator.json", server) == record["draws"]["fit again"]
 
 
@@ -62,7 +62,7 @@ def test_the_next_night_continues_each_series_and_pays_only_for_what_is_new(runs
     assert sorted(history) == sorted([*series.items()] * 2)
     assert not [note for note in result["notes"] + result["nightly"]["notes"] if "series" in note]
     assert sorted(map(scenario.fingerprint, server.requests)) == record["next night's requests"]
-    assert_kept(record["next night"], result)
+    assert_run_again(record["next night"], result)
     with walkaway.open_snapshot() as snapshot:
         assert sorted(snapshot.execute("select simulator, series_id from nights").fetchall()) == sorted(
             history

@@ -50,7 +50,9 @@ def test_its_pairs_are_read_and_measured(runs, record):
             connection.register("pairs", pairs)
             assert_same_rows(released, connection, "pairs")
     assert set(walkaway.pairs().simulator) == {"gated", "gated-on-candidate"}
-    assert_kept(record["measure"], scenario.measured(walkaway.pairs(runs["audit"]["run_id"])))
+    measured = scenario.measured(walkaway.pairs(runs["audit"]["run_id"]))
+    assert_kept(record["measure"], measured, unpinned=["marginal_bias"])
+    assert_kept(record["measure"], measured, unpinned=["low", "high"])  # its interval was too narrow
 
 
 def test_opening_it_loses_no_row_and_no_column(runs, record):

@@ -26,6 +26,7 @@ class Backbone:
 
 class WordReader:
     model = Backbone(None)
+    is_stand_in = False
 
     async def label(self, prefix, text, ask, later=()):
         return Label(next((stage for stage in STAGES if stage in text), "engaging"))

@@ -7,12 +7,14 @@ from walkaway.core.settings.bounds import Criteria
 from walkaway.stats.bootstrap import Resampler
 from walkaway.stats.closeness import change_in_distance, compare_closeness
 from walkaway.stats.criteria.assessment import Bounded
+from walkaway.stats.figure import Figure
+from walkaway.stats.labelled_probes import LabelledProbes
 from walkaway.stats.pairs import prepare_pairs
 
 
 def figure(value, noise=0.0, low=-1, ideal=0):
     criterion = Criterion(description="Any.", measure=None, ideal=ideal)
-    return Bounded("any", value + np.append(0, np.zeros(2000) + noise), low, 2, criterion)
+    return Bounded("any", Figure(value + np.append(0, np.zeros(2000) + noise)), low, 2, criterion)
 
 
 @pytest.mark.parametrize(
@@ -49,9 +51,11 @@ def compare():
         return prepare_pairs(audit.pairs(name)).assign(predicted_depth=lambda rows: 0.45 * rows["last"])
 
     resampler = Resampler(frame("perfect"), resamples=1000)
-    return lambda old, new, **options: compare_closeness(
-        frame(old), frame(new), Criteria(), audit.buyer_share, resampler, **options
-    )
+
+    def probes(name):
+        return LabelledProbes(frame(name), audit.buyer_share, resampler, dict(Criteria()))
+
+    return lambda old, new, **options: compare_closeness(probes(old), probes(new), **options)
 
 
 def statuses(found):

@@ -1,29 +1,36 @@
 """A simulator that retries against the perceiver passes only if a second perceiver agrees."""
 
+import json
+
 import pytest
 
 from tests.stats.test_bias import pairs_of
 from walkaway.core.settings.root import Settings
 from walkaway.stats.bootstrap import Estimate
 from walkaway.stats.criteria.assessment import Assessment
-from walkaway.stats.verdict import conversations_to_decide
+from walkaway.stats.verdict import deciding_criterion
 from walkaway.workflows.audit.analysis import analyse
+from walkaway.workflows.audit.frames import Evidence
 
 
 def read_as(simulated):
-    """Real customers are always engaging, and so is every drawn stage."""
-    pairs = pairs_of(*[(True, (2, simulated)), (False, (2, simulated))] * 30)
+    """Half the real customers are engaging, and every drawn stage is."""
+    probes = ((2, simulated), (1, 1))
+    pairs = pairs_of(*[(True, *probes), (False, *probes)] * 30)
     chances = [[0, 0, 1, 0, 0, 0]] * len(pairs)
     return pairs.assign(
         simulator="ours",
         probe_id=pairs.index,
         customer_id=pairs["conversation_id"],
-        drawn="engaging",
+        customer_turn=2 + pairs.index % 2,
+        drawn=pairs["real_stage"],
+        language="en",
+        prefix=json.dumps([{"text": "Hi"}, {"text": "Hello"}]),
         chances=chances,
         blind_chances=chances,
         tries=1,
         real_text="Tell me more.",
-        simulated_text="Go on.",
+        simulated_text="Tell me more.",
         **dict.fromkeys(("is_copied", "is_cleaned", "is_done", "is_shortened"), False),
     )
 
@@ -40,12 +47,12 @@ def read_as(simulated):
 def test_retries_need_a_second_perceivers_pass(tries, second_reading, verdict, reason):
     settings = Settings(simulators={"ours": {"kind": "gated", "tries": tries}})
     second = None if second_reading is None else read_as(second_reading)
-    found = analyse(read_as(2), settings, 0.5, second).simulators["ours"]
+    found = analyse(Evidence(read_as(2), 0.5, 0), settings, ["ours"], second_pairs=second).simulators["ours"]
     assert found.verdict == verdict
     assert reason in found.verdict_reason
     if second is not None:
-        assert found.confirmation.bias_buyers.estimate == second_reading - 2
-        assert found.confirmation.landing.landed.estimate == (second_reading == 2)
+        assert found.confirmation.bias_buyers.estimate == (second_reading - 2) / 2
+        assert found.confirmation.landing.landed.estimate == (1 if second_reading == 2 else 0.5)
 
 
 def tracking(estimate, status="inconclusive", needed=None):
@@ -65,4 +72,4 @@ def tracking(estimate, status="inconclusive", needed=None):
     ],
 )
 def test_the_sample_that_would_decide_allows_for_the_second_perceiver(own, confirming, needed):
-    assert conversations_to_decide([own], confirming) == needed
+    assert getattr(deciding_criterion([own], confirming), "conversations_needed", None) == needed

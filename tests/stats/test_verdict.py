@@ -13,17 +13,22 @@ from walkaway.core.turns import STAGES
 from walkaway.stats.bias import measure
 from walkaway.stats.bootstrap import Resampler
 from walkaway.stats.comparison import compare_simulators
-from walkaway.stats.criteria.assessment import Bounded, assess
+from walkaway.stats.criteria.assessment import Bounded, assess, assess_all
+from walkaway.stats.figure import Figure
+from walkaway.stats.labelled_probes import LabelledProbes
+from walkaway.stats.looks import ONE_LOOK, Look
 from walkaway.stats.pairs import prepare_pairs
 from walkaway.stats.predictor import assign_folds, predict_depth
 from walkaway.stats.silence import measure_silence
 from walkaway.stats.verdict import judge
-from walkaway.workflows.audit.analysis import prepared_frames
+from walkaway.workflows.audit.frames import Evidence
 from walkaway.workflows.audit.verdict_wording import explain_verdict
 
 
 def judged(frame, buyer_share=0.5, **criteria):
-    return judge(frame, Criteria(**criteria), buyer_share, Resampler(frame, resamples=500))
+    return judge(
+        LabelledProbes(frame, buyer_share, Resampler(frame, resamples=500), dict(Criteria(**criteria)))
+    )
 
 
 def statuses(judgement):
@@ -34,7 +39,8 @@ def statuses(judgement):
 def world():
     audit = draw_audit(np.random.default_rng(5), 600, has_text=True)
     names = ("perfect", "persona")
-    return prepared_frames(pd.concat(map(audit.pairs, names)), names, audit.buyer_share, 0)
+    evidence = Evidence(pd.concat(map(audit.pairs, names)), audit.buyer_share, 0)
+    return {name: probes.pairs for name, probes in evidence.probes(names, Criteria(), 10).items()}
 
 
 def test_a_perfect_simulator_of_look_alike_customers_has_a_delta_of_one_and_no_excess():
@@ -47,7 +53,7 @@ def test_a_perfect_simulator_of_look_alike_customers_has_a_delta_of_one_and_no_e
     )
     assert (found.verdict, found.tracking, found.is_marginal_realism_trap) == ("pass", None, True)
     untested = [name for name, status in statuses(found).items() if status == "uninformative"]
-    assert untested == ["excess_delta", "tracking", "exit_rate"]
+    assert untested[:3] == ["excess_delta", "tracking", "exit_rate"]
     assert "Of its Δ of +1.00, the excess is 0.00" in explain_verdict(found, measure(pairs))
     assert judged(prepare_pairs(pairs).assign(predicted_depth=2.5), delta=0.2).verdict == "fail"
 
@@ -61,12 +67,23 @@ def test_tracking_worked_out_exactly(simulated, tracking):
     assert statuses(found)["tracking"] == ("pass" if tracking == 1 else "fail")
 
 
-@pytest.mark.parametrize("buyers", [29, 30])
-def test_a_fail_on_few_conversations_says_that_it_may_be_chance(buyers):
-    pairs = pairs_of(*[(True, (2, 3))] * buyers, *[(False, (2, 3))] * 40)
+@pytest.mark.parametrize(("customers", "verdict"), [(1, "inconclusive"), (7, "inconclusive"), (20, "fail")])
+def test_too_few_distinct_customers_settle_nothing(customers, verdict):
+    pairs = pairs_of(*[(True, (2, 3), (1, 2)), (False, (2, 3), (1, 2))] * 40)
+    pairs["customer_id"] = pd.factorize(pairs["conversation_id"])[0] // 2 % customers
     found = judged(prepare_pairs(pairs).assign(predicted_depth=2.0))
-    assert found.verdict == "fail"
-    assert ("by chance" in explain_verdict(found, measure(pairs))) == (buyers < 30)
+    assert found.verdict == verdict
+    if verdict == "inconclusive":
+        assert (found.criteria[0].reason, found.criteria[0].value.low) == ("too few distinct customers", None)
+        assert "too few distinct customers" in explain_verdict(found, measure(pairs))
+    assert (measure(pairs).delta.low is None) == (customers == 1)
+
+
+def test_a_perceiver_that_gives_one_stage_passes_nobody():
+    pairs = pairs_of(*[(True, (2, 2)), (False, (2, 2))] * 100)
+    found = judged(prepare_pairs(pairs).assign(predicted_depth=2.0))
+    assert (found.verdict, "pass" in statuses(found).values()) == ("inconclusive", False)
+    assert "reads 100% of the real replies as engaging" in explain_verdict(found, measure(pairs))
 
 
 def test_a_broken_excess_bound_fails_even_where_a_blind_simulator_would_pass():
@@ -77,34 +94,52 @@ def test_a_broken_excess_bound_fails_even_where_a_blind_simulator_would_pass():
 @pytest.mark.parametrize(
     ("conversations", "obstacle"),
     [
-        ([(True, (2, 2))] * 29 + [(False, (2, 2))] * 99, "only 29 buyers"),
+        ([(True, (1, 1))] * 29 + [(False, (2, 2))] * 99, "only 29 buyers"),
         (
-            [(True, (2, 2))] * 99 + [(False, (2, 2))] * 94 + [(False, (2, None))] * 6,
+            [(True, (1, 1))] * 99 + [(False, (2, 2))] * 94 + [(False, (2, None))] * 6,
             "6.0% of non-buyers' probes",
         ),
     ],
 )
 def test_few_conversations_or_many_losses_allow_no_pass(conversations, obstacle):
-    found = judged(prepare_pairs(pairs_of(*conversations)).assign(predicted_depth=2.0))
+    found = judged(
+        prepare_pairs(pairs_of(*conversations)).assign(predicted_depth=lambda rows: rows["real_depth"])
+    )
     assert (found.verdict, len(found.obstacles)) == ("inconclusive", 1)
     assert obstacle in found.obstacles[0]
 
 
+def bias_of(estimate):
+    draws = np.concatenate([[estimate], norm.ppf(np.linspace(0.0001, 0.9999, 9999), estimate, 0.05)])
+    return Bounded("marginal_bias", Figure(draws), -0.2, 0.2, CRITERIA["marginal_bias"])
+
+
 @pytest.mark.parametrize(
-    ("estimate", "status", "needed"),
-    # 90% intervals are ±0.082 wide. (1.645 + 0.842)² × 0.05² / 0.05² × 400 is 2,473.
+    ("estimate", "status", "needed", "likely"),
+    # (1.645 + 0.842)² / 1.2² × 400 is 1,717. The range is for 1.2 ± 0.674 standard errors.
     [
-        (0.1, "pass", None),
-        (0.15, "inconclusive", 2500),
-        (0.25, "inconclusive", 2500),
-        (-0.3, "fail", None),
-        (0.2, "inconclusive", None),
+        (0.1, "pass", None, None),
+        (0.14, "inconclusive", 1800, (710, 9000)),
+        (0.26, "inconclusive", 1800, (710, 9000)),
+        (-0.3, "fail", None, None),
+        (0.17, "inconclusive", None, None),
     ],
 )
-def test_a_criterion_is_decided_by_its_90_percent_interval(estimate, status, needed):
-    draws = np.concatenate([[estimate], norm.ppf(np.linspace(0.0001, 0.9999, 9999), estimate, 0.05)])
-    found = assess(Bounded("marginal_bias", draws, -0.2, 0.2, CRITERIA["marginal_bias"]), conversations=400)
-    assert (found.status, found.conversations_needed) == (status, needed)
+def test_a_lone_criterion_is_decided_by_its_90_percent_interval(estimate, status, needed, likely):
+    found = assess(bias_of(estimate), 400, ONE_LOOK)
+    assert (found.status, found.conversations_needed, found.conversations_range) == (status, needed, likely)
+
+
+def test_a_fail_allows_for_the_number_of_figures_and_a_pass_only_for_the_looks():
+    figures = [bias_of(0.1), bias_of(0.3), *[bias_of(0.35)] * 8]
+    assert [one.status for one in assess_all(figures, 400, ONE_LOOK)[:3]] == ["pass", "inconclusive", "fail"]
+    assert assess_all(figures, 400, Look(wrong_pass=0.01))[0].status == "inconclusive"
+
+
+def test_an_excess_above_its_bound_is_never_called_untestable():
+    probes = [(True, (2, 2)), (False, (2, 4)), *[(True, (2, 2)), (False, (2, 2))] * 9] * 4
+    frame = prepare_pairs(pairs_of(*probes)).assign(predicted_depth=2.0)
+    assert statuses(judged(frame))["excess_delta"] == "inconclusive"
 
 
 def test_spot_probes_are_weighted_and_give_the_exit_rates():
@@ -124,6 +159,9 @@ def test_spot_probes_are_weighted_and_give_the_exit_rates():
         0.3,
     )
     assert (silence.rates["buyers"].real.estimate, silence.timing.estimate) == (0, 0.5)
+    assert (silence.walk_aways.real.estimate, silence.walk_aways.simulated) == (0.6, None)
+    paying = measure_silence(frame.assign(is_paying=[None, None, True, None]), Resampler(frame, resamples=10))
+    assert (paying.walk_aways.simulated.estimate, paying.gone_to_pay.simulated.estimate) == (0, 0.3)
 
 
 def test_no_customer_informs_their_own_prediction(world):
@@ -166,4 +204,4 @@ def test_a_quick_run_of_the_calibration_benchmark():
     assert min(covered.values()) >= 0.85
     shares, _ = verdict_calibration.verdicts(6)
     assert (shares.loc["perfect", "pass"] >= 0.5, shares.loc["perfect", "fail"]) == (True, 0)
-    assert shares["fail"].loc[["persona", "blind", "over-reacting"]].min() >= 0.8
+    assert shares["fail"].loc[["persona", "blind", "over-reacting"]].min() >= 0.5

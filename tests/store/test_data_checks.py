@@ -36,7 +36,9 @@ def check(context, suite):
     run = {
         "truncate": data_checks.check_truncation,
         "probes": data_checks.check_probes,
-        "simulate": data_checks.check_simulation,
+        "simulate": lambda store, settings, run: data_checks.check_simulation(
+            store, settings.simulators, run
+        ),
     }
     return run[suite](store, settings, "run")
 

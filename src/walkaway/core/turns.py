@@ -11,6 +11,8 @@ STAGES = ("resisting", "exploring", "engaging", "considering", "deciding")
 DEPTH = {stage: depth for depth, stage in enumerate(STAGES)}
 LEAVING = "leaving"
 MOVES = (*STAGES, LEAVING)
+# Customer turns of one chat that anything is fitted on. Each is labelled with all before it, which grows as a square.
+LONGEST_LEARNED = 100
 EMOTIONS = ("positive", "neutral", "hesitant", "negative")
 BLOCKERS = ("none", "price", "trust", "capability", "timing", "external", "prior-failure")
 TACTICS = ("rapport", "probe", "pitch", "handle-objection", "push-close", "reassure")
@@ -59,6 +61,7 @@ class SimulatedTurn:
     dropped_turns: int = 0  # turns removed from the start of the prefix to fit the context
     quotes: tuple[str, ...] = ()  # other conversations whose words it was shown
     draw: StageDraw | None = None
+    is_paying: bool | None = None  # whether it left to pay; None if it has only one way to stop
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,10 @@ from walkaway.llm.calls import Reply
 from walkaway.llm.usage import show_cost
 
 
+class BudgetReached(RunError):
+    """A cap allows no further call."""
+
+
 class Budget:
     """Shared by all of a run's models, on one event loop."""
 
@@ -44,7 +48,7 @@ class Budget:
                 await self._settled.wait()
             else:
                 self._reached = cap
-        raise RunError(f"The run stopped at its cap, [budget] {self._reached}. {self._way_on()}")
+        raise BudgetReached(f"The run stopped at its cap, [budget] {self._reached}. {self._way_on()}")
 
     def settle(self, most: float, cost: float) -> None:
         self._in_flight -= 1

@@ -27,6 +27,7 @@ from walkaway.report.sections import (
     stage_sections,
     swap_sections,
     teach_sections,
+    word_sections,
 )
 from walkaway.workflows.audit.audit_result import AuditResult
 from walkaway.workflows.audit.examples import Example
@@ -83,6 +84,7 @@ SECTIONS: dict[type, list[Section]] = {
         Section(fit_sections.fitted, when=_measured),
         Section(stage_sections.shares, when=_measured),
         Section(stage_sections.positions, when=_measured),
+        Section(word_sections.detection, when=_measured),
         Section(breakdown_sections.style, when=_measured),
         Section(breakdown_sections.tactics, when=_measured),
         Section(breakdown_sections.slices, when=_measured),

@@ -22,6 +22,7 @@ _IN_SENTENCES = {
     r"buying": "{}",
     r"customer paid": "customer was marked {}",
     r"customers paid": "customers were marked {}",
+    r"went to pay": "left and were then marked {}",
     r"on to pay": "on to be marked {}",
     r"a payments file": "a file of {} records",
     r"(no )?payment time": r"\1time for {}",

@@ -10,6 +10,7 @@ from walkaway.core.turns import SimulatedTurn, Situation
 from walkaway.llm.calls import Ask, Model
 from walkaway.simulators.fitting.cross_fit import Fit
 from walkaway.simulators.fitting.real_replies import RealReply
+from walkaway.simulators.fitting.willingness import Willingness
 
 # A model behind the cache, for each model that a simulator uses.
 Asker = Callable[[Model], Ask]
@@ -32,6 +33,10 @@ class FittedSimulator(ABC):
     @abstractmethod
     def prepare(self, fit: Fit) -> None:
         """Do the slow part of the fitting now, and not while calls are waiting."""
+
+    def willingness(self, fit: Fit) -> Willingness | None:
+        """The model that draws its moves, if it has one."""
+        return None
 
     async def reply(self, situation: Situation, seed: int, asker: Asker, inputs: FitInputs) -> SimulatedTurn:
         if not inputs.fit.replies.all:

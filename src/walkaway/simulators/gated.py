@@ -26,6 +26,7 @@ from walkaway.simulators.fitted import (
 )
 from walkaway.simulators.fitting.cross_fit import Fit
 from walkaway.simulators.fitting.real_replies import RealReply
+from walkaway.simulators.fitting.willingness import Willingness
 from walkaway.simulators.messages import OPENING
 from walkaway.simulators.prompted import PromptedSimulator
 from walkaway.simulators.template import PromptTemplate
@@ -44,6 +45,10 @@ class GatedSettings(SimulatorSettings):
     """How often to ask for a wording until the perceiver reads the drawn stage in it. By default once, unchecked."""
     history_turns: int | None = Field(None, ge=1)
     """How many of the last turns the backbone sees. By default it sees them all."""
+    embeddings: bool | None = None
+    """Whether the willingness model reads sentence embeddings as well as words. By default it does if the perceiver is
+    the embedded one.
+    """
 
     @property
     def most_tries(self) -> int:
@@ -72,19 +77,29 @@ class GatedSimulator(FittedSimulator):
         self.model, self.prompts = writer.model, writer.prompts
         self._writer = writer
         self._settings = settings
+        # Other draws make other prompts, so a team that pays for its labels keeps its cached calls unless it opts in.
+        is_free = bool(perceiver and perceiver.is_stand_in)
+        self._reads_embeddings = is_free if settings.embeddings is None else settings.embeddings
         self._checker = perceiver if settings.is_checked else None
         # A model with one slot keeps only its last prompt, so a second try must follow the first.
         self._one_at_a_time: AbstractAsyncContextManager[Any] = (
             asyncio.Lock() if writer.model.concurrency == 1 else nullcontext()
         )
 
+    def willingness(self, fit: Fit) -> Willingness:
+        return fit.willingness(bool(self._settings.hidden_intent), self._reads_embeddings)
+
     def prepare(self, fit: Fit) -> None:
-        fit.willingness(bool(self._settings.hidden_intent))
+        if self.willingness(fit).embedding_weights:
+            fit.embed()
+        fit.exits()
         fit.replies.prepare()
 
     async def _reply(self, situation: Situation, seed: int, asker: Asker, inputs: FitInputs) -> SimulatedTurn:
         fit, has_intent = inputs.fit, bool(self._settings.hidden_intent)
-        chances = fit.willingness(has_intent).chances(situation, inputs.is_buyer if has_intent else None)
+        model = self.willingness(fit)
+        embed = fit.embed() if model.embedding_weights else None
+        chances = model.chances(situation, inputs.is_buyer if has_intent else None, embed)
         if situation.customer_turn == 1:
             chances[-1] = 0  # logs hold no one who never wrote
         chances /= chances.sum()
@@ -92,7 +107,12 @@ class GatedSimulator(FittedSimulator):
         move = MOVES[int(np.searchsorted(chances.cumsum()[:-1], random.random(), side="right"))]
         draw = StageDraw(chances.tolist(), fit.blind_chances.tolist(), move)
         if move == LEAVING:
-            return SimulatedTurn("left", draw=draw)
+            is_paying = inputs.is_buyer if has_intent else None
+            if not (exits := fit.exits()):
+                is_paying = None
+            elif is_paying is None:
+                is_paying = bool(random.random() >= exits.chances(situation)[-1])
+            return SimulatedTurn("left", draw=draw, is_paying=is_paying)
 
         nearest = fit.replies.nearest(situation, _CANDIDATES, random, move)
         distinct = {reply.text: reply for reply in reversed(nearest)}

@@ -1,6 +1,6 @@
 """Simulators that repeat what another customer really did. They call no model."""
 
-from typing import Self
+from typing import Final, Self
 
 from pydantic import model_validator
 
@@ -44,7 +44,8 @@ class RetrievalSimulator(FittedSimulator):
 
     async def _reply(self, situation: Situation, seed: int, asker: Asker, inputs: FitInputs) -> SimulatedTurn:
         reply = self._choose(situation, seed, inputs.fit)
-        return SimulatedTurn("answered" if reply.text else "left", reply.text, quotes=sources_of([reply]))
+        status: Final = "answered" if reply.text else "left"
+        return SimulatedTurn(status, reply.text, quotes=sources_of([reply]), is_paying=reply.is_paying)
 
     def _choose(self, situation: Situation, seed: int, fit: Fit) -> RealReply:
         return fit.replies.nearest(situation, 1, seeded_random(seed))[0]

@@ -12,13 +12,15 @@ from walkaway.core.settings.kinds import AnySimulatorSettings, SimulatorSettings
 from walkaway.core.turns import LEAVING, MOVES
 from walkaway.llm.calls import Model
 from walkaway.llm.endpoint import Endpoint
+from walkaway.perceivers.embeddings import Embeddings
+from walkaway.perceivers.encoder import Encoder
 from walkaway.simulators.fitting.cross_fit import Fit
 from walkaway.simulators.fitting.real_replies import RealReply, ReplyIndex
 from walkaway.simulators.fitting.willingness import Willingness
 from walkaway.store.workspace import write_whole
 
 FORMAT = "walkaway-simulator"
-VERSION = 1
+VERSION = 2  # only a file that needs an encoder has it, so that earlier releases still open the rest
 # Version 1 holds all of these, whatever the kind. Any other key is written only when set away from its default.
 _SETTINGS_KEYS = (
     "kind model temperature max_tokens leave_token done_token prompt_file callable version hidden_intent tries "
@@ -37,7 +39,7 @@ class AuditedModel(_Part):
 
 class SimulatorFile(_Part):
     format: Literal["walkaway-simulator"] = "walkaway-simulator"
-    version: Literal[1] = 1
+    version: Literal[1, 2] = 1
     name: str
     settings: AnySimulatorSettings
     models: dict[Literal["backbone", "perceiver"], AuditedModel]
@@ -46,6 +48,8 @@ class SimulatorFile(_Part):
     profile_fields: list[str]
     buyer_share: float = Field(ge=0, le=1)
     willingness: Willingness | None
+    exit_model: Willingness | None = None
+    encoder: str | None = None  # its name, only to compare with the one that the settings give
     replies: list[RealReply] = Field(alias="precedents", min_length=1)
 
     @model_validator(mode="after")
@@ -58,9 +62,16 @@ class SimulatorFile(_Part):
             reply.move not in MOVES or bool(reply.text) == (reply.move == LEAVING) for reply in self.replies
         ):
             raise ValueError("a reply does not fit its stage")
-        model = self.willingness
-        if model and any(len(row) != len(MOVES) for row in (model.offsets, *model.weights.values())):
-            raise ValueError("the willingness model has the wrong shape")
+        for model in filter(None, (self.willingness, self.exit_model)):
+            if any(
+                len(row) != len(MOVES)
+                for row in (model.offsets, *model.weights.values(), *model.embedding_weights)
+            ):
+                raise ValueError("the willingness model has the wrong shape")
+        if bool(self.encoder) != any(
+            model and model.embedding_weights for model in (self.willingness, self.exit_model)
+        ):
+            raise ValueError("its encoder does not fit its weights")
         return self
 
     @field_serializer("settings")
@@ -68,9 +79,16 @@ class SimulatorFile(_Part):
         always = {key: getattr(settings, key, None) for key in _SETTINGS_KEYS.split()}
         return always | settings.model_dump(mode="json", exclude_defaults=True)
 
-    def as_fit(self) -> Fit:
-        models = {bool(self.settings.hidden_intent): self.willingness} if self.willingness else {}
-        return Fit(ReplyIndex(self.replies), self.buyer_share, models=models)
+    def as_fit(self, embeddings: Embeddings) -> Fit:
+        keys = [(bool(self.settings.hidden_intent), with_embeddings) for with_embeddings in (False, True)]
+        models = dict.fromkeys(keys, self.willingness) if self.willingness else {}
+        fit = Fit(ReplyIndex(self.replies), self.buyer_share, (), models, self.exit_model, embeddings)
+        if self.encoder and (name := Encoder(fit.encoder).name) != self.encoder:
+            raise InputError(
+                f"The simulator {self.name} was fitted with the sentence encoder {self.encoder}, and the settings "
+                f"give {name}. Set weights in [perceiver] as they were when it was fitted."
+            )
+        return fit
 
 
 def audited_as(model: Model) -> AuditedModel:

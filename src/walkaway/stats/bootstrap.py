@@ -18,6 +18,7 @@ CRITERION_LEVEL = 0.90  # of the intervals that decide a criterion
 _CELLS_AT_ONCE = 2**20
 _CELLS_KEPT = 2**26  # larger tables of counts are drawn again from the seed for each use
 _MOST_UNDEFINED = 0.01
+_FEWEST_CLUSTERS = 2  # every resample of one customer is the sample itself
 
 Draws = NDArray[np.float64]
 
@@ -69,6 +70,7 @@ class Resampler:
     def __init__(self, frame: pd.DataFrame, seed: int = 0, resamples: int = RESAMPLES) -> None:
         """`frame` has `conversation_id` and `customer_id` for every conversation that will be asked about."""
         conversations = frame[["conversation_id", "customer_id"]].drop_duplicates("conversation_id")
+        self._conversations = conversations
         self._conversation_ids = pd.Index(conversations["conversation_id"])
         self._codes, names = pd.factorize(clusters_of(conversations), sort=True)
         self.clusters = len(names)
@@ -104,7 +106,26 @@ class Resampler:
             ]
         ).astype(float)
         resampled = [counts.astype(float) @ totals for counts in self._kept or self._draw_counts()]
-        return list(np.vstack([totals.sum(axis=0), *resampled]).T)
+        draws = np.vstack([totals.sum(axis=0), *resampled])
+        if self.clusters < _FEWEST_CLUSTERS:
+            draws[1:] = np.nan
+        return list(draws.T)
+
+    def sums_with_others(self, frame: pd.DataFrame, *columns: ArrayLike) -> list[Draws]:
+        """Like `sums`, for a frame that has further customers. They are resampled among themselves."""
+        known = self._conversations.dropna().drop_duplicates("customer_id").set_index("customer_id")
+        ids = frame["conversation_id"]
+        ids = ids.where(ids.isin(self._conversation_ids), frame["customer_id"].map(known["conversation_id"]))
+        is_known, values = ids.notna().to_numpy(), np.array(columns, dtype=float)
+        sums = np.array(self.sums(ids[is_known].to_frame("conversation_id"), *values[:, is_known]))
+        others = Resampler(frame[~is_known], self._seed + 1, self._resamples)
+        rest = np.array(others.sums(frame[~is_known], *values[:, ~is_known]))
+        return list(sums + np.where(np.isnan(rest), rest[:, :1], rest))
+
+    def effective_customers(self, frame: pd.DataFrame, weights: ArrayLike) -> float:
+        """How many customers of equal weight would tell as much (Kish)."""
+        totals = np.bincount(self.cluster_codes(frame), np.asarray(weights, dtype=float))
+        return float(totals.sum() ** 2 / (totals @ totals)) if totals.any() else 0.0
 
     def means(self, frame: pd.DataFrame, weights: ArrayLike, *columns: ArrayLike) -> list[Draws]:
         """Weighted means. A weight of zero leaves a row out, whatever its value."""

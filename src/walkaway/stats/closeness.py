@@ -1,20 +1,17 @@
 """Is a candidate nearer to each criterion's ideal than the incumbent, on the probes that both answered?"""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 from typing import Literal
 
-import pandas as pd
-
 from walkaway.core.errors import InputError
-from walkaway.core.settings.bounds import Criteria
-from walkaway.stats.bootstrap import CRITERION_LEVEL, Estimate, Resampler, high_end, low_end
+from walkaway.stats.bootstrap import Estimate, high_end, low_end
 from walkaway.stats.comparison import on_shared_probes
-from walkaway.stats.criteria.assessment import Bounded, bounded_figures
+from walkaway.stats.criteria.assessment import FEWEST_TO_SETTLE, Bounded, bounded_figures
 from walkaway.stats.labelled_probes import LabelledProbes
+from walkaway.stats.looks import ONE_LOOK, Look
 
 _MARGIN_OF_BOUND = 0.5
-_FAMILY_ERROR = 0.05
 _DUST = 1e-9
 
 Answer = Literal["better", "worse", "equivalent", "inconclusive"]
@@ -29,7 +26,7 @@ class Change:
     margin: float
     incumbent: float | None = None
     candidate: float | None = None
-    change: Estimate | None = None  # with its 90% interval, which decides equivalence
+    change: Estimate | None = None  # with the interval that decides equivalence: 90% if there is one look
     corrected_change: Estimate | None = None  # widened for the number of criteria; decides better and worse
     reason: str | None = None
 
@@ -48,22 +45,21 @@ class Closeness:
 
 
 def compare_closeness(
-    incumbent: pd.DataFrame,
-    candidate: pd.DataFrame,
-    criteria: Criteria,
-    buyer_share: float | None,
-    resampler: Resampler,
-    is_complete: bool = True,
+    incumbent: LabelledProbes, candidate: LabelledProbes, look: Look = ONE_LOOK, is_complete: bool = True
 ) -> Closeness:
-    """The frames are prepared pairs with a `predicted_depth`. Incomplete data can only show a candidate worse."""
-    shared = on_shared_probes(incumbent, candidate)
-    before, after = (
-        bounded_figures(LabelledProbes(frame, buyer_share, resampler, dict(criteria))) for frame in shared
-    )
-    if unmatched := before.keys() ^ after.keys():
+    """Incomplete data can only show a candidate worse."""
+    shared = on_shared_probes(incumbent.pairs, candidate.pairs)
+    before, after = (bounded_figures(replace(incumbent, pairs=frame)) for frame in shared)
+    # A backbone that never left has not shown its two ways to stop.
+    if unmatched := (before.keys() ^ after.keys()) - {"walk_away_rate"}:
         raise InputError(f"A criterion gives the figure {min(unmatched)} for only one of the two backbones.")
-    level = 1 - _FAMILY_ERROR / sum(not bounded.untestable for bounded in before.values())
-    changes = [_assess(old, after[name], level, is_complete) for name, old in before.items()]
+    level = 1 - look.wrong_fail / sum(not bounded.figure.untestable for bounded in before.values())
+    levels = (1 - 2 * look.wrong_pass, level)
+    changes = [
+        _assess(old, after[name], levels, is_complete, look.is_last)
+        for name, old in before.items()
+        if name in after
+    ]
     probes = int(shared[0]["is_paired"].sum())
     return Closeness(verdict=_overall(changes), criteria=changes, paired_probes=probes, corrected_level=level)
 
@@ -82,7 +78,11 @@ def change_in_distance(old: Bounded, new: Bounded, level: float) -> Estimate | N
     def change(difference: float, total: float) -> float:
         return distance((total + difference) / 2) - distance((total - difference) / 2)
 
-    difference, total = Estimate.of(new.draws - old.draws, level), Estimate.of(new.draws + old.draws, level)
+    # Both rest on the same real turns, so two ratios share their denominator.
+    difference, total = (
+        replace(old.figure, draws=new.figure.draws + sign * old.figure.draws).interval((1 - level) / 2)
+        for sign in (-1, 1)
+    )
     if difference is None or total is None:
         return None
     observed = change(difference.estimate, total.estimate)
@@ -92,20 +92,32 @@ def change_in_distance(old: Bounded, new: Bounded, level: float) -> Estimate | N
     return Estimate(observed, min(corners), max(corners))
 
 
-def _assess(old: Bounded, new: Bounded, level: float, is_complete: bool) -> Change:
+def _assess(
+    old: Bounded, new: Bounded, levels: tuple[float, float], is_complete: bool, is_last: bool
+) -> Change:
     reach = min(abs(bound - old.criterion.ideal) for bound in (old.low, old.high) if bound is not None)
     margin = _MARGIN_OF_BOUND * reach
-    change, corrected = change_in_distance(old, new, CRITERION_LEVEL), change_in_distance(old, new, level)
-    status = _status(change, corrected, margin)
-    if old.untestable and not (old.criterion.can_fail_when_uninformative and status == "worse"):
-        return Change(old.name, "uninformative", margin, reason=old.untestable)
-    if change is None:
+    if old.figure.untestable and new.figure.untestable:
+        is_final = is_last or old.figure.denominator is None
+        return Change(
+            old.name, "uninformative" if is_final else "inconclusive", margin, reason=old.figure.untestable
+        )
+    change, corrected = (change_in_distance(old, new, level) for level in levels)
+    if change is None or (old.figure.customers or 0) < FEWEST_TO_SETTLE:
         return Change(old.name, "inconclusive", margin, reason="too little data")
+    status = _status(change, corrected, margin)
     reason = None
     if not is_complete and status in ("better", "equivalent"):
         status, reason = "inconclusive", "too much is missing"
     return Change(
-        old.name, status, margin, float(old.draws[0]), float(new.draws[0]), change, corrected, reason
+        old.name,
+        status,
+        margin,
+        float(old.figure.draws[0]),
+        float(new.figure.draws[0]),
+        change,
+        corrected,
+        reason,
     )
 
 

@@ -24,7 +24,11 @@ class Comparison:
 
 def on_shared_probes(first: pd.DataFrame, second: pd.DataFrame) -> list[pd.DataFrame]:
     """Both simulators' pairs, in which a probe counts only if both answered it."""
+    if len(second) < len(first):
+        return on_shared_probes(second, first)[::-1]
+    # A growing audit's samples nest, and the weights are those of the smaller one.
     second = second.set_index("probe_id").loc[first["probe_id"]].reset_index().set_axis(first.index)
+    second["spot_weight"] = first["spot_weight"]
     is_paired = first["is_paired"] & second["is_paired"]
     # The simulator's own loss comes first: it also hides whether it would have left.
     reasons = (

@@ -4,11 +4,15 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from walkaway.core.turns import DEPTH
-from walkaway.stats.bootstrap import CRITERION_LEVEL, Draws, Estimate, Resampler, low_end, ratio
+from walkaway.stats.bootstrap import Draws, Resampler, ratio
+from walkaway.stats.controls import NO_CONTROLS, Controls
+from walkaway.stats.figure import Figure
 from walkaway.stats.groups import group_means
 from walkaway.stats.marginal import has_spot_probes, marginal_means, marginal_probes
+from walkaway.stats.predictor import PREDICTIONS
 
 
 @dataclass(frozen=True)
@@ -19,22 +23,14 @@ class Figures:
     marginal_bias: Draws
     real_shares: dict[str, Draws]
     simulated_shares: dict[str, Draws]
-    real_covariance: Draws  # of depth with the prediction
-    simulated_covariance: Draws
+    tracking: Figure
+    listening: Figure
     predictor_skill: Draws
     exit_rate: Draws  # simulated minus real
 
     @property
     def excess_delta(self) -> Draws:
         return self.delta - self.reference_delta
-
-    @property
-    def tracking(self) -> Draws:
-        return ratio(self.simulated_covariance, self.real_covariance)
-
-    @property
-    def can_track(self) -> bool:
-        return low_end(Estimate.of(self.real_covariance, CRITERION_LEVEL)) > 0
 
 
 def exit_probes(frame: pd.DataFrame) -> pd.DataFrame:
@@ -43,8 +39,27 @@ def exit_probes(frame: pd.DataFrame) -> pd.DataFrame:
     return frame[(frame["spot_weight"] > 0) & ~is_unknown]
 
 
-def compute_figures(frame: pd.DataFrame, buyer_share: float | None, resampler: Resampler) -> Figures:
-    """`frame` is one simulator's prepared pairs, with a `predicted_depth` column."""
+def has_two_exits(frame: pd.DataFrame) -> bool:
+    """Whether the simulator tells going to pay from walking away."""
+    return bool(frame["is_paying"].notna().any())
+
+
+def exits_of_kind(spots: pd.DataFrame, is_paying: bool) -> tuple[pd.Series, pd.Series]:
+    """Where the real customer, and where the simulated one, went to pay or else walked away."""
+    return spots["is_exit"] & (spots["is_buyer"] == is_paying), spots["has_left"] & spots["is_paying"].isin(
+        [is_paying]
+    )
+
+
+def compute_figures(
+    frame: pd.DataFrame, buyer_share: float | None, resampler: Resampler, controls: Controls = NO_CONTROLS
+) -> Figures:
+    """`frame` is one simulator's prepared pairs, with the predictor's columns."""
+
+    def means(rows: pd.DataFrame, *columns: ArrayLike) -> list[Draws]:
+        return list(map(controls.narrow, marginal_means(rows, buyer_share, resampler, *columns)))
+
+    frame = frame.assign(**{name: np.nan for name in PREDICTIONS if name not in frame})
     placed = frame[frame["is_positioned"] & frame["is_paired"]]
     real = placed["real_depth"]
 
@@ -55,16 +70,16 @@ def compute_figures(frame: pd.DataFrame, buyer_share: float | None, resampler: R
     turns = turns[turns["is_paired"]]
     r, s, p = (turns[f"{side}_depth"].to_numpy(dtype=float) for side in ("real", "simulated", "predicted"))
     stages = [side == depth for side in (r, s) for depth in DEPTH.values()]
-    bias, mean_r, mean_s, mean_p, rp, sp, rr, error, *shares = marginal_means(
-        turns, buyer_share, resampler, s - r, r, s, p, r * p, s * p, r * r, (p - r) ** 2, *stages
-    )
+    bias, mean_r, mean_s, rr, error, *shares = means(turns, s - r, r, s, r * r, (p - r) ** 2, *stages)
+
+    def following(predicted: Draws, untestable: str) -> Figure:
+        mean_p, sp, rp = means(turns, predicted, s * predicted, r * predicted)
+        return Figure.of_ratio(sp - mean_s * mean_p, _without_dust(rp - mean_r * mean_p), untestable)
 
     exit_rate = np.full_like(bias, np.nan)
     if has_spot_probes(frame):
         spots = exit_probes(frame)
-        (exit_rate,) = marginal_means(
-            spots, buyer_share, resampler, 1.0 * spots["has_left"] - spots["is_exit"]
-        )
+        (exit_rate,) = means(spots, 1.0 * spots["has_left"] - spots["is_exit"])
     return Figures(
         delta=delta_of(placed["simulated_depth"]),
         blind_delta=delta_of(0.0),
@@ -72,8 +87,11 @@ def compute_figures(frame: pd.DataFrame, buyer_share: float | None, resampler: R
         marginal_bias=bias,
         real_shares=dict(zip(DEPTH, shares[: len(DEPTH)], strict=True)),
         simulated_shares=dict(zip(DEPTH, shares[len(DEPTH) :], strict=True)),
-        real_covariance=_without_dust(rp - mean_r * mean_p),
-        simulated_covariance=_without_dust(sp - mean_s * mean_p),
+        tracking=following(p, "the history is not shown to predict the real reply"),
+        listening=following(
+            p - turns["usual_depth"].to_numpy(dtype=float),
+            "the history is not shown to predict more than the turn's number does",
+        ),
         predictor_skill=1 - ratio(error, _without_dust(rr - mean_r**2)),
         exit_rate=exit_rate,
     )

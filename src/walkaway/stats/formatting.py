@@ -1,5 +1,7 @@
 """One way to write each kind of figure, for the terminal and the report alike."""
 
+import math
+
 from walkaway.stats.bootstrap import Estimate
 
 MISSING = "n/a"
@@ -46,3 +48,9 @@ def share_interval(figure: Estimate | None) -> str:
     if figure is None or figure.low is None or figure.high is None:
         return percent(figure.estimate if figure else None)
     return f"{figure.estimate:.1%} [{100 * figure.low:.1f}, {100 * figure.high:.1f}]"
+
+
+def confidence(level: float) -> str:
+    """With as many digits as it takes not to be rounded up to 100%."""
+    digits = max(1, -math.floor(math.log10(100 * (1 - level))))
+    return f"{round(100 * level, digits):g}%"

@@ -9,8 +9,10 @@ import numpy as np
 import pandas as pd
 
 from walkaway.stats.bootstrap import Draws, Resampler
+from walkaway.stats.controls import NO_CONTROLS, Controls
+from walkaway.stats.figure import Figure
 from walkaway.stats.figures import Figures, compute_figures
-from walkaway.stats.marginal import marginal_means, marginal_probes
+from walkaway.stats.marginal import marginal_means, marginal_probes, marginal_weights
 
 # docs/verdict.md says what each holds.
 TEXT_COLUMNS = [
@@ -29,12 +31,6 @@ COLUMNS = [
 
 
 @dataclass(frozen=True)
-class Figure:
-    draws: Draws
-    untestable: str | None = None  # why these logs cannot test it
-
-
-@dataclass(frozen=True)
 class LabelledProbes:
     """One simulator's probes. Arithmetic on draws from the same probes gives paired intervals."""
 
@@ -42,6 +38,7 @@ class LabelledProbes:
     buyer_share: float | None
     resampler: Resampler
     bounds: Mapping[str, Any] = field(default_factory=dict)  # of the criteria in force, by name
+    controls: Controls = NO_CONTROLS
 
     @property
     def frame(self) -> pd.DataFrame:
@@ -55,12 +52,34 @@ class LabelledProbes:
 
     @cached_property
     def figures(self) -> Figures:
-        return compute_figures(self.pairs, self.buyer_share, self.resampler)
+        return compute_figures(self.pairs, self.buyer_share, self.resampler, self.controls)
+
+    @cached_property
+    def customers(self) -> float:
+        """How many of equal weight stand behind a `mean`."""
+        rows = marginal_probes(self.pairs)
+        rows = rows[~rows["is_lost"]]
+        return self.resampler.effective_customers(rows, marginal_weights(rows, self.buyer_share))
+
+    @cached_property
+    def customers_in_smaller_group(self) -> float:
+        """How many of equal weight stand behind Δ."""
+        pairs = self.pairs
+        rows = pairs[pairs["is_positioned"] & pairs["is_paired"]].drop_duplicates("conversation_id")
+        return min(self.resampler.effective_customers(rows, rows["is_buyer"] == of) for of in (False, True))
+
+    def score(self, name: str) -> pd.Series:
+        """A score of the replies' words, which is missing where they were not scored."""
+        return self.pairs.reindex(columns=[name])[name].astype(float).where(self.pairs["is_paired"])
 
     def mean(self, values: pd.Series) -> Draws:
         """Weighted to the turns that a simulator meets in use. Rows of `frame` with no value are left out."""
         rows = marginal_probes(self.pairs.assign(value=values.astype(float))).dropna(subset="value")
-        return marginal_means(rows, self.buyer_share, self.resampler, rows["value"])[0]
+        return self.controls.narrow(marginal_means(rows, self.buyer_share, self.resampler, rows["value"])[0])
+
+    def mean_score(self, scores: pd.Series) -> Draws:
+        """Every probe counts alike, since good words do not depend on where a probe sits."""
+        return self.resampler.means(self.pairs, scores.notna(), scores)[0]
 
     def untestable(self, reason: str) -> Figure:
         """What a criterion returns when these logs cannot test it."""

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from walkaway.stats.bootstrap import Draws, Resampler, ratio
+from walkaway.stats.bootstrap import Draws, Resampler
 
 
 def has_spot_probes(frame: pd.DataFrame) -> bool:
@@ -16,24 +16,43 @@ def marginal_probes(frame: pd.DataFrame) -> pd.DataFrame:
     return frame[frame["spot_weight"] > 0 if has_spot_probes(frame) else frame["is_positioned"]]
 
 
+def marginal_weights(rows: pd.DataFrame, buyer_share: float | None) -> Draws:
+    """Of a part of `marginal_probes`. Without a share of buyers, the outcomes keep the share that they have."""
+    if has_spot_probes(rows):
+        return np.asarray(rows["spot_weight"], dtype=float)
+    return outcome_weights(rows, buyer_share) * _share_of_conversation(rows)
+
+
+def outcome_weights(
+    rows: pd.DataFrame, buyer_share: float | None, sample: pd.DataFrame | None = None
+) -> Draws:
+    """Weights that undo the sample's balancing by outcome. By default `rows` are that sample."""
+    sampled = (
+        (rows if sample is None else sample)
+        .drop_duplicates("conversation_id")["is_buyer"]
+        .astype(float)
+        .mean()
+    )
+    if buyer_share is None or not 0 < sampled < 1:
+        return np.ones(len(rows))
+    return np.asarray(np.where(rows["is_buyer"], buyer_share / sampled, (1 - buyer_share) / (1 - sampled)))
+
+
 def marginal_means(
     rows: pd.DataFrame, buyer_share: float | None, resampler: Resampler, *columns: ArrayLike
 ) -> list[Draws]:
     """`rows` is a part of `marginal_probes`. Without a share of buyers, position probes give no figure."""
-    share_of_conversation = 1 / rows.groupby("conversation_id")["is_buyer"].transform("size").to_numpy(
-        dtype=float
-    )
-    is_buyer = rows["is_buyer"].to_numpy(dtype=bool)
-    is_spot = has_spot_probes(rows)
-    weight = rows["spot_weight"].to_numpy(dtype=float) if is_spot else share_of_conversation
-    values = [weight, *(weight * np.asarray(column, dtype=float) for column in columns)]
-    parts = [member * value for member in (~is_buyer, is_buyer) for value in (share_of_conversation, *values)]
-    sums = np.array(resampler.sums(rows, *parts)).reshape(2, len(values) + 1, -1)
-
-    # The sample is balanced by design, so each outcome keeps its weight in every resample.
-    conversations = sums[:, 0]
+    if has_spot_probes(rows):
+        return resampler.means(rows, rows["spot_weight"], *columns)
+    weights, is_buyer = _share_of_conversation(rows), rows["is_buyer"].to_numpy(dtype=bool)
     share = np.nan if buyer_share is None else buyer_share
-    sizes = conversations[:, 0] if is_spot else np.array([1 - share, share])
-    scales = np.where(sizes[:, None] == 0, 0, ratio(sizes[:, None], conversations))
-    total, *weighted = (sums[:, 1:] * scales[:, None]).sum(axis=0)
-    return [ratio(part, total) for part in weighted]
+    means = [
+        part * np.array(resampler.means(rows, weights * member, *columns))
+        for part, member in ((1 - share, ~is_buyer), (share, is_buyer))
+        if part != 0
+    ]
+    return list(np.sum(means, axis=0))
+
+
+def _share_of_conversation(rows: pd.DataFrame) -> Draws:
+    return np.asarray(1 / rows.groupby("conversation_id")["is_buyer"].transform("size"), dtype=float)

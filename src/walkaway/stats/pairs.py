@@ -12,6 +12,7 @@ _OPTIONAL = {
     "is_exit": False,
     "spot_weight": 0.0,
     "lost_reason": None,
+    "is_paying": None,
     **dict.fromkeys(("real_emotion", "simulated_emotion", "real_blocker", "simulated_blocker")),
 }
 

@@ -15,9 +15,8 @@ from numpy.typing import NDArray
 from walkaway.core.settings.bounds import Criteria
 from walkaway.core.turns import DEPTH, STAGES
 from walkaway.stats.bootstrap import Estimate, Resampler, clusters_of
-from walkaway.stats.labelled_probes import COLUMNS, TEXT_COLUMNS
-from walkaway.stats.marginal import has_spot_probes, marginal_probes
-from walkaway.stats.predictor import outcome_weights
+from walkaway.stats.labelled_probes import COLUMNS, TEXT_COLUMNS, LabelledProbes
+from walkaway.stats.marginal import marginal_probes, marginal_weights
 from walkaway.stats.verdict import Judgement, Verdict, judge
 
 _RESAMPLES = 400
@@ -70,7 +69,7 @@ def plant_faults(
     frame: pd.DataFrame, criteria: Criteria, buyer_share: float | None, seed: int, repetitions: int
 ) -> list[PlantedFault]:
     """`frame` is prepared pairs with `predicted_depth`; its simulated side is ignored. Empty if it is too small."""
-    real = frame[frame["predicted_depth"].notna()].reindex(columns=["customer_id", *COLUMNS])
+    real = frame[frame["predicted_depth"].notna()].reindex(columns=["customer_id", "usual_depth", *COLUMNS])
     real = real.astype(dict.fromkeys(TEXT_COLUMNS, object))  # so that no repetition copies the texts
     if marginal_probes(real)["real_depth"].count() < _FEWEST_BANDS * _TURNS_PER_BAND:
         return []
@@ -89,6 +88,7 @@ def plant_faults(
             is_paired=is_labelled & ~has_left,
             is_lost=~is_labelled & ~has_left & ~sample["is_exit"],
             lost_reason="",
+            is_paying=None,
             # The faults are in the stages alone, so a criterion on the words meets the real ones.
             simulated_text=sample["real_text"].mask(has_left),
         )
@@ -100,7 +100,7 @@ def plant_faults(
                 simulated_depth=np.where(has_left, np.nan, said),
                 simulated_stage=pd.Series(np.array(STAGES, dtype=object)[said], dtype=object).mask(has_left),
             )
-            its_judgements.append(judge(planted, criteria, buyer_share, resampler))
+            its_judgements.append(judge(LabelledProbes(planted, buyer_share, resampler, dict(criteria))))
     return list(map(_summarise, _DISTORTIONS, judgements))
 
 
@@ -111,13 +111,7 @@ def _faithful_chances(
     turns = marginal_probes(real)
     depth = turns["real_depth"].to_numpy()
     is_labelled = ~np.isnan(depth)
-    if has_spot_probes(real):
-        weights = turns["spot_weight"].to_numpy()
-    else:
-        turns_of_conversation = turns.groupby("conversation_id")["is_buyer"].transform("size").to_numpy()
-        weights = (
-            outcome_weights(turns["is_buyer"].to_numpy(), is_labelled, buyer_share) / turns_of_conversation
-        )
+    weights = marginal_weights(turns, buyer_share)
 
     predicted = turns["predicted_depth"].to_numpy()
     known = predicted[is_labelled]

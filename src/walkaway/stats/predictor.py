@@ -1,10 +1,10 @@
 """The best prediction of the real customer's depth that can be fitted from what a simulator sees.
 
-It is cross-fitted: no probe is predicted by a model that saw its customer.
+It is cross-fitted: no turn is predicted by a model that saw its customer.
 """
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -14,27 +14,57 @@ from scipy import sparse
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import Ridge
 
+from walkaway.core.turns import DEPTH
 from walkaway.stats.blas import one_thread
 from walkaway.stats.bootstrap import clusters_of
-from walkaway.stats.terms import prefix_terms
+from walkaway.stats.marginal import outcome_weights
+from walkaway.stats.terms import Embed, main_directions, prefix_terms
 
 FOLDS = 5
+TURN = ["conversation_id", "customer_turn"]
+PREDICTIONS = ["predicted_depth", "usual_depth"]
 _PENALTIES = (3.0, 10.0, 30.0, 100.0, 1000.0)
 _LABEL_SCALE = 3.0  # labels are few and telling, so they are shrunk less than words
+_EMBEDDING_SCALE = 2.0
 _LAST_TURN_NUMBER = 15
 
 
+def predict_turns(
+    probes: pd.DataFrame,
+    drawn: pd.DataFrame | None,
+    buyer_share: float | None,
+    seed: int,
+    embed: Embed | None = None,
+) -> pd.DataFrame:
+    """A row for each real turn of either frame, with its prediction and the mean one at its turn's number.
+
+    `drawn` holds every turn of a random draw of conversations, if the run has labelled one.
+    """
+    turns = probes.assign(is_drawn=False)
+    if drawn is not None and len(drawn):
+        # Only probes have a tactic, and a turn's prediction must not depend on whether it is a probe.
+        turns = pd.concat([drawn.assign(is_drawn=True), turns]).drop(columns="tactic", errors="ignore")
+    turns = turns.drop_duplicates(TURN).sort_values(TURN, ignore_index=True)
+    turns["real_depth"] = turns["real_stage"].astype(object).map(DEPTH).astype(float)
+    predicted = turns["predicted_depth"] = predict_depth(turns, buyer_share, seed, embed)
+    weight = pd.Series(outcome_weights(turns, buyer_share) * turns["real_depth"].notna())
+    number = turns["customer_turn"].clip(upper=_LAST_TURN_NUMBER)
+    usual = (weight * predicted).groupby(number).transform("sum") / weight.groupby(number).transform("sum")
+    return turns.assign(usual_depth=usual.fillna(predicted))
+
+
 @one_thread
-def predict_depth(probes: pd.DataFrame, buyer_share: float | None, seed: int) -> pd.Series:
-    """`probes` has one row per probe. Those with no real depth get a prediction too."""
-    depth = probes["real_depth"].to_numpy(dtype=float)
+def predict_depth(
+    turns: pd.DataFrame, buyer_share: float | None, seed: int, embed: Embed | None = None
+) -> pd.Series:
+    """Turns with no real depth get a prediction too."""
+    depth = turns["real_depth"].to_numpy(dtype=float)
     is_labelled = ~np.isnan(depth)
-    predicted = np.full(len(probes), np.nan)
+    predicted = np.full(len(turns), np.nan)
     if not is_labelled.any():
-        return pd.Series(predicted, index=probes.index)
-    features = _features(probes)
-    weights = outcome_weights(probes["is_buyer"].to_numpy(dtype=bool), is_labelled, buyer_share)
-    folds = assign_folds(probes, seed)
+        return pd.Series(predicted, index=turns.index)
+    features, weights = _features(turns, embed), outcome_weights(turns, buyer_share)
+    folds = assign_folds(turns, seed)
 
     def predict(train: NDArray[np.bool_], rows: NDArray[np.bool_], penalty: float) -> Any:
         model = Ridge(alpha=penalty, solver="lsqr", tol=1e-3)
@@ -51,38 +81,40 @@ def predict_depth(probes: pd.DataFrame, buyer_share: float | None, seed: int) ->
         if train.any() and held_out.any():
             check = train & (folds == (fold + 1) % FOLDS)
             predicted[held_out] = predict(train, held_out, best_penalty(train & ~check, check))
-    return pd.Series(predicted, index=probes.index)
+    return pd.Series(predicted, index=turns.index)
 
 
-def outcome_weights(
-    is_buyer: NDArray[np.bool_], is_used: NDArray[np.bool_], buyer_share: float | None
-) -> NDArray[np.float64]:
-    """Weights that undo the sample's balancing by outcome."""
-    sampled = is_buyer[is_used].mean() if is_used.any() else 0
-    if buyer_share is None or not 0 < sampled < 1:
-        return np.ones(len(is_buyer))
-    return np.where(is_buyer, buyer_share / sampled, (1 - buyer_share) / (1 - sampled))
-
-
-def assign_folds(probes: pd.DataFrame, seed: int) -> NDArray[np.int64]:
+def assign_folds(turns: pd.DataFrame, seed: int) -> NDArray[np.int64]:
     """Customers are shuffled and dealt out within each outcome."""
-    clusters = clusters_of(probes)
-    has_bought = probes["is_buyer"].groupby(clusters).max()
+    clusters = clusters_of(turns)
+    has_bought = turns["is_buyer"].groupby(clusters).max()
     dealt = has_bought.sample(frac=1, random_state=np.random.default_rng(seed)).sort_values(kind="stable")
     folds: NDArray[np.int64] = clusters.map(pd.Series(np.arange(len(dealt)) % FOLDS, dealt.index)).to_numpy()
     return folds
 
 
-def _features(probes: pd.DataFrame) -> Any:
-    rows = probes.reindex(columns=["prefix", "profile", "customer_turn", "previous_stage", "tactic"])
+def _features(turns: pd.DataFrame, embed: Embed | None) -> Any:
+    rows = turns.reindex(columns=["prefix", "profile", "customer_turn", "previous_stage", "tactic"])
     profiles = pd.DataFrame(
         [json.loads(profile) if isinstance(profile, str) else {} for profile in rows["profile"]],
         index=rows.index,
     )
     bands = profiles.apply(_banded).to_dict("index") if profiles.shape[1] else {}
-    described = (dict(_describe(row, bands.get(row.Index, {}))) for row in rows.itertuples())
+    prefixes = [
+        [turn["text"] for turn in json.loads(prefix)] if isinstance(prefix, str) else []
+        for prefix in rows["prefix"]
+    ]
+    described = (
+        dict(_describe(row, texts, bands.get(row.Index, {})))
+        for row, texts in zip(rows.itertuples(), prefixes, strict=True)
+    )
     # A word that only a held-out fold has gets a weight of zero, so one vocabulary leaks nothing.
-    return sparse.csr_matrix(DictVectorizer(sort=False).fit_transform(described))
+    parts = [DictVectorizer(sort=False).fit_transform(described)]
+    if embed:
+        for place in (-1, -2):
+            vectors = embed([texts[place] for texts in prefixes])
+            parts.append(_EMBEDDING_SCALE * vectors @ main_directions(vectors))
+    return sparse.hstack([sparse.csr_matrix(part) for part in parts], format="csr")
 
 
 def _banded(values: pd.Series) -> pd.Series:
@@ -91,12 +123,11 @@ def _banded(values: pd.Series) -> pd.Series:
     return values.map(str)
 
 
-def _describe(row: Any, profile: dict[str, Any]) -> Iterator[tuple[str, float]]:
+def _describe(row: Any, prefix: Sequence[str], profile: dict[str, Any]) -> Iterator[tuple[str, float]]:
     yield f"turn {min(row.customer_turn, _LAST_TURN_NUMBER)}", _LABEL_SCALE
     yield f"after {row.previous_stage}", _LABEL_SCALE
     yield f"tactic {row.tactic}", _LABEL_SCALE
     yield f"after {row.previous_stage} and {row.tactic}", 1.0
     for name, value in profile.items():
         yield f"profile {name} {value}", 1.0
-    if isinstance(row.prefix, str):
-        yield from prefix_terms([turn["text"] for turn in json.loads(row.prefix)])
+    yield from prefix_terms(prefix)

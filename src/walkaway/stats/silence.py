@@ -8,7 +8,7 @@ import pandas as pd
 
 from walkaway.stats.bias import OUTCOMES
 from walkaway.stats.bootstrap import Draws, Estimate, Resampler
-from walkaway.stats.figures import exit_probes
+from walkaway.stats.figures import exit_probes, exits_of_kind, has_two_exits
 from walkaway.stats.marginal import marginal_means
 
 _FAREWELL = re.compile(
@@ -32,11 +32,21 @@ class ExitRates:
 
 
 @dataclass(frozen=True)
+class KindOfExit:
+    """A share of all agent turns. A simulator that has only one way to stop has none."""
+
+    real: Estimate | None
+    simulated: Estimate | None
+
+
+@dataclass(frozen=True)
 class Silence:
     rates: dict[str, ExitRates]  # per outcome, and "all"
     leaves_when_real_left: Estimate | None
     leaves_when_real_stayed: Estimate | None
     timing: Estimate | None  # the first minus the second: above zero, it leaves at the right moments
+    walk_aways: KindOfExit | None = None  # no payment followed
+    gone_to_pay: KindOfExit | None = None
 
 
 def is_farewell(text: str) -> bool:
@@ -59,8 +69,17 @@ def measure_silence(frame: pd.DataFrame, resampler: Resampler) -> Silence | None
     def leaves(when: pd.Series) -> Draws:
         return resampler.means(spots, spots["spot_weight"] * when, spots["has_left"])[0]
 
+    def kind(is_paying: bool) -> KindOfExit:
+        shares = marginal_means(spots, None, resampler, *exits_of_kind(spots, is_paying))
+        return KindOfExit(Estimate.of(shares[0]), Estimate.of(shares[1]) if has_two_exits(spots) else None)
+
     left, stayed = leaves(spots["is_exit"]), leaves(~spots["is_exit"])
     groups = {name: rates(spots[spots["is_buyer"] == is_buyer]) for name, is_buyer in OUTCOMES.items()}
     return Silence(
-        {**groups, "all": rates(spots)}, Estimate.of(left), Estimate.of(stayed), Estimate.of(left - stayed)
+        {**groups, "all": rates(spots)},
+        Estimate.of(left),
+        Estimate.of(stayed),
+        Estimate.of(left - stayed),
+        kind(False),
+        kind(True),
     )

@@ -10,7 +10,7 @@ from scipy.stats import fisher_exact
 
 from walkaway.core.turns import TACTICS
 from walkaway.stats.bootstrap import Estimate, Resampler, ratio
-from walkaway.stats.predictor import outcome_weights
+from walkaway.stats.marginal import outcome_weights
 from walkaway.stats.significance import ALPHA, holm
 
 _REWARDING_SIGN = {"resisting": -1, "considering": 1}
@@ -54,12 +54,7 @@ def by_tactic(frame: pd.DataFrame, resampler: Resampler, buyer_share: float | No
     Buyers are then over-represented, which makes even a perfect simulator look too cool.
     """
     is_weighted = buyer_share is not None and 0 < buyer_share < 1
-    is_sampled = frame["is_positioned"] & ~frame["conversation_id"].where(frame["is_positioned"]).duplicated()
-    weight = outcome_weights(
-        frame["is_buyer"].to_numpy(dtype=bool),
-        is_sampled.to_numpy(dtype=bool),
-        buyer_share if is_weighted else None,
-    )
+    weight = outcome_weights(frame, buyer_share if is_weighted else None, frame[frame["is_positioned"]])
     paired = frame.assign(weight=weight, tactic=frame.get("tactic"))[frame["is_paired"]]
     rows = paired[paired["tactic"].isin(TACTICS)]
     tactics = _measure(rows, resampler) if len(rows) else []

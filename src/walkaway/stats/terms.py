@@ -1,8 +1,15 @@
-"""A conversation's words as features, in any script."""
+"""A conversation's words and their embeddings as features, in any script."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+# A unit vector for each text.
+Embed = Callable[[Sequence[str]], NDArray[np.float32]]
+_DIRECTIONS = 64
 
 # Scripts written without spaces give one token a character, and so character pairs as well.
 _TOKEN = re.compile(
@@ -10,9 +17,13 @@ _TOKEN = re.compile(
 )
 
 
+def tokens_of(text: str) -> list[str]:
+    return _TOKEN.findall(text.lower())
+
+
 def terms_of(text: str, with_pairs: bool = True) -> list[str]:
     """Each once, in order."""
-    tokens = _TOKEN.findall(text.lower())
+    tokens = tokens_of(text)
     return list(dict.fromkeys([*tokens, *map(" ".join, pairwise(tokens))] if with_pairs else tokens))
 
 
@@ -23,3 +34,9 @@ def prefix_terms(turns: Sequence[str]) -> Iterator[tuple[str, float]]:
         terms = terms_of(" ".join(texts), with_pairs=part != "earlier")
         for term in terms:
             yield f"{part}:{term}", 1.5 / len(terms) ** 0.5
+
+
+def main_directions(vectors: NDArray[np.float32]) -> NDArray[np.float64]:
+    """The principal components, as columns. A regression on them learns as much, several times as fast."""
+    centred = vectors - vectors.mean(axis=0, dtype=np.float64)
+    return np.asarray(np.linalg.eigh(centred.T @ centred)[1][:, -_DIRECTIONS:])

@@ -1,19 +1,20 @@
 """Pass, fail or inconclusive. One failure fails a simulator, and a pass needs every criterion."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import pandas as pd
 
-from walkaway.core.settings.bounds import Criteria
 from walkaway.stats.bias import OUTCOMES
-from walkaway.stats.bootstrap import Estimate, Resampler, low_end
-from walkaway.stats.criteria.assessment import Assessment, assess, bounded_figures
+from walkaway.stats.bootstrap import CRITERION_LEVEL, Estimate, clusters_of, low_end
+from walkaway.stats.criteria.assessment import Assessment, assess_all, bounded_figures
 from walkaway.stats.labelled_probes import LabelledProbes
+from walkaway.stats.looks import FEWEST_CUSTOMERS, ONE_LOOK, Look
 
 MOST_LOST = 0.05
-FEWEST_CONVERSATIONS = 30
+_MOST_IN_ONE_STAGE = 0.95
+HARDLY_VARY = "the labels hardly vary"
 
 Verdict = Literal["pass", "fail", "inconclusive"]
 
@@ -30,42 +31,51 @@ class Judgement:
     excess_delta: Estimate | None
     tracking: Estimate | None
     predictor_skill: Estimate | None  # the share of the variance in real depth that it explains
+    listening: Estimate | None = None
+    conversations_range: tuple[int, int] | None = None  # around `conversations_needed`
+    criterion_level: float = CRITERION_LEVEL  # of the criteria's intervals
 
 
 def judge(
-    frame: pd.DataFrame,
-    criteria: Criteria,
-    buyer_share: float | None,
-    resampler: Resampler,
+    probes: LabelledProbes,
+    look: Look = ONE_LOOK,
     known_obstacles: Sequence[str] = (),
     confirming: Sequence[Assessment] | None = (),
 ) -> Judgement:
-    """`frame` is one simulator's prepared pairs, with a `predicted_depth` column."""
-    probes = LabelledProbes(frame, buyer_share, resampler, dict(criteria))
-    figures = probes.figures
+    frame, figures = probes.pairs, probes.figures
     conversations = frame.loc[frame["is_positioned"], "conversation_id"].nunique()
-    assessed = [assess(figure, conversations) for figure in bounded_figures(probes).values()]
-    statuses = {criterion.name: criterion.status for criterion in assessed}
+    assessed = assess_all(list(bounded_figures(probes).values()), conversations, look)
     obstacles = [*_obstacles(frame), *known_obstacles]
+    if sameness := _sameness(frame):
+        obstacles.append(sameness)
+        assessed = [
+            replace(one, status="inconclusive", reason=HARDLY_VARY)
+            if one.status == "pass" and _rests_on_stages(one)
+            else one
+            for one in assessed
+        ]
+    statuses = {criterion.name: criterion.status for criterion in assessed}
 
     verdict: Verdict = "pass"
     if "fail" in statuses.values():
         verdict = "fail"
     elif obstacles or "inconclusive" in statuses.values():
         verdict = "inconclusive"
+    deciding = deciding_criterion(assessed, confirming) if verdict == "inconclusive" else None
     delta = Estimate.of(figures.delta)
     return Judgement(
         verdict=verdict,
         criteria=assessed,
         obstacles=obstacles,
-        conversations_needed=conversations_to_decide(assessed, confirming)
-        if verdict == "inconclusive"
-        else None,
+        conversations_needed=deciding.conversations_needed if deciding else None,
+        conversations_range=deciding.conversations_range if deciding else None,
+        criterion_level=1 - 2 * look.wrong_pass,
         is_marginal_realism_trap=statuses.get("marginal_bias") == "pass" and low_end(delta) > 0,
         blind_delta=Estimate.of(figures.blind_delta),
         reference_delta=Estimate.of(figures.reference_delta),
         excess_delta=Estimate.of(figures.excess_delta),
-        tracking=Estimate.of(figures.tracking) if figures.can_track else None,
+        tracking=Estimate.of(figures.tracking.draws),
+        listening=Estimate.of(figures.listening.draws),
         predictor_skill=Estimate.of(figures.predictor_skill),
     )
 
@@ -74,9 +84,15 @@ def _obstacles(frame: pd.DataFrame) -> list[str]:
     obstacles = []
     for group, is_buyer in OUTCOMES.items():
         rows, name = frame[frame["is_buyer"] == is_buyer], group.replace("_", "-")
-        measured = rows.loc[rows["is_positioned"] & rows["is_paired"], "conversation_id"].nunique()
-        if measured < FEWEST_CONVERSATIONS:
-            obstacles.append(f"only {measured} {name} were measured, and a pass needs {FEWEST_CONVERSATIONS}")
+        paired = rows[rows["is_positioned"] & rows["is_paired"]]
+        measured, customers = paired["conversation_id"].nunique(), clusters_of(paired).nunique()
+        if measured < FEWEST_CUSTOMERS:
+            obstacles.append(f"only {measured} {name} were measured, and a pass needs {FEWEST_CUSTOMERS}")
+        elif customers < FEWEST_CUSTOMERS:
+            obstacles.append(
+                f"the {name}' conversations come from too few distinct customers: {customers}, "
+                f"where a pass needs {FEWEST_CUSTOMERS}"
+            )
         kinds = (rows[rows["is_positioned"]], rows[rows["spot_weight"] > 0])
         lost = max((probes["is_lost"].mean() for probes in kinds if len(probes)), default=0)
         if lost > MOST_LOST:
@@ -84,10 +100,25 @@ def _obstacles(frame: pd.DataFrame) -> list[str]:
     return obstacles
 
 
-def conversations_to_decide(
+def _sameness(frame: pd.DataFrame) -> str | None:
+    """A perceiver that hears no difference makes any simulator look right."""
+    shares = frame["real_stage"].value_counts(normalize=True)
+    if shares.empty or shares.iloc[0] < _MOST_IN_ONE_STAGE:
+        return None
+    return (
+        f"{HARDLY_VARY}, since the perceiver reads {shares.iloc[0]:.0%} of the real replies "
+        f"as {shares.index[0]}"
+    )
+
+
+def _rests_on_stages(criterion: Assessment) -> bool:
+    return criterion.name.endswith(("_bias", "_share", "delta", "tracking", "listening"))
+
+
+def deciding_criterion(
     criteria: Sequence[Assessment], confirming: Sequence[Assessment] | None = ()
-) -> int | None:
-    """One failure would settle the verdict; a pass needs every open criterion settled.
+) -> Assessment | None:
+    """The one whose sample would settle the verdict: a failure does at once, and a pass needs them all.
 
     `confirming` are a second perceiver's criteria that a pass also needs, or None if those are missing.
     """
@@ -100,11 +131,10 @@ def conversations_to_decide(
         if any(map(_is_outside, unconfirmed)):
             return None
         unsettled += unconfirmed
-    sizes = [criterion.conversations_needed for criterion in failing or unsettled]
-    known = [size for size in sizes if size is not None]
-    if not known or (not failing and None in sizes):
+    known = [criterion for criterion in failing or unsettled if criterion.conversations_needed]
+    if not known or (not failing and len(known) < len(unsettled)):
         return None
-    return min(known) if failing else max(known)
+    return (min if failing else max)(known, key=lambda criterion: criterion.conversations_needed or 0)
 
 
 def _is_outside(criterion: Assessment) -> bool:

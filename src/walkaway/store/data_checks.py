@@ -1,5 +1,7 @@
 """The data check that follows each step: gather its frame from the store, and run its suite."""
 
+from collections.abc import Iterable
+
 from walkaway.core.settings.root import Settings
 from walkaway.store.database import Store
 from walkaway.store.expectation_suites import SuiteResult, run_suite
@@ -25,10 +27,8 @@ def check_probes(store: Store, settings: Settings, run_id: str) -> SuiteResult:
     return run_suite("probes", store.frame("checks/probes", run_id=run_id, **wanted))
 
 
-def check_simulation(store: Store, settings: Settings, run_id: str) -> SuiteResult:
-    return run_suite(
-        "simulate", store.frame("checks/simulate", run_id=run_id, simulators=list(settings.simulators))
-    )
+def check_simulation(store: Store, simulators: Iterable[str], run_id: str) -> SuiteResult:
+    return run_suite("simulate", store.frame("checks/simulate", run_id=run_id, simulators=list(simulators)))
 
 
 def check_labels(store: Store, run_id: str) -> SuiteResult:

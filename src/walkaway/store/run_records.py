@@ -35,7 +35,7 @@ def record_provenance(store: Store, run_id: str, provenance: dict[str, Any]) -> 
 
 def read_provenance(store: Store, run_id: str) -> dict[str, Any]:
     provenance: dict[str, Any] = json.loads(
-        store.value("select provenance from runs where run_id = ?", run_id)
+        store.value("select provenance from runs where run_id = ?", run_id) or "{}"
     )
     return provenance
 

@@ -9,6 +9,7 @@ from walkaway.core.settings.root import Settings
 from walkaway.llm.calls import Model
 from walkaway.llm.function_model import FunctionModel
 from walkaway.llm.pool import ModelPool
+from walkaway.perceivers.embeddings import Embeddings
 from walkaway.perceivers.factory import build_perceiver
 from walkaway.perceivers.perceiver import Perceiver
 from walkaway.simulators.fitted import FittedSimulator
@@ -21,6 +22,7 @@ class Participants:
     simulators: Mapping[str, Simulator | FittedSimulator] = field(default_factory=dict)
     perceivers: Mapping[str, Perceiver] = field(default_factory=dict)  # by their section of the settings
     agents: Mapping[str, Agent] = field(default_factory=dict)
+    embeddings: Embeddings = field(default_factory=Embeddings)
 
     @property
     def perceiver(self) -> Perceiver:
@@ -52,4 +54,4 @@ def build_participants(settings: Settings, needs_keys: bool = True, has_agents: 
                         f"[budget] max_cost cannot see what the callable in [{prefix}{name}] spends. "
                         "Set max_calls too, which counts its calls."
                     )
-    return Participants(simulators, perceivers, agents)
+    return Participants(simulators, perceivers, agents, Embeddings(settings.perceiver.weights))

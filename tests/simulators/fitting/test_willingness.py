@@ -5,6 +5,7 @@ import pytest
 
 from tests.simulators.fitting.shop import as_labelled, asked_about, shop_chat
 from walkaway.core.turns import MOVES, Situation, Turn
+from walkaway.perceivers.embeddings import Embeddings
 from walkaway.simulators.fitting.cross_fit import CrossFit, Fit
 from walkaway.simulators.fitting.labelled_conversation import LabelledConversation
 
@@ -111,3 +112,22 @@ def test_nothing_of_a_customer_changes_the_fit_that_plays_them():
     assert len(own) == 2
     assert known(CONVERSATIONS, "c000") == known(altered, "c000")
     assert known(CONVERSATIONS, "c004") != known(altered, "c004")
+
+
+def test_falling_silent_after_a_deal_is_going_to_pay():
+    chats = [shop_chat(number) for number in range(60)]
+    for chat in chats[::2]:
+        chat["messages"].append({"role": "assistant", "content": "Great, see you then!"})
+    conversations = list(map(as_labelled, chats))
+    fit = Fit.of(conversations)
+    buyer, non_buyer = (list(one.observations())[-1].situation for one in conversations[:2])
+    assert fit.exits().chances(buyer)[-1] < 0.1 < 0.9 < fit.exits().chances(non_buyer)[-1]
+    assert [reply.is_paying for reply in fit.replies.all[3:5] + fit.replies.all[9:10]] == [None, True, False]
+
+
+def test_embeddings_carry_what_was_learned_over_to_other_words():
+    fit = Fit.of(CONVERSATIONS, Embeddings())
+    situation = asked_about("cost")
+    by_words = fit.willingness(False).chances(situation)
+    by_meaning = fit.willingness(False, True).chances(situation, embed=fit.embed())
+    assert by_meaning[MOVES.index("considering")] > by_words[MOVES.index("considering")] + 0.1

@@ -147,7 +147,7 @@ def test_another_backbone_is_warned_of(folder, tmp_path):
     [
         (lambda text: text[:500], "cut short"),
         (lambda text: "[]", "not a simulator file"),
-        (lambda text: text.replace('"version":1', '"version":2'), "later version"),
+        (lambda text: text.replace('"version":1', '"version":3'), "later version"),
         (lambda text: text.replace('"offsets":[', '"offsets":[0,'), "wrong shape"),
         (lambda text: text.replace('"move":"engaging"', '"move":"happy"'), "does not fit its stage"),
     ],

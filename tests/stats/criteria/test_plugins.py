@@ -18,7 +18,7 @@ from walkaway.core.settings.bounds import CRITERIA, Criteria
 from walkaway.core.settings.settings_file import load_settings
 from walkaway.stats import verdict
 from walkaway.stats.bootstrap import Resampler
-from walkaway.stats.labelled_probes import COLUMNS
+from walkaway.stats.labelled_probes import COLUMNS, LabelledProbes
 from walkaway.stats.pairs import prepare_pairs
 from walkaway.stats.planted import plant_faults
 
@@ -68,7 +68,9 @@ def frame():
 
 
 def assessed(frame, **bounds):
-    judgement = verdict.judge(frame, Criteria(**bounds), 0.3, Resampler(frame, resamples=200))
+    judgement = verdict.judge(
+        LabelledProbes(frame, 0.3, Resampler(frame, resamples=200), dict(Criteria(**bounds)))
+    )
     return {criterion.name: criterion for criterion in judgement.criteria}
 
 
@@ -76,7 +78,10 @@ def assessed(frame, **bounds):
 def test_the_example_decides_an_audit_and_a_swap_and_its_run_outlives_it(monkeypatch):
     monkeypatch.setattr("walkaway.workflows.check.planted_run.REPETITIONS", 2)
     replies = {"backbone": "And what else?", "calm": "Go on."}
-    write_logs("logs.jsonl", [chat(f"c{n}", 3, paid=n % 2 == 0) for n in range(64)])
+    chats = [chat(f"c{n}", 3, paid=n % 2 == 0) for n in range(64)]
+    for one in chats[::15]:
+        one["messages"][-1]["content"] += " exploring"
+    write_logs("logs.jsonl", chats)
     with Loopback(lambda body: judge(body) if is_judge(body) else replies[body["model"]]) as server:
         settings = models_at(
             server,
@@ -84,7 +89,7 @@ def test_the_example_decides_an_audit_and_a_swap_and_its_run_outlives_it(monkeyp
             '[[logs]]\npath = "logs.jsonl"\n[probes]\nspot = 0\npositions = [90]\n',
         )
         with the_example():
-            Path("walkaway.toml").write_text(f"{settings}[criteria]\nquestion_rate = 0.1\n")
+            Path("walkaway.toml").write_text(f"{settings}[criteria]\nquestion_rate = 0.1\nrelevance = 9\n")
             audit = command("audit", "--json").json
             swap = command("swap", "--model", "calm", "--json").json["swap"]
     persona = audit["simulators"]["persona"]
@@ -99,7 +104,8 @@ def test_the_example_decides_an_audit_and_a_swap_and_its_run_outlives_it(monkeyp
     assert command("report", audit["run_id"]).status == 0
     assert "Question rate, points" in Path(audit["report"]).read_text("utf-8")
     check = command("check", "planted", "--run", audit["run_id"], "--json").json
-    assert check["planted"]["faults"][1]["verdicts"]["fail"] == 1
+    assert check["planted"]["faults"][1]["verdicts"]["pass"] == 0
+    assert check["planted"]["words"][0]["verdict"] == "pass"
     assert "without the criterion question_rate" in check["notes"][0]
 
 

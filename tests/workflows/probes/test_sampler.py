@@ -1,17 +1,16 @@
 import pytest
 
-from tests.builders import at, chat, in_run, loaded
+from tests.builders import at, chat, in_run, loaded, sample
 from walkaway import InputError
 from walkaway.store.data_checks import check_probes
 from walkaway.workflows.probes.probe import probe_ids_of, read_probes
-from walkaway.workflows.probes.sampler import choose_probes
 
 NO_SPOT = "[probes]\nspot = 0\n"
 
 
 def probes_of(chats, settings=NO_SPOT, workspace="workspace"):
     with loaded(chats, settings=settings, workspace=workspace) as context:
-        choose_probes(in_run(context))
+        sample(in_run(context))
         check_probes(context.store, context.settings, "run")
         return list(read_probes(context.store, probe_ids_of(context.store, "run")).values())
 
@@ -71,7 +70,7 @@ def test_spot_probes_cover_short_chats_and_exits_but_not_an_ending_made_by_the_c
     del silent["messages"][-1]
     chats = [chat("long", 6), silent, chat("cut", 5, paid_at=at(7))]
     with loaded(chats, settings="[probes]\nspot = 2") as context:
-        choose_probes(in_run(context))
+        sample(in_run(context))
         check_probes(context.store, context.settings, "run")
         spots = context.store.execute(
             "select conversation_id, count(*), sum(spot_weight), count(*) filter (real_text is null) "

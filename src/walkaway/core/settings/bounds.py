@@ -20,6 +20,12 @@ CRITERIA: Registry[Any] = Registry(
         "excess_delta": "walkaway.stats.criteria.excess_delta:CRITERION",
         "tracking": "walkaway.stats.criteria.tracking:CRITERION",
         "exit_rate": "walkaway.stats.criteria.exit_rate:CRITERION",
+        "listening": "walkaway.stats.criteria.listening:CRITERION",
+        "relevance": "walkaway.stats.criteria.words:RELEVANCE",
+        "variety": "walkaway.stats.criteria.words:VARIETY",
+        "language": "walkaway.stats.criteria.words:LANGUAGE",
+        "voice": "walkaway.stats.criteria.words:VOICE",
+        "detection": "walkaway.stats.criteria.words:DETECTION",
         "delta": "walkaway.stats.criteria.delta:CRITERION",
     },
 )

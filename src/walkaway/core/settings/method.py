@@ -1,5 +1,6 @@
 """Settings of the method: outcomes, the sample, the probes and what a model may see."""
 
+import json
 from datetime import datetime
 from typing import Annotated, Any, Literal
 
@@ -46,18 +47,31 @@ class Outcomes(Section):
         return None if given is None else parse_time(str(given))
 
 
-def _count_or_all(given: Any) -> Any:
-    if given != "all" and (type(given) is not int or given < 2):
-        raise ValueError('must be a whole number of at least 2, or "all"')
-    return given
+def _count_or(*words: str) -> BeforeValidator:
+    def check(given: Any) -> Any:
+        if given not in words and (type(given) is not int or given < 2):
+            raise ValueError(
+                f"must be a whole number of at least 2, or {' or '.join(map(json.dumps, words))}"
+            )
+        return given
+
+    return BeforeValidator(check)
 
 
-CountOrAll = Annotated[int | Literal["all"], BeforeValidator(_count_or_all)]
+CountOrAll = Annotated[int | Literal["all"], _count_or("all")]
 
 
 class Sample(Section):
-    conversations: CountOrAll = 1000
-    """How many conversations to audit, or `"all"`. At most half are buyers', and at most half non-buyers'."""
+    conversations: Annotated[int | Literal["all", "auto"], _count_or("all", "auto")] = 1000
+    """How many conversations to audit, `"all"`, or `"auto"` to grow the sample until each verdict is settled. At most
+    half are buyers', and at most half non-buyers'.
+    """
+    max_conversations: int = Field(4000, ge=2)
+    """With `"auto"`: the most conversations to audit."""
+    max_real_turns: int = Field(20_000, ge=0)
+    """The most real turns to label beyond the probes, to narrow the intervals. The embedded perceiver labels that
+    many. Any other does so only with `"auto"`, and only as far as it is worth the calls.
+    """
     seed: int = Field(0, ge=0)
     """The random seed for the sample, the simulators' draws and the intervals."""
 

@@ -67,6 +67,11 @@ _PERCEIVER_KEYS = {
     "embedded": ("weights", "taught"),
     "custom": ("callable", "version"),
 }
+_HOW_CHOSEN = {
+    "llm": "by setting model",
+    "embedded": "by setting neither model nor callable",
+    "custom": "by setting callable",
+}
 
 
 class PerceiverSettings(Section):
@@ -111,5 +116,5 @@ class PerceiverSettings(Section):
         for kind, keys in _PERCEIVER_KEYS.items():
             for key in keys:
                 if getattr(self, key) and self.kind != kind:
-                    raise ValueError(f'{key} needs kind = "{kind}"')
+                    raise ValueError(f'{key} needs kind = "{kind}", which you get {_HOW_CHOSEN[kind]}')
         return self

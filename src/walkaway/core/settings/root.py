@@ -36,9 +36,9 @@ class Settings(Section):
     sample: Sample = Field(default_factory=Sample)
     probes: Probes = Field(default_factory=Probes)
     criteria: Criteria = Field(default_factory=Criteria)
-    """Each key is a criterion, and its value is the bound that a simulator must keep. The figures are simulated
-    minus real, apart from `tracking`, which is a ratio. Those of shares and rates are fractions, so 0.08 is 8
-    points; the rest are in stages. A criterion with no default is off until you set it: `delta` has none, since even
+    """Each key is a criterion, and its value is the bound that a simulator must keep. Biases and Δ are in
+    stages. Shares and rates are fractions, so 0.08 is 8 points. `tracking` and `listening` are ratios, and the criteria
+    on the words are shortfalls against the real replies. A criterion with no default is off until you set it: `delta` has none, since even
     a perfect simulator scores above zero. [The verdict](verdict.md) defines the figures, and shows how to add your own.
     """
     nightly: Nightly = Field(default_factory=Nightly)

@@ -25,6 +25,7 @@ _HEADLINE: Rows = {
     "Reference Δ": lambda simulator: interval(simulator.reference_delta),
     "Excess Δ (Δ − reference)": lambda simulator: interval(simulator.excess_delta),
     "Tracking (1 is ideal)": lambda simulator: interval(simulator.tracking),
+    "Listening (1 is ideal)": lambda simulator: interval(simulator.listening),
     "Non-buyers + buyers": lambda simulator: f"{simulator.non_buyers:,} + {simulator.buyers:,}",
     "Probes (left, lost)": lambda simulator: (
         f"{simulator.probes:,} ({simulator.left_probes:,}, {simulator.lost_probes:,})"
@@ -65,6 +66,8 @@ def verdicts(result: AuditResult) -> Blocks:
         return
     for name, simulator in result.simulators.items():
         yield finding(Text(simulator.verdict_reason, name, simulator.standing), Text(simulator.finding))
+    if result.growth:
+        yield Text(result.growth.describe(), tone="" if result.growth.ran_out else "quiet")
 
 
 def headline(result: AuditResult) -> Blocks:

@@ -64,3 +64,5 @@ def planted(result: CheckResult) -> Blocks:
             [f"{fault.name}: {fault.size}", *sizes, *shares, (fault.caught_by or "").replace("_", " ")]
         )
     yield Table(["Fault", "Marginal bias", "Excess Δ", "Fail", "Inconclusive", "Pass", "Fails most"], rows)
+    worded = [[fault.name.capitalize(), fault.verdict, ", ".join(fault.caught_by)] for fault in run.words]
+    yield Table(["With every stage right, and as the words", "Verdict", "Fails on"], worded, range(3))

@@ -6,7 +6,7 @@ from walkaway.report.blocks import Blocks, Caption, Heading, Plot, Table, Text
 from walkaway.report.drawing import GREY, Figure, draw_intervals
 from walkaway.report.sections.answer_sections import GROUPS, by_title
 from walkaway.stats.criteria.assessment import Assessment
-from walkaway.stats.formatting import interval, is_in_points, share_interval
+from walkaway.stats.formatting import confidence, interval, is_in_points, share_interval
 from walkaway.stats.ranking import clear_sign
 from walkaway.stats.silence import Silence
 from walkaway.workflows.audit.audit_result import AuditResult
@@ -24,16 +24,18 @@ def criteria(result: AuditResult) -> Blocks:
     probes = "spot" if result.provenance["settings"]["probes"]["spot"] else "position"
     yield Heading("The criteria")
     yield Caption(
-        "They were fixed before the run. A criterion passes if its 90% interval lies inside the bound, and fails if "
-        "it lies outside. Shares and rates are simulated minus real, with buyers at their real share, "
+        "They were fixed before the run. A criterion passes if its interval lies inside the bound. It fails only if it "
+        "lies further outside than chance would put any of so many figures. A shortfall compares the words with the "
+        "real replies', and 0 is as good as those. Shares and rates are simulated minus real, with buyers at their "
+        "real share, "
         f"on the {probes} probes."
     )
     for name, simulator in result.simulators.items():
         if simulator.criteria:
-            yield criteria_table(name, simulator.criteria)
+            yield criteria_table(name, simulator.criteria, simulator.criterion_level)
 
 
-def criteria_table(name: str, criteria: Iterable[Assessment]) -> Table:
+def criteria_table(name: str, criteria: Iterable[Assessment], level: float) -> Table:
     rows = [
         [
             heading_of(criterion.name),
@@ -44,7 +46,11 @@ def criteria_table(name: str, criteria: Iterable[Assessment]) -> Table:
         ]
         for criterion in criteria
     ]
-    return Table([f"Criteria for {name}", "With 90% interval", "Bound", "Result", ""], rows, (0, 2, 3, 4))
+    return Table(
+        [f"Criteria for {name}", f"With {confidence(level)} interval", "Bound", "Result", ""],
+        rows,
+        (0, 2, 3, 4),
+    )
 
 
 def comparisons(result: AuditResult) -> Blocks:
@@ -63,7 +69,9 @@ def comparisons(result: AuditResult) -> Blocks:
         ]
         for pair in result.comparisons
     ]
-    yield Table([f"Paired, {result.comparisons[0].level:.1%} intervals", *map(heading_of, units)], rows)
+    yield Table(
+        [f"Paired, {confidence(result.comparisons[0].level)} intervals", *map(heading_of, units)], rows
+    )
 
 
 def references(result: AuditResult) -> Blocks:
@@ -82,6 +90,7 @@ def references(result: AuditResult) -> Blocks:
     yield Text(
         "The predictor's skill, as the share of the variance in real depth that it explains for customers it never "
         f"saw: {distinct.pop() if len(distinct) == 1 else listed}."
+        + (f" It learned from {result.real_turns:,} real turns." if result.real_turns else "")
     )
 
 
@@ -111,6 +120,7 @@ def silence(result: AuditResult) -> Blocks:
     for name, simulator in result.simulators.items():
         if simulator.silence:
             yield _exits(simulator.title(name), simulator.silence)
+            yield from _kinds_of_exit(name, simulator.silence)
             remark = "" if result.provenance["simulators"][name]["can_leave"] else " It has no leave token."
             yield Text(_describe_timing(name, simulator.silence) + remark)
     if not any(simulator.silence for simulator in result.simulators.values()):
@@ -125,6 +135,18 @@ def _exits(name: str, silence: Silence) -> Table:
         rows.append([title, rates.probes, *map(share_interval, shares)])
     header = ["Agent turns left unanswered", "Probes", "Real", "After a farewell", name, "After a farewell"]
     return Table(header, rows)
+
+
+def _kinds_of_exit(name: str, silence: Silence) -> Blocks:
+    if not (silence.walk_aways and silence.gone_to_pay):
+        return
+    kinds = {"Walked away": silence.walk_aways, "Went to pay": silence.gone_to_pay}
+    rows = [
+        [title, share_interval(kind.real), share_interval(kind.simulated)] for title, kind in kinds.items()
+    ]
+    yield Table(["Share of all agent turns", "Real", name], rows)
+    if not silence.walk_aways.simulated:
+        yield Caption(f"{name} does not tell these two apart, so it is compared with their sum.")
 
 
 def _describe_timing(name: str, silence: Silence) -> str:

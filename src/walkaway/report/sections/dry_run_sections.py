@@ -40,6 +40,11 @@ def estimates(plan: Plan) -> Blocks:
         f"{plan.sample.probes:,} probes from {plan.sample.non_buyers:,} non-buyers and {plan.sample.buyers:,} buyers "
         f"need an estimated {plan.calls.needed:,} calls beyond the cache."
     )
+    if first := plan.first_look:
+        yield Text(
+            f"That is the most. The audit first looks at {first.conversations:,} conversations, which need "
+            f"{first.calls_needed:,} calls, and grows only while a verdict is unsettled."
+        )
     if plan.estimated_cost is None or plan.estimated_cost_at_max_tokens is None:
         yield Text(
             "No estimate of the cost: that needs input_price and output_price for every endpoint in use."

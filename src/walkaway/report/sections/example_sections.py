@@ -9,7 +9,7 @@ from walkaway.workflows.audit.examples import Example
 
 
 def replies(result: AuditResult, examples: Iterable[Example]) -> Blocks:
-    ordered = sorted(examples, key=lambda example: (example.simulator, example.group))
+    ordered = sorted(examples, key=lambda example: example.simulator)
     if ordered:
         yield Heading("Replies side by side")
     for name, of_simulator in groupby(ordered, lambda example: example.simulator):
@@ -22,7 +22,8 @@ def replies(result: AuditResult, examples: Iterable[Example]) -> Blocks:
 def _exchange(example: Example) -> Exchange:
     outcome = "Buyer" if example.is_buyer else "Non-buyer"
     return Exchange(
-        f"{outcome} · {example.conversation_id} · customer turn {example.customer_turn}",
+        f"{outcome} · {example.conversation_id} · customer turn {example.customer_turn}"
+        + (f" · The simulated reply {example.fault}." if example.fault else ""),
         [(turn["speaker"].capitalize(), turn["text"]) for turn in example.prefix],
         [
             ("Real", example.real_stage, example.real_text),

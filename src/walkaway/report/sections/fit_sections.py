@@ -30,7 +30,7 @@ def fitted(result: AuditResult) -> Blocks:
             yield from _forecasts(simulator.forecasts)
             yield _landings(simulator)
             if simulator.confirmation:
-                yield from _confirmation(name, simulator.confirmation)
+                yield from _confirmation(name, simulator.confirmation, simulator.criterion_level)
 
 
 def _forecasts(forecasts: Forecasts) -> Blocks:
@@ -70,14 +70,14 @@ def _landing_shares(landing: Landing) -> dict[str, str]:
     }
 
 
-def _confirmation(name: str, second: Confirmation) -> Blocks:
+def _confirmation(name: str, second: Confirmation, level: float) -> Blocks:
     verdict = f"the verdict is {second.verdict}, " if second.verdict else ""
     yield Text(
         f"On the second perceiver's labels, {verdict}the bias is {interval(second.bias_non_buyers)} for non-buyers "
         f"and {interval(second.bias_buyers)} for buyers, and Δ is {interval(second.delta)}."
     )
     if second.criteria:
-        yield criteria_table(f"{name}, by the second perceiver", second.criteria)
+        yield criteria_table(f"{name}, by the second perceiver", second.criteria, level)
 
 
 def _draw_reliability(figure: Figure, forecasts: Forecasts) -> None:

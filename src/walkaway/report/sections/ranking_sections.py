@@ -1,7 +1,7 @@
 """Whether the agents' order depends on the simulator. Whole conversations and benchmark scores both ask it."""
 
 from walkaway.report.blocks import Table, Text
-from walkaway.stats.formatting import interval
+from walkaway.stats.formatting import confidence, interval
 from walkaway.stats.ranking import Ranking
 
 _ANSWERS = {
@@ -24,4 +24,4 @@ def ranking_table(ranking: Ranking) -> Table:
         for contest in ranking.contests
         for simulator, difference in contest.differences.items()
     ]
-    return Table(["Agents", "Simulator", f"Points, with {ranking.level:.1%} intervals"], rows, (0, 1))
+    return Table(["Agents", "Simulator", f"Points, with {confidence(ranking.level)} intervals"], rows, (0, 1))

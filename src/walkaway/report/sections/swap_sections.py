@@ -2,7 +2,7 @@
 
 from walkaway.report.blocks import Blocks, Heading, Table, Text, finding
 from walkaway.stats.closeness import Change
-from walkaway.stats.formatting import MISSING, interval, is_in_points, signed
+from walkaway.stats.formatting import MISSING, confidence, interval, is_in_points, signed
 from walkaway.workflows.audit.audit_result import AuditResult
 from walkaway.workflows.audit.verdict_wording import heading_of
 
@@ -12,13 +12,14 @@ def comparison(result: AuditResult) -> Blocks:
         return
     question = f"{swap.model} in place of {swap.incumbent_model}, for {swap.incumbent}"
     yield finding(Text(lead=question, verdict=swap.verdict), Text(swap.verdict_reason))
-    intervals = ["Change, 90%", f"Change, {swap.corrected_level:.1%}"]
+    level = result.simulators[swap.candidate].criterion_level
+    intervals = [f"Change, {confidence(one)}" for one in (level, swap.corrected_level)]
     header = ["Criterion", swap.incumbent_model, swap.model, *intervals, "Margin", "Result"]
     yield Table(header, map(_row, swap.criteria), (0, 6))
     probes = f"the probes of run {swap.baseline_run_id}" if swap.baseline_run_id else "fresh probes"
     yield Text(
         f"Compared on {probes}: {swap.paired_probes:,} are labelled for both. The change is in the distance to the "
-        "ideal, so below zero is nearer. Equivalent: its 90% interval lies within the margin, which is half the "
+        "ideal, so below zero is nearer. Equivalent: its first interval lies within the margin, which is half the "
         "criterion's bound. Otherwise better or worse: the interval widened for the number of criteria excludes zero.",
         tone="quiet",
     )

@@ -28,13 +28,19 @@ class RealReply:
     text: str | None
     language: str
     conversation_id: str | None = None  # not in a file
+    is_paying: bool | None = None  # at an exit: whether a payment followed
 
     @classmethod
     def of(cls, observation: Observation) -> "RealReply":
-        situation = observation.situation
-        origin = (situation.language, observation.conversation.conversation_id)
+        situation, conversation = observation.situation, observation.conversation
         return cls(
-            situation.customer_turn, *_last_exchange(situation), observation.move, observation.text, *origin
+            situation.customer_turn,
+            *last_exchange(situation),
+            observation.move,
+            observation.text,
+            situation.language,
+            conversation.conversation_id,
+            None if observation.text else conversation.is_buyer,
         )
 
 
@@ -63,7 +69,7 @@ class ReplyIndex:
         places = random.permutation(self.like(situation, move))
         likeness = -_COST_OF_A_TURN_APART * np.abs(self._turns - situation.customer_turn)
         weights = (_WEIGHT_OF_OWN_TURN, 1.0)
-        for (words, table), text, weight in zip(self._index, _last_exchange(situation), weights, strict=True):
+        for (words, table), text, weight in zip(self._index, last_exchange(situation), weights, strict=True):
             likeness = likeness + weight * (table @ words.transform([text]).T).toarray()[:, 0]
         order = np.argsort(-likeness[places].round(9), kind="stable")
         return [self.all[place] for place in places[order[:count]]]
@@ -82,6 +88,6 @@ class ReplyIndex:
         return index
 
 
-def _last_exchange(situation: Situation) -> tuple[str, str]:
+def last_exchange(situation: Situation) -> tuple[str, str]:
     *_, customer, agent = "", "", *(turn.text for turn in situation.prefix[-2:])
     return customer, agent

@@ -88,12 +88,12 @@ def read_fit_conversations(store: Store, fit_id: str) -> list[LabelledConversati
     return [_from_row(row) for row in as_records(store.execute(query, fit_id))]
 
 
-def cross_fit(store: Store, run_id: str, conversations: Sequence[LabelledConversation]) -> CrossFit:
+def cross_fit(store: Store, run_id: str, fits: CrossFit) -> CrossFit:
     """For the conversations of this run."""
     columns = {"conversation_id": pa.string(), "customer_key": pa.string(), "fold": pa.int32()}
-    rows = [{name: getattr(conversation, name) for name in columns} for conversation in conversations]
+    rows = [{name: getattr(conversation, name) for name in columns} for conversation in fits.conversations]
     with store.viewing("fit_folds", pa.Table.from_pylist(rows, pa.schema(columns))):
-        return CrossFit(conversations, dict(store.run("fitting/own_folds", run_id=run_id).fetchall()))
+        return fits.with_own_folds(dict(store.run("fitting/own_folds", run_id=run_id).fetchall()))
 
 
 def _as_row(fit_id: str, conversation: LabelledConversation) -> dict[str, Any]:

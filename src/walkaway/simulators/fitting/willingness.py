@@ -1,15 +1,16 @@
-"""The chances of a customer's next move: a multinomial regression on words, calibrated on other customers."""
+"""The chances of a customer's next move: a regression on words and embeddings, calibrated on other customers."""
 
 import warnings
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
+from scipy.linalg import block_diag
 from scipy.optimize import minimize
 from scipy.special import log_softmax, softmax
 from sklearn.exceptions import ConvergenceWarning
@@ -18,8 +19,9 @@ from sklearn.linear_model import LogisticRegression
 
 from walkaway.core.turns import MOVES, Situation
 from walkaway.simulators.fitting.labelled_conversation import Observation
+from walkaway.simulators.fitting.real_replies import last_exchange
 from walkaway.stats.blas import one_thread
-from walkaway.stats.terms import prefix_terms
+from walkaway.stats.terms import Embed, main_directions, prefix_terms
 
 _STRENGTH = 0.2  # the inverse of the penalty
 _CALIBRATION_FOLDS = 3
@@ -39,9 +41,15 @@ class Willingness:
     weights: dict[str, list[float]]
     offsets: list[float]
     band_edges: dict[str, list[float]]  # of the numeric profile fields
+    embedding_weights: list[list[float]] = field(default_factory=list)  # for the vector from `_embedded`
 
-    def chances(self, situation: Situation, is_buyer: bool | None = None) -> Scores:
+    def chances(
+        self, situation: Situation, is_buyer: bool | None = None, embed: Embed | None = None
+    ) -> Scores:
         scores = np.array(self.offsets)
+        if self.embedding_weights:
+            assert embed
+            scores += np.hstack(_embedded([situation], embed))[0] @ np.array(self.embedding_weights)
         for name, value in _describe(situation, is_buyer, self.band_edges):
             if name in self.weights:
                 scores += value * np.array(self.weights[name])
@@ -50,7 +58,9 @@ class Willingness:
 
 
 @one_thread
-def fit_willingness(observations: Sequence[Observation], with_intent: bool) -> Willingness:
+def fit_willingness(
+    observations: Sequence[Observation], with_intent: bool, embed: Embed | None = None
+) -> Willingness:
     edges = _band_edges(observations)
     described = [
         dict(
@@ -62,6 +72,11 @@ def fit_willingness(observations: Sequence[Observation], with_intent: bool) -> W
     ]
     customers = _customer_numbers(observations)
     names, features = _common_features(described, customers)
+    directions = np.zeros((0, 0))
+    if embed:
+        parts = _embedded([observation.situation for observation in observations], embed)
+        directions = block_diag(*map(main_directions, parts))
+        features = sparse.hstack([features, sparse.csr_matrix(np.hstack(parts) @ directions)], format="csr")
     seen, moves = np.unique(
         [MOVES.index(observation.move) for observation in observations], return_inverse=True
     )
@@ -74,12 +89,21 @@ def fit_willingness(observations: Sequence[Observation], with_intent: bool) -> W
     slopes, intercepts = _regress(features, moves, len(seen))
     sharpness, shifts = _calibrate(held_out, moves)
 
-    weights, offsets = np.zeros((len(names), len(MOVES))), np.full(len(MOVES), _NEVER)
+    weights, offsets = np.zeros((len(slopes), len(MOVES))), np.full(len(MOVES), _NEVER)
     weights[:, seen], offsets[seen] = sharpness * slopes, sharpness * intercepts + shifts
     # Rounded, so that the last digits of another machine's arithmetic rarely change a draw.
+    of_words, of_embedding = weights[: len(names)].round(4), (directions @ weights[len(names) :]).round(4)
     return Willingness(
-        dict(zip(names, weights.round(4).tolist(), strict=True)), offsets.round(4).tolist(), edges
+        dict(zip(names, of_words.tolist(), strict=True)),
+        offsets.round(4).tolist(),
+        edges,
+        of_embedding.tolist(),
     )
+
+
+def _embedded(situations: Sequence[Situation], embed: Embed) -> list[NDArray[np.float32]]:
+    """The customer's last turn, and the agent's."""
+    return [embed(texts) for texts in zip(*map(last_exchange, situations), strict=True)]
 
 
 def _describe(situation: Situation, is_buyer: bool | None, edges: Edges) -> Iterator[tuple[str, float]]:

@@ -15,6 +15,7 @@ from walkaway.ingestion.conversations import language_of, plain_value
 from walkaway.llm.calls import Model, Reply, Request
 from walkaway.llm.losses import LOST_REASONS
 from walkaway.llm.pool import ModelPool
+from walkaway.perceivers.embeddings import Embeddings
 from walkaway.perceivers.factory import build_perceiver
 from walkaway.simulators.fitted import FitInputs, FittedSimulator, seeded_random
 from walkaway.simulators.simulator_file import audited_as, read_file
@@ -59,7 +60,7 @@ class Customer:
         )
         used = {"backbone": self._simulator.model, "perceiver": perceiver.model if perceiver else None}
         self._models: dict[str, Model] = {role: model for role, model in used.items() if model}
-        self._fit = file.as_fit()
+        self._fit = file.as_fit(Embeddings(settings.perceiver.weights))
         self._simulator.prepare(self._fit)
 
     def changes(self) -> list[str]:
@@ -99,7 +100,7 @@ class Customer:
         if turn.status == "lost" and not turn.is_done:
             raise RunError(f"The simulator gave no turn. {LOST_REASONS[str(turn.lost_reason)]}")
         if turn.status == "left":
-            return Answer(None, "left", None, intent)
+            return Answer(None, "goal_met" if turn.is_paying else "left", None, intent)
         return Answer(
             turn.text, "goal_met" if turn.is_done else None, turn.draw.drawn if turn.draw else None, intent
         )

@@ -1,21 +1,26 @@
 """Measure the criteria, and hold each figure against its bound."""
 
 import math
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from traceback import format_exc
 from typing import Literal
 
+import numpy as np
 from scipy.stats import norm
 
 from walkaway.core.errors import InputError
 from walkaway.core.settings.bounds import CRITERIA
-from walkaway.stats.bootstrap import CRITERION_LEVEL, Draws, Estimate
+from walkaway.stats.bootstrap import Estimate
 from walkaway.stats.criteria.criterion import Criterion
-from walkaway.stats.labelled_probes import Figure, LabelledProbes
+from walkaway.stats.figure import Figure
+from walkaway.stats.labelled_probes import LabelledProbes
+from walkaway.stats.looks import Look
 
+FEWEST_TO_SETTLE = 8  # customers of equal weight
 _POWER = 0.80  # what "would probably settle it" means
 _MOST_CONVERSATIONS = 1_000_000
+_LIKELY = norm.ppf(0.75)  # standard errors on each side of the estimate, for the range of a suggested sample
 
 Status = Literal["pass", "fail", "inconclusive", "uninformative"]
 
@@ -23,23 +28,23 @@ Status = Literal["pass", "fail", "inconclusive", "uninformative"]
 @dataclass(frozen=True)
 class Bounded:
     name: str
-    draws: Draws
+    figure: Figure
     low: float | None
     high: float
     criterion: Criterion
-    untestable: str | None = None  # why these logs cannot test it
 
 
 @dataclass(frozen=True)
 class Assessment:
     name: str
     status: Status
-    value: Estimate | None  # with its 90% interval
+    value: Estimate | None  # with the interval that decides a pass
     bound_low: float | None
     bound_high: float
     conversations_needed: int | None = None
     reason: str | None = None
     description: str = ""  # what the criterion asks
+    conversations_range: tuple[int, int] | None = None  # around `conversations_needed`
 
 
 def bounded_figures(probes: LabelledProbes) -> dict[str, Bounded]:
@@ -50,7 +55,9 @@ def bounded_figures(probes: LabelledProbes) -> dict[str, Bounded]:
         for part, figure in _measure(name, criterion, probes).items():
             if part in bounded:
                 raise InputError(f"The criterion {name} gives a figure named {part}, and so does another.")
-            bounded[part] = Bounded(part, figure.draws, *criterion.ends(bound), criterion, figure.untestable)
+            if figure.customers is None:
+                figure = replace(figure, customers=probes.customers)
+            bounded[part] = Bounded(part, figure, *criterion.ends(bound), criterion)
     return bounded
 
 
@@ -69,32 +76,63 @@ def _measure(name: str, criterion: Criterion, probes: LabelledProbes) -> dict[st
     return figures
 
 
-def assess(bounded: Bounded, conversations: int) -> Assessment:
-    value = Estimate.of(bounded.draws, CRITERION_LEVEL)
-    low, high = -math.inf if bounded.low is None else bounded.low, bounded.high
-    status: Status = "inconclusive"
-    needed = reason = None
-    if value is not None and value.low is not None and value.high is not None:
-        if low <= value.low and value.high <= high:
-            status = "pass"
-        elif value.low > high or value.high < low:
-            status = "fail"
-        else:
-            margin = min(abs(value.estimate - low), abs(value.estimate - high))
-            needed = _conversations_needed(conversations, value.high - value.low, margin)
-    if bounded.untestable and not (bounded.criterion.can_fail_when_uninformative and status == "fail"):
-        status, needed, reason = "uninformative", None, bounded.untestable
-    return Assessment(
-        bounded.name, status, value, bounded.low, high, needed, reason, bounded.criterion.description
+def assess_all(figures: Sequence[Bounded], conversations: int, look: Look) -> list[Assessment]:
+    """Any one figure can fail a simulator, so they share the chance of a wrong fail. A pass needs them all."""
+    can_fail = sum(not one.figure.untestable for one in figures)
+    shared = replace(look, wrong_fail=look.wrong_fail / max(can_fail, 1))
+    return [assess(bounded, conversations, shared) for bounded in figures]
+
+
+def assess(bounded: Bounded, conversations: int, look: Look) -> Assessment:
+    figure = bounded.figure
+    value = figure.interval(look.wrong_pass)
+    found = Assessment(
+        bounded.name,
+        "inconclusive",
+        value,
+        bounded.low,
+        bounded.high,
+        None,
+        None,
+        bounded.criterion.description,
     )
+    # In standard errors: how far inside the nearer bound, or below zero how far outside.
+    inside = float(
+        np.min([-figure.above(bounded.high), math.inf if bounded.low is None else figure.above(bounded.low)])
+    )
+    if figure.untestable:
+        if look.is_last or figure.denominator is None:
+            return replace(found, status="uninformative", reason=figure.untestable)
+        return replace(found, reason=f"so far {figure.untestable}, but a larger sample may show it")
+    if value and figure.customers is not None and figure.customers < FEWEST_TO_SETTLE:
+        return replace(found, value=Estimate(value.estimate, None, None), reason="too few distinct customers")
+    if math.isnan(inside):
+        return found
+    if -inside > figure.critical(look.wrong_fail):
+        return replace(found, status="fail")
+    if inside > figure.critical(look.wrong_pass):
+        return replace(found, status="pass")
+    error = look.wrong_pass if inside > 0 else look.wrong_fail
+    needed, likely = _conversations_needed(conversations, abs(inside), error)
+    is_beyond = -inside > figure.critical(look.wrong_pass)
+    reason = "out of bounds, but among so many figures one can be by chance" if is_beyond else None
+    return replace(found, conversations_needed=needed, conversations_range=likely, reason=reason)
 
 
-def _conversations_needed(conversations: int, width: float, margin: float) -> int | None:
-    """The sample at which the interval would clear the nearest bound, if the estimate is the truth."""
-    z = norm.ppf((1 + CRITERION_LEVEL) / 2)
-    required = conversations * ((z + norm.ppf(_POWER)) * width / (2 * z)) ** 2
-    if required >= _MOST_CONVERSATIONS * margin**2:
-        return None
-    needed = max(required / margin**2, conversations + 1)
-    step = 10 ** max(0, math.floor(math.log10(needed)) - 1)
-    return int(math.ceil(needed / step) * step)
+def _conversations_needed(
+    conversations: int, margin: float, error: float
+) -> tuple[int, tuple[int, int]] | tuple[None, None]:
+    """The sample that would settle a figure which lies `margin` standard errors from its bound.
+
+    Under one standard error, the truth may lie on the bound itself, and then no sample would.
+    """
+
+    def size(true_margin: float) -> int:
+        needed = conversations * ((norm.isf(error) + norm.ppf(_POWER)) / true_margin) ** 2
+        needed = max(needed, conversations + 1)
+        step = 10 ** max(0, math.floor(math.log10(needed)) - 1)
+        return int(math.ceil(needed / step) * step)
+
+    if margin < 1 or size(margin) > _MOST_CONVERSATIONS:
+        return None, None
+    return size(margin), (size(margin + _LIKELY), size(margin - _LIKELY))

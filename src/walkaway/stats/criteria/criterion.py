@@ -8,8 +8,9 @@ from pydantic import AfterValidator, Field
 
 from walkaway.core.settings.bounds import Bound
 from walkaway.stats.bootstrap import Draws
+from walkaway.stats.figure import Figure
 from walkaway.stats.formatting import is_in_points
-from walkaway.stats.labelled_probes import Figure, LabelledProbes
+from walkaway.stats.labelled_probes import LabelledProbes
 
 _LIMITS = {
     "within": "The figure must lie within plus or minus this.",
@@ -28,7 +29,6 @@ class Criterion:
     limit: Literal["within", "at_most", "between"] = "within"
     ideal: float = 0  # what a perfect simulator scores; `within` and `at_most` count from here
     default_bound: Bound | None = None  # None: off unless set, as a plug-in always is
-    can_fail_when_uninformative: bool = False
 
     def __post_init__(self) -> None:
         if self.limit not in _LIMITS:

@@ -2,14 +2,17 @@
 
 from walkaway.stats.bootstrap import CRITERION_LEVEL, Estimate, high_end
 from walkaway.stats.criteria.criterion import Criterion
-from walkaway.stats.labelled_probes import Figure, LabelledProbes
+from walkaway.stats.figure import Figure
+from walkaway.stats.labelled_probes import LabelledProbes
 
 
 def measure(probes: LabelledProbes) -> Figure:
-    figures = probes.figures
+    figures, bound = probes.figures, probes.bounds["excess_delta"]
     blind = Estimate.of(figures.blind_delta - figures.reference_delta, CRITERION_LEVEL)
-    is_lax = high_end(blind) <= probes.bounds["excess_delta"]
-    return Figure(figures.excess_delta, "even a blind simulator would pass" if is_lax else None)
+    # A bound too lax to catch a blind simulator can still be broken, and that counts.
+    is_lax = high_end(blind) <= bound and figures.excess_delta[0] <= bound
+    reason = "the history hardly tells buyers from non-buyers" if is_lax else None
+    return Figure(figures.excess_delta, reason, probes.customers_in_smaller_group)
 
 
 CRITERION = Criterion(
@@ -17,6 +20,4 @@ CRITERION = Criterion(
     measure=measure,
     limit="at_most",
     default_bound=0.15,
-    # A bound too lax to catch a blind simulator can still be broken, and that counts.
-    can_fail_when_uninformative=True,
 )

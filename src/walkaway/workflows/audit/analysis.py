@@ -1,26 +1,32 @@
 """From a run's labelled probes to each simulator's result."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from walkaway.core.settings.root import Settings
 from walkaway.stats.bias import Bias, measure_bias
-from walkaway.stats.bootstrap import Resampler
-from walkaway.stats.comparison import Comparison, compare_simulators
+from walkaway.stats.bootstrap import Estimate
 from walkaway.stats.criteria.assessment import Assessment
 from walkaway.stats.exaggeration import measure_exaggeration
 from walkaway.stats.forecasts import measure_forecasts, measure_landing
+from walkaway.stats.labelled_probes import LabelledProbes
+from walkaway.stats.looks import ONE_LOOK, Look
 from walkaway.stats.pairs import prepare_pairs
-from walkaway.stats.predictor import predict_depth
+from walkaway.stats.predictor import PREDICTIONS
 from walkaway.stats.silence import measure_silence
 from walkaway.stats.slices import by_slice
 from walkaway.stats.style import compare_style
 from walkaway.stats.tactics import by_tactic
 from walkaway.stats.verdict import Judgement, judge
+from walkaway.stats.words.detection import measure_detection
+from walkaway.workflows.audit.examples import Faults, choose_faults
 from walkaway.workflows.audit.findings import describe_finding
+from walkaway.workflows.audit.frames import Evidence
+from walkaway.workflows.audit.growth import real_turns_worth_labelling
 from walkaway.workflows.audit.simulator_result import Confirmation, SimulatorResult
 from walkaway.workflows.audit.verdict_wording import explain_verdict
 
@@ -31,6 +37,7 @@ _NO_VERDICT: dict[str, Any] = {
     "criteria": [],
     "obstacles": [],
     "conversations_needed": None,
+    "conversations_range": None,
     "is_marginal_realism_trap": False,
 }
 
@@ -38,64 +45,75 @@ _NO_VERDICT: dict[str, Any] = {
 @dataclass(frozen=True)
 class Analysis:
     simulators: dict[str, SimulatorResult]
-    comparisons: list[Comparison]
+    faults: dict[str, Faults] = field(default_factory=dict)  # by simulator
+    real_turns_wanted: int = 0  # for the next look
 
-
-def prepared_frames(
-    pairs: pd.DataFrame, simulator_names: Iterable[str], buyer_share: float | None, seed: int
-) -> dict[str, pd.DataFrame]:
-    """Each simulator's pairs, with the one prediction of the real depth that they are all held against."""
-    frames = {name: prepare_pairs(pairs[pairs["simulator"] == name]) for name in simulator_names}
-    probes = next(iter(frames.values())).set_index("probe_id", drop=False)
-    predicted = predict_depth(probes, buyer_share, seed)
-    return {
-        name: frame.assign(predicted_depth=frame["probe_id"].map(predicted)) for name, frame in frames.items()
-    }
+    def updated(self, later: "Analysis") -> "Analysis":
+        """A simulator that was dropped keeps the result of its last look."""
+        return Analysis(
+            self.simulators | later.simulators, self.faults | later.faults, later.real_turns_wanted
+        )
 
 
 def analyse(
-    pairs: pd.DataFrame,
+    evidence: Evidence,
     settings: Settings,
-    buyer_share: float | None,
+    names: Sequence[str],
+    look: Look = ONE_LOOK,
     second_pairs: pd.DataFrame | None = None,
 ) -> Analysis:
     """`second_pairs` are the same pairs with an independent perceiver's labels, if there is one."""
-    seed = settings.sample.seed
-    frames = prepared_frames(pairs, settings.simulators, buyer_share, seed)
-    resampler = Resampler(pairs, seed)
-    checked = [name for name, simulator in settings.simulators.items() if simulator.is_checked]
-    reread = {}
-    if checked and second_pairs is not None:
-        reread = prepared_frames(second_pairs, checked, buyer_share, seed)
-    measuring = _Measuring(settings, buyer_share, resampler)
-    results = {name: measuring.result(name, frame, reread.get(name)) for name, frame in frames.items()}
-    return Analysis(results, compare_simulators(frames, buyer_share, resampler))
+    probes, measuring = evidence.probes(names, settings.criteria), _Measuring(settings, look)
+    results = {}
+    for name in names:
+        is_reread = settings.simulators[name].is_checked and second_pairs is not None
+        reread = _reread(probes[name], second_pairs, name) if is_reread else None
+        results[name] = measuring.result(name, probes[name], reread)
+    unsettled = [
+        (probes[name], result) for name, result in results.items() if result.verdict == "inconclusive"
+    ]
+    return Analysis(
+        results,
+        {name: choose_faults(probes[name].pairs, result.criteria) for name, result in results.items()},
+        0 if look.is_last else real_turns_worth_labelling(unsettled),
+    )
+
+
+def _reread(probes: LabelledProbes, second_pairs: Any, name: str) -> LabelledProbes:
+    """The same probes under the second perceiver, with the predictions brought to its scale."""
+    first, frame = probes.pairs, prepare_pairs(second_pairs[second_pairs["simulator"] == name])
+    frame = frame.join(first[first.columns.difference(frame.columns)])
+    depths = pd.DataFrame({"first": first["real_depth"], "second": frame["real_depth"]}).dropna()
+    if depths["first"].nunique() > 1:
+        frame[PREDICTIONS] = np.polyval(np.polyfit(depths["first"], depths["second"], 1), frame[PREDICTIONS])
+    return replace(probes, pairs=frame)
 
 
 @dataclass(frozen=True)
 class _Measuring:
     settings: Settings
-    buyer_share: float | None
-    resampler: Resampler
+    look: Look
 
-    def result(self, name: str, frame: pd.DataFrame, reread: pd.DataFrame | None) -> SimulatorResult:
-        simulator, buyer_share, resampler = self.settings.simulators[name], self.buyer_share, self.resampler
+    def result(self, name: str, probes: LabelledProbes, reread: LabelledProbes | None) -> SimulatorResult:
+        frame, buyer_share, resampler = probes.pairs, probes.buyer_share, probes.resampler
+        simulator = self.settings.simulators[name]
         is_informed, draws_stages = bool(simulator.hidden_intent), simulator.has_willingness_model
         confirmation = None if reread is None else self._confirmation(reread, is_informed)
         if simulator.is_checked:
             confirming = confirmation.criteria if confirmation else None
-            bias, judgement = self._judged(frame, _unconfirmed(confirmation), confirming)
+            bias, judgement = self._judged(probes, _unconfirmed(confirmation), confirming)
         else:
-            bias, judgement = self._judged(frame)
-        judged = {**vars(judgement), "verdict_reason": explain_verdict(judgement, bias)}
+            bias, judgement = self._judged(probes)
+        judged: Mapping[str, Any] = {**vars(judgement), "verdict_reason": explain_verdict(judgement, bias)}
         return SimulatorResult(
             **vars(bias),
-            **(judged | _NO_VERDICT if is_informed else judged),
+            **({**judged, **_NO_VERDICT} if is_informed else judged),
             finding=describe_finding(bias),
             silence=measure_silence(frame, resampler),
             tactics=by_tactic(frame, resampler, buyer_share),
             slices=by_slice(frame, resampler),
             style=compare_style(frame),
+            detection=measure_detection(probes, self.settings.report.conversation_text),
             cleaned_turns=int(frame["is_cleaned"].sum()),
             done_turns=int(frame["is_done"].sum()),
             shortened_probes=int(frame["is_shortened"].sum()),
@@ -110,14 +128,16 @@ class _Measuring:
         )
 
     def _judged(
-        self, frame: pd.DataFrame, obstacles: Sequence[str] = (), confirming: Sequence[Assessment] | None = ()
+        self,
+        probes: LabelledProbes,
+        obstacles: Sequence[str] = (),
+        confirming: Sequence[Assessment] | None = (),
     ) -> tuple[Bias, Judgement]:
-        return (
-            measure_bias(frame, self.buyer_share, self.resampler, self.settings.sample.seed),
-            judge(frame, self.settings.criteria, self.buyer_share, self.resampler, obstacles, confirming),
-        )
+        bias = measure_bias(probes.pairs, probes.buyer_share, probes.resampler, self.settings.sample.seed)
+        bias = replace(bias, marginal_bias=Estimate.of(probes.figures.marginal_bias))
+        return bias, judge(probes, self.look, obstacles, confirming)
 
-    def _confirmation(self, reread: pd.DataFrame, is_informed: bool) -> Confirmation:
+    def _confirmation(self, reread: LabelledProbes, is_informed: bool) -> Confirmation:
         bias, judgement = self._judged(reread)
         return Confirmation(
             verdict=None if is_informed else judgement.verdict,
@@ -125,7 +145,7 @@ class _Measuring:
             bias_non_buyers=bias.bias_non_buyers,
             bias_buyers=bias.bias_buyers,
             delta=bias.delta,
-            landing=measure_landing(reread, self.resampler),
+            landing=measure_landing(reread.pairs, reread.resampler),
         )
 
 

@@ -8,6 +8,7 @@ from walkaway.llm.usage import CallCounts, Usage
 from walkaway.stats.closeness import Closeness
 from walkaway.stats.comparison import Comparison
 from walkaway.store.expectation_suites import SuiteResult
+from walkaway.workflows.audit.growth import Growth
 from walkaway.workflows.audit.night_result import NightReview
 from walkaway.workflows.audit.perceiver_checks import Instrument
 from walkaway.workflows.audit.simulator_result import SimulatorResult
@@ -45,3 +46,5 @@ class AuditResult(IngestResult):
     nightly: NightReview | None = None
     swap: Swap | None = None
     input_notes: list[str] = field(default_factory=list)  # those of `notes` that are about the logs
+    growth: Growth | None = None  # None if the sample's size was fixed
+    real_turns: int = 0  # labelled ones, that the predictor learned from

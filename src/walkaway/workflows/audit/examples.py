@@ -1,6 +1,7 @@
 """Real and simulated replies for the report. They are the only customer text in it, and are kept apart."""
 
 import json
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
@@ -8,10 +9,24 @@ import pandas as pd
 
 from walkaway.core.digest import digest
 from walkaway.core.turns import DEPTH
+from walkaway.stats.criteria.assessment import Assessment
 from walkaway.store.workspace import write_whole
+from walkaway.workflows.audit.verdict_wording import title_of
 
 EXAMPLES_FILE = "examples.json"
 _PER_GROUP = 3
+
+# For each failed criterion, the probes that show it best: what is wrong with the reply, by the probe's id.
+Faults = dict[str, dict[str, str]]
+_AT_AN_EXIT = {"real_text": "(no reply)", "real_stage": "left", "simulated_stage": ""}
+_FAULTS = {
+    "exit_rate": "goes on, where the real customer left for good",
+    "listening": "goes against what the conversation pointed to",
+    "relevance": "fits other agent turns better than this one",
+    "variety": "is nearly the same as its reply to another customer",
+    "language": "is not in the conversation's language",
+    "voice": None,  # whichever of its faults is commonest
+}
 
 
 @dataclass(frozen=True)
@@ -26,25 +41,53 @@ class Example:
     real_stage: str
     simulated_text: str
     simulated_stage: str
+    fault: str = ""  # what is wrong with the simulated reply
 
 
-def choose_examples(pairs: pd.DataFrame, seed: int) -> list[Example]:
+def choose_faults(frame: pd.DataFrame, criteria: Iterable[Assessment]) -> Faults:
+    """`frame` has the predictions and the words' scores."""
+    faults = {}
+    for name in (one.name for one in criteria if one.status == "fail" and one.name in _FAULTS):
+        shortfall = _shortfall(frame, name)
+        rows = frame[frame["simulated_text"].notna() & (shortfall > 0)]
+        if len(rows):
+            fault = _FAULTS[name] or rows["simulated_fault"].mode()[0]
+            rows = rows if _FAULTS[name] else rows[rows["simulated_fault"] == fault]
+            worst = shortfall[rows.index].nlargest(_PER_GROUP).index
+            faults[name] = dict.fromkeys(rows.loc[worst, "probe_id"], fault)
+    return faults
+
+
+def _shortfall(frame: pd.DataFrame, criterion: str) -> pd.Series:
+    if criterion == "exit_rate":
+        is_too_patient = frame["has_left"].sum() < frame["is_exit"].sum()
+        return 1.0 * (frame["is_exit"] & ~frame["is_buyer"] & is_too_patient)
+    if criterion == "listening":
+        expected = frame["predicted_depth"] - frame["usual_depth"]
+        return expected * (frame["real_depth"] - frame["simulated_depth"])
+    return frame[f"real_{criterion}"] - frame[f"simulated_{criterion}"]
+
+
+def choose_examples(pairs: pd.DataFrame, seed: int, faults: Mapping[str, Faults]) -> list[Example]:
     """The worst cases alone would mislead, so some are drawn at random."""
-    paired = pairs.dropna(subset=["real_stage", "simulated_stage"])
-    paired = paired.assign(
-        random_order=[digest(seed, probe_id) for probe_id in paired["probe_id"]],
-        gap=[DEPTH[row.simulated_stage] - DEPTH[row.real_stage] for row in paired.itertuples()],
+    pairs = pairs.assign(
+        fault="",
+        random_order=[digest(seed, probe_id) for probe_id in pairs["probe_id"]],
+        gap=pairs["simulated_stage"].map(DEPTH).astype(float) - pairs["real_stage"].map(DEPTH).astype(float),
     ).sort_values("random_order")
     examples = []
-    for _, rows in paired.groupby("simulator"):
-        drawn = rows.groupby("is_buyer").head(_PER_GROUP - 1)
-        too_nice = rows[~rows["is_buyer"] & (rows["gap"] > 0)].drop(drawn.index, errors="ignore")
+    for simulator, rows in pairs.groupby("simulator"):
         groups = {
-            "Drawn at random": drawn,
-            "Where it overshoots a non-buyer most": too_nice.nlargest(_PER_GROUP, "gap"),
+            f"Where it fails on {title_of(name)}": rows.assign(fault=rows["probe_id"].map(found)).dropna(
+                subset="fault"
+            )
+            for name, found in faults.get(str(simulator), {}).items()
         }
+        drawn = groups["Drawn at random"] = rows.dropna(subset="gap").groupby("is_buyer").head(_PER_GROUP - 1)
+        too_nice = rows[~rows["is_buyer"] & (rows["gap"] > 0)].drop(drawn.index, errors="ignore")
+        groups["Where it overshoots a non-buyer most"] = too_nice.nlargest(_PER_GROUP, "gap")
         for group, chosen in groups.items():
-            for row in chosen.to_dict("records"):
+            for row in chosen.fillna(_AT_AN_EXIT).to_dict("records"):
                 row |= {"group": group, "prefix": json.loads(row["prefix"])}
                 examples.append(Example(**{name: row[name] for name in Example.__dataclass_fields__}))
     return examples

@@ -92,6 +92,11 @@ def describe_stand_ins(provenance: dict[str, Any]) -> list[str]:
     return notes
 
 
+def describe_missing_encoder(failure: str | None) -> list[str]:
+    unmeasured = "No sentence encoder could be loaded, so relevance went unmeasured and the predictor read words alone."
+    return [f"{unmeasured} {failure}"] if failure else []
+
+
 def describe_untested_languages(provenance: Mapping[str, Any], languages: Mapping[str, int]) -> list[str]:
     untested = {code: count for code, count in languages.items() if code not in {*RECIPES, UNDETERMINED}}
     if not untested or not provenance["perceiver"]["is_stand_in"]:

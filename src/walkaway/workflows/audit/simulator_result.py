@@ -12,6 +12,7 @@ from walkaway.stats.slices import Slices
 from walkaway.stats.style import Style
 from walkaway.stats.tactics import Tactics
 from walkaway.stats.verdict import Judgement, Verdict
+from walkaway.stats.words.detection import Detection
 
 OUTCOME_INFORMED = "outcome-informed"
 
@@ -46,6 +47,7 @@ class SimulatorResult(Bias, Judgement):
     landing: Landing | None = None
     is_checked_by_perceiver: bool = False
     confirmation: Confirmation | None = None
+    detection: Detection | None = None
 
     def title(self, name: str) -> str:
         """Its name, wherever its figures stand without its verdict."""

@@ -1,10 +1,14 @@
 """Put an audit's result together from what its steps returned."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
+from walkaway.core.settings.root import Settings
 from walkaway.ingestion.counts import IngestResult
 from walkaway.llm.usage import CallCounts
 from walkaway.simulators.fitting.cross_fit import CrossFit
+from walkaway.stats.bootstrap import Resampler
+from walkaway.stats.comparison import compare_simulators
+from walkaway.stats.pairs import prepare_pairs
 from walkaway.store.expectation_suites import SuiteResult
 from walkaway.store.run_files import report_path
 from walkaway.store.run_records import read_provenance
@@ -14,25 +18,40 @@ from walkaway.workflows.audit.findings import (
     describe_exaggeration,
     describe_fit,
     describe_losses,
+    describe_missing_encoder,
     describe_stand_ins,
     describe_untested_languages,
 )
+from walkaway.workflows.audit.growth import Growth
 from walkaway.workflows.audit.night_result import NightReview
 from walkaway.workflows.audit.perceiver_checks import measure_instrument
 from walkaway.workflows.audit.perceiver_notes import instrument_notes
 from walkaway.workflows.context import RunContext
+from walkaway.workflows.probes.readings import MAIN
+from walkaway.workflows.probes.real_turns import Drawn
 from walkaway.workflows.probes.sample_counts import Sampled, what_is_missing
 
 
 @dataclass(frozen=True)
 class AuditParts:
+    """The defaults stand before the first look."""
+
     logs: IngestResult
-    sampled: Sampled
-    analysis: Analysis
-    checks: list[SuiteResult]
+    sampled: Sampled = field(default_factory=lambda: Sampled(0, 0, 0, 0, {}, [], 1))
+    analysis: Analysis = field(default_factory=lambda: Analysis({}))
+    checks: list[SuiteResult] = field(default_factory=list)
     fits: CrossFit | None = None
+    drawn: Drawn = field(default_factory=Drawn)
     nightly: NightReview | None = None
     swap: Swap | None = None
+    growth: Growth | None = None
+
+    def unsettled(self, settings: Settings) -> list[str]:
+        """The simulators that a larger sample has to be put to."""
+        if self.swap:
+            return list(settings.simulators) if self.swap.verdict == "inconclusive" else []
+        settled = {name for name, one in self.analysis.simulators.items() if one.verdict in ("pass", "fail")}
+        return [name for name in settings.simulators if name not in settled]
 
 
 def summarise_audit(context: RunContext, parts: AuditParts) -> AuditResult:
@@ -40,7 +59,10 @@ def summarise_audit(context: RunContext, parts: AuditParts) -> AuditResult:
     logs, sampled, analysis, nightly = parts.logs, parts.sampled, parts.analysis, parts.nightly
     provenance = read_provenance(store, run_id)
     usage = list(context.dispatcher.usages.values())
+    pairs = store.frame("results/pairs", run_id=run_id, reading=MAIN)
+    frames = {name: prepare_pairs(pairs[pairs["simulator"] == name]) for name in analysis.simulators}
     notes = [
+        *describe_missing_encoder(context.participants.embeddings.failure),
         *describe_stand_ins(provenance),
         *describe_untested_languages(provenance, sampled.languages),
         *(note for name, result in analysis.simulators.items() for note in describe_losses(name, result)),
@@ -65,7 +87,11 @@ def summarise_audit(context: RunContext, parts: AuditParts) -> AuditResult:
         report=report_path(context.job.workspace, run_id),
         calls=CallCounts.of(usage),
         simulators=analysis.simulators,
-        comparisons=analysis.comparisons,
+        comparisons=compare_simulators(
+            frames, logs.buyer_share, Resampler(pairs, context.settings.sample.seed)
+        ),
+        growth=parts.growth,
+        real_turns=store.value("select count(real_depth) from real_turns where run_id = ?", run_id),
         sample=sampled,
         too_little_data=what_is_missing(sampled, logs),
         usage=usage,

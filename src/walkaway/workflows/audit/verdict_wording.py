@@ -3,16 +3,29 @@
 from walkaway.stats.bias import Bias
 from walkaway.stats.criteria.assessment import Assessment
 from walkaway.stats.formatting import MISSING, interval, is_in_points, signed
-from walkaway.stats.verdict import FEWEST_CONVERSATIONS, Judgement
+from walkaway.stats.verdict import HARDLY_VARY, Judgement
+
+_TOO_NEAR = "too near the bound, for so wide an interval, to say what would settle it"
+_SHORTFALLS = {
+    "relevance": "Its replies do not answer what the agent said.",
+    "variety": "It gives the same replies to different customers.",
+    "language": "It answers in the wrong language.",
+    "voice": "Many of its replies are no customer's own sentence.",
+}
 
 
 def title_of(name: str) -> str:
-    return " ".join("Δ" if word == "delta" else word for word in name.split("_"))
+    words = name.replace("walk_away", "walk-away").split("_")
+    return " ".join("Δ" if word == "delta" else word for word in words)
 
 
 def heading_of(name: str) -> str:
     title = title_of(name)
-    return title[0].upper() + title[1:] + (", points" if is_in_points(name) else "")
+    return (
+        title[0].upper()
+        + title[1:]
+        + (", points" if is_in_points(name) else ", shortfall" if name in _SHORTFALLS else "")
+    )
 
 
 def value_of(criterion: Assessment) -> str:
@@ -37,9 +50,23 @@ def remark_on(criterion: Assessment) -> str:
     if criterion.status != "inconclusive":
         return criterion.reason or ""
     if criterion.conversations_needed:
-        return f"about {criterion.conversations_needed:,} conversations would settle it"
+        size = _sample_size(criterion.conversations_needed, criterion.conversations_range)
+        return "; ".join(filter(None, [criterion.reason, f"{size} would settle it"]))
     has_interval = criterion.value is not None and criterion.value.low is not None
-    return "too near the bound to settle" if has_interval else "too little data"
+    return criterion.reason or (_TOO_NEAR if has_interval else "too little data")
+
+
+def _sample_size(needed: int, likely: tuple[int, int] | None) -> str:
+    """Runs of earlier versions have no range."""
+    return f"{likely[0]:,} to {likely[1]:,} conversations" if likely else f"about {needed:,} conversations"
+
+
+def _in_plain_words(criterion: Assessment) -> str | None:
+    if criterion.status != "fail" or not criterion.value:
+        return None
+    if criterion.name == "exit_rate" and criterion.value.estimate < 0:
+        return "It keeps talking where real customers fall silent."
+    return _SHORTFALLS.get(criterion.name)
 
 
 def explain_verdict(judgement: Judgement, bias: Bias) -> str:
@@ -51,21 +78,22 @@ def explain_verdict(judgement: Judgement, bias: Bias) -> str:
     sentences = []
     if judgement.verdict == "fail":
         sentences.append(f"It is out of bounds on: {named('fail')}.")
-        if min(bias.buyers, bias.non_buyers) < FEWEST_CONVERSATIONS:
-            sentences.append(
-                f"With under {FEWEST_CONVERSATIONS} buyers or non-buyers, even a perfect simulator often fails "
-                "by chance, so check this on a larger sample."
-            )
+        sentences += filter(None, map(_in_plain_words, judgement.criteria))
     elif judgement.verdict == "pass":
         sentences.append("It is within bounds on every criterion that these logs can test.")
     elif named("inconclusive"):
         sentences.append(f"Not settled: {named('inconclusive')}.")
         if judgement.conversations_needed:
-            sentences.append(
-                f"A sample of about {judgement.conversations_needed:,} conversations would probably decide."
-            )
+            size = _sample_size(judgement.conversations_needed, judgement.conversations_range)
+            sentences.append(f"A sample of {size} would probably decide.")
+        elif not judgement.obstacles and _TOO_NEAR in map(remark_on, judgement.criteria):
+            sentences.append("A figure lies too near its bound to say what sample would settle it.")
     if judgement.obstacles and judgement.verdict != "fail":
         sentences.append(f"It cannot pass on this sample: {'; '.join(judgement.obstacles)}.")
+    elif any(HARDLY_VARY in obstacle for obstacle in judgement.obstacles):
+        sentences.append(
+            f"Its stages say little, because {'; '.join(judgement.obstacles)}. Check the perceiver."
+        )
     if named("uninformative"):
         sentences.append(f"These logs cannot test: {named('uninformative')}.")
     if judgement.is_marginal_realism_trap and bias.delta and judgement.excess_delta:

@@ -7,6 +7,7 @@ from typing import Literal
 from walkaway.llm.usage import CallCounts
 from walkaway.stats.planted import PlantedFault
 from walkaway.stats.verdict import Verdict
+from walkaway.workflows.check.planted_words import PlantedWords
 from walkaway.workflows.check.rubric import GraderAgreement
 
 
@@ -60,6 +61,7 @@ class PlantedRun:
     conversations: int
     repetitions: int
     faults: list[PlantedFault]
+    words: list[PlantedWords]
 
 
 @dataclass(frozen=True)

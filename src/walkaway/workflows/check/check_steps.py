@@ -5,6 +5,7 @@ from walkaway.core.job import Job
 from walkaway.core.progress import Progress
 from walkaway.llm.pool import ModelPool
 from walkaway.llm.usage import CallCounts
+from walkaway.perceivers.embeddings import Embeddings
 from walkaway.perceivers.taught_perceiver import load_teaching
 from walkaway.store.run_files import find_result, published_audits
 from walkaway.workflows.check.check_result import CheckResult
@@ -12,6 +13,7 @@ from walkaway.workflows.check.planted_run import describe_missing_criteria, plan
 from walkaway.workflows.check.suite import SHIPPED, load_suite
 from walkaway.workflows.check.suite_runner import SuiteRunner
 from walkaway.workflows.context import open_context
+from walkaway.workflows.participants import Participants
 
 PLANTED = "planted"
 
@@ -39,7 +41,8 @@ def run_check(job: Job, suite: str | None, run_id: str | None, progress: Progres
     elif not suite:
         notes.append("No faults were planted: the workspace has no finished run. `walkaway audit` makes one.")
 
-    with open_context(job, "check", progress) as context:
+    participants = Participants(embeddings=Embeddings(job.settings.perceiver.weights))
+    with open_context(job, "check", progress, participants) as context:
         load_teaching(context.store, [model for runner in runners for model in runner.models])
         suites = [run for runner in runners for run in runner.run(context)]
         planted = plant_in_run(context, stored) if stored else None

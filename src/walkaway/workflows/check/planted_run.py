@@ -1,37 +1,38 @@
 """Planted faults on a stored run."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from walkaway.core.serialization import from_json
 from walkaway.core.settings.bounds import CRITERIA, Criteria
 from walkaway.ingestion.counts import IngestResult
 from walkaway.stats.planted import plant_faults
-from walkaway.workflows.audit.analysis import prepared_frames
+from walkaway.workflows.audit.frames import Evidence
 from walkaway.workflows.check.check_result import PlantedRun
+from walkaway.workflows.check.planted_words import plant_words
 from walkaway.workflows.context import RunContext
-from walkaway.workflows.probes.readings import MAIN
 
 REPETITIONS = 100
 
 
 def plant_in_run(context: RunContext, stored: Mapping[str, Any]) -> PlantedRun | None:
     """`stored` is the run's published result. None if the run has too few labelled turns."""
-    pairs = context.store.frame("results/pairs", run_id=stored["run_id"], reading=MAIN)
-    if pairs.empty:
+    settings, run_id = stored["provenance"]["settings"], stored["run_id"]
+    seed, buyer_share = settings["sample"]["seed"], from_json(IngestResult, dict(stored)).buyer_share
+    evidence = Evidence.of_run(context, run_id, buyer_share, seed)
+    if evidence.pairs.empty:
         return None
-    context.progress.say(f"Planting faults in run {stored['run_id']}.")
-    settings = stored["provenance"]["settings"]
-    seed = settings["sample"]["seed"]
-    buyer_share = from_json(IngestResult, dict(stored)).buyer_share
-    # Only the real side is used, and every simulator's frame holds the same one.
-    (frame,) = prepared_frames(pairs, [pairs["simulator"].iloc[0]], buyer_share, seed).values()
+    context.progress.say(f"Planting faults in run {run_id}.")
     bounds = {name: bound for name, bound in settings.get("criteria", {}).items() if name in CRITERIA}
     criteria = Criteria.model_validate(bounds)
-    faults = plant_faults(frame, criteria, buyer_share, seed, REPETITIONS)
+    # Only the real side is used. A growing audit's simulators hold more or less of it.
+    (probes,) = evidence.probes([evidence.pairs["simulator"].mode()[0]], criteria).values()
+    faults = plant_faults(probes.pairs, criteria, buyer_share, seed, REPETITIONS)
     if not faults:
         return None
-    return PlantedRun(stored["run_id"], frame["conversation_id"].nunique(), REPETITIONS, faults)
+    words = plant_words(replace(evidence, pairs=probes.pairs[evidence.pairs.columns]), criteria)
+    return PlantedRun(run_id, probes.pairs["conversation_id"].nunique(), REPETITIONS, faults, words)
 
 
 def describe_missing_criteria(stored: Mapping[str, Any]) -> list[str]:

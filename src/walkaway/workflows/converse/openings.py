@@ -4,7 +4,7 @@ from walkaway.core.errors import InputError
 from walkaway.simulators.fitting.labelled_conversation import LabelledConversation
 from walkaway.simulators.fitting.stored_fits import note_use
 from walkaway.workflows.context import RunContext
-from walkaway.workflows.fit.training_set import draw_conversations
+from walkaway.workflows.probes.whole_conversations import draw_conversations
 
 
 def choose_openings(context: RunContext) -> list[LabelledConversation]:

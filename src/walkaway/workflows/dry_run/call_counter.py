@@ -35,6 +35,10 @@ class CallCounter(Dispatcher):
         self._has_cache = bool(self._store.value("select count(*) from calls"))
         self.begin({})
 
+    @property
+    def needed(self) -> int:
+        return sum(count.needed for count in self.counts.values())
+
     def begin(self, kinds: dict[str, str], turn_tokens: int = 0, is_guess: bool = False) -> None:
         """`kinds` names the next step's requests by their purpose. Guessed requests are not looked up."""
         self._kinds, self._turn_tokens, self._is_guess = kinds, turn_tokens, is_guess

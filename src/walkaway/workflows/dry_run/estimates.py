@@ -73,8 +73,9 @@ def _rendered(count: Count) -> dict[str, Any]:
 
 def _warnings(job: Job, counts: Sequence[Count], cost: float | None) -> list[str]:
     """What would stop the real run."""
+    stops = "may stop" if job.settings.sample.conversations == "auto" else "would probably stop"
     notes = [
-        f"The run would probably stop at [budget] {cap}, and need further runs to finish."
+        f"The run {stops} at [budget] {cap}, and need further runs to finish."
         for cap in _caps_passed(job.settings.budget, counts, cost)
     ]
     notes += [

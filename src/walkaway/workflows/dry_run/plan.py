@@ -30,6 +30,14 @@ class PlannedCalls:
     failed: int = 0
 
 
+@dataclass(frozen=True)
+class FirstLook:
+    """The least that a growing audit does. The rest of its plan is the most."""
+
+    conversations: int
+    calls_needed: int
+
+
 @dataclass(frozen=True, kw_only=True)
 class Plan(IngestResult):
     sample: Sampled
@@ -41,3 +49,4 @@ class Plan(IngestResult):
     estimated_cost_at_max_tokens: float | None
     expected_intervals: Widths | None
     is_dry_run: bool = True
+    first_look: FirstLook | None = None

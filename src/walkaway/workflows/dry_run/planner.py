@@ -17,18 +17,20 @@ from walkaway.store.data_checks import check_ingest, check_truncation
 from walkaway.store.database import open_store
 from walkaway.store.disk import explaining_full_disk
 from walkaway.store.workspace import STORE_FILE, copy_of_workspace
+from walkaway.workflows.audit.growth import looks_of
 from walkaway.workflows.context import RunContext
 from walkaway.workflows.dry_run.call_counter import CallCounter
 from walkaway.workflows.dry_run.estimates import estimate
-from walkaway.workflows.dry_run.plan import Plan
+from walkaway.workflows.dry_run.plan import FirstLook, Plan
 from walkaway.workflows.erasure import erase_what_is_due
 from walkaway.workflows.fit.fit_steps import choose_training_set
-from walkaway.workflows.fit.training_set import LABEL_FOR_FIT
 from walkaway.workflows.participants import build_participants
 from walkaway.workflows.probes.label_steps import label_steps
+from walkaway.workflows.probes.real_turns import draw_real_turns, free_turns
 from walkaway.workflows.probes.sample_counts import require_outcomes
 from walkaway.workflows.probes.sampler import choose_probes, probe_batches
 from walkaway.workflows.probes.simulation import simulation_step
+from walkaway.workflows.probes.whole_conversations import LABEL_FOR_FIT, LABEL_REAL_TURNS
 from walkaway.workflows.swap.baseline import pin_baseline
 
 _LABEL_KINDS = {"perceive": "label", "perceive again": "label again"}  # the rest go by their step's title
@@ -50,15 +52,26 @@ def dry_run(job: Job, progress: Progress, is_swap: bool = False) -> Plan:
         context = RunContext(
             replace(job, workspace=copy), store, counter, Progress(), participants, "dry-run"
         )
+        first_look = None
         if is_swap and (baseline := pin_baseline(context)):
+            context = replace(context, job=baseline.job)
             logs, sampled, candidate = baseline.logs, baseline.sampled, list(job.settings.simulators)[-1]
-            _count_calls(replace(context, job=baseline.job), counter, baseline.fit_id, candidate)
+            _count_calls(context, counter, _fit(context, counter, baseline.fit_id), candidate)
         else:
             logs = _ingest(context)
-            sampled = choose_probes(context)
+            first, *later = looks_of(job, logs)
+            sampled = choose_probes(context, first)
             if sampled.is_enough:
-                _count_calls(context, counter)
-        return estimate(job, logs, sampled, counter.counts)
+                fitted = _fit(context, counter, None)
+                _count_calls(context, counter, fitted)
+                _count_real_turns(context, counter, free_turns(context))
+                if later:
+                    first_look = FirstLook(sampled.buyers + sampled.non_buyers, counter.needed)
+                    sampled = choose_probes(context, later[-1])
+                    _count_calls(context, counter, fitted)
+                    if not free_turns(context):
+                        _count_real_turns(context, counter, job.settings.sample.max_real_turns)
+        return replace(estimate(job, logs, sampled, counter.counts), first_look=first_look)
 
 
 def _ingest(context: RunContext) -> IngestResult:
@@ -76,11 +89,21 @@ def _ingest(context: RunContext) -> IngestResult:
     return replace(logs, notes=[*logs.notes, *load.notes])
 
 
+def _count_real_turns(context: RunContext, counter: CallCounter, turns: int) -> None:
+    if turns:
+        counter.begin({"label": LABEL_REAL_TURNS.title})
+        LABEL_REAL_TURNS.run(context, draw_real_turns(context, turns))
+
+
 def _count_calls(
-    context: RunContext, counter: CallCounter, fit_id: str | None = None, candidate: str | None = None
+    context: RunContext,
+    counter: CallCounter,
+    fitted: tuple[CrossFit | None, bool],
+    candidate: str | None = None,
 ) -> None:
-    settings, batches = context.settings, probe_batches(context)
-    fits, is_fit_guessed = _fit(context, counter, fit_id) if settings.has_fitted_simulator else (None, False)
+    settings, (fits, is_fit_guessed) = context.settings, fitted
+    batches = probe_batches(context, list(settings.simulators)[-1])
+    fits = fits and cross_fit(context.store, context.run_id, fits)
     query = "select real_text from run_probes join probes using (probe_id) where run_id = ?"
     real_texts = [text for (text,) in context.store.execute(query, context.run_id).fetchall() if text]
     turn_tokens = round(fmean(map(likely_tokens, real_texts or [""])))
@@ -96,8 +119,10 @@ def _count_calls(
             label_step.run(context, batch)
 
 
-def _fit(context: RunContext, counter: CallCounter, fit_id: str | None) -> tuple[CrossFit, bool]:
+def _fit(context: RunContext, counter: CallCounter, fit_id: str | None) -> tuple[CrossFit | None, bool]:
     """Stages that the cache lacks are guessed, which is enough to count the calls that follow."""
+    if not context.settings.has_fitted_simulator:
+        return None, False
     conversations, is_labelled = choose_training_set(context, fit_id)
     missing = 0
     if not is_labelled:
@@ -108,4 +133,5 @@ def _fit(context: RunContext, counter: CallCounter, fit_id: str | None) -> tuple
             replace(conversation, stages=tuple(stage or _GUESSED_STAGE for stage in conversation.stages))
             for conversation in conversations
         ]
-    return cross_fit(context.store, context.run_id, conversations), bool(missing)
+    # Embeddings would not make guessed stages any truer.
+    return CrossFit(conversations, {}, None if missing else context.participants.embeddings), bool(missing)

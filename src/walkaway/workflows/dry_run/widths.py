@@ -51,6 +51,8 @@ def _spreads(simulator: Mapping[str, Any], counts: Mapping[str, int]) -> dict[st
     errors = _unit_errors(simulator["non_buyers"], simulator["buyers"], buyer_share)
     if not all(simulator[name] and simulator[name]["low"] is not None for name in errors):
         return None
+    if simulator["delta"]["low"] == simulator["delta"]["high"]:
+        return None  # labels that never varied foretell nothing
     return {
         name: (simulator[name]["high"] - simulator[name]["low"]) / 2 / error for name, error in errors.items()
     }

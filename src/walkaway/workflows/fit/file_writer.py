@@ -8,6 +8,8 @@ from walkaway.core.errors import InputError
 from walkaway.core.job import Job
 from walkaway.core.serialization import as_json
 from walkaway.core.settings.kinds import DEFAULT_FITTED_KIND, KINDS, simulator_settings
+from walkaway.perceivers.encoder import Encoder
+from walkaway.simulators.fitted import FittedSimulator
 from walkaway.simulators.fitting.cross_fit import Fit
 from walkaway.simulators.fitting.labelled_conversation import LabelledConversation
 from walkaway.simulators.simulator_file import SimulatorFile, audited_as, read_file, write_file
@@ -17,7 +19,7 @@ from walkaway.workflows.context import RunContext
 # Breakdowns stay out, since they name profile values.
 _AUDIT_FIELDS = (
     "verdict verdict_reason is_outcome_informed is_checked_by_perceiver buyers non_buyers probes lost_probes "
-    "left_probes bias_non_buyers bias_buyers marginal_bias delta excess_delta tracking criteria silence "
+    "left_probes bias_non_buyers bias_buyers marginal_bias delta excess_delta tracking listening criteria silence "
     "exaggeration forecasts landing confirmation"
 )
 
@@ -53,14 +55,19 @@ def write_simulator_file(
     ((name, settings),) = context.settings.simulators.items()
     simulator = context.participants.simulators[name]
     # Whatever privacy.mask says: a file travels further than a workspace.
-    fit = Fit.of([conversation.masked() for conversation in conversations])
+    fit = Fit.of([conversation.masked() for conversation in conversations], context.participants.embeddings)
     if not fit.replies.all:
         raise InputError(
             f"{result.too_little_data or 'The perceiver labelled no turn.'} No file was written."
         )
     figures = as_json(result.simulators[name])
     models = {"backbone": simulator.model, "perceiver": context.participants.perceiver.model}
+    assert isinstance(simulator, FittedSimulator)
+    willingness = simulator.willingness(fit)
+    encoder = Encoder(fit.encoder).name if willingness and willingness.embedding_weights else None
     contents = SimulatorFile(
+        version=2 if encoder else 1,
+        encoder=encoder,
         name=name,
         settings=settings,
         models={role: audited_as(model) for role, model in models.items() if model},
@@ -68,7 +75,8 @@ def write_simulator_file(
         audit={"run_id": result.run_id, **{field: figures[field] for field in _AUDIT_FIELDS.split()}},
         profile_fields=context.settings.profile.fields,
         buyer_share=fit.buyer_share,
-        willingness=fit.willingness(bool(settings.hidden_intent)) if settings.has_willingness_model else None,
+        willingness=willingness,
+        exit_model=fit.exits() if willingness else None,
         replies=fit.replies.all,
     )
     with store.transaction():

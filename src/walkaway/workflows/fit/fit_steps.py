@@ -19,7 +19,7 @@ from walkaway.simulators.fitting.stored_fits import (
 )
 from walkaway.store.expectation_suites import SuiteResult, run_suite
 from walkaway.workflows.context import RunContext
-from walkaway.workflows.fit.training_set import draw_conversations
+from walkaway.workflows.probes.whole_conversations import draw_conversations
 
 
 def choose_training_set(context: RunContext, fit_id: str | None) -> tuple[list[LabelledConversation], bool]:
@@ -45,13 +45,18 @@ def fit_simulators(
 ) -> tuple[CrossFit, FitSummary]:
     summary = FitSummary.of(conversations, recipe_of(context.settings, context.participants.perceiver))
     keep_fit(context.store, summary, conversations, is_frozen=context.job.is_nightly)
-    fits = cross_fit(context.store, context.run_id, conversations)
+    return extend_fits(context, CrossFit(conversations, {}, context.participants.embeddings)), summary
+
+
+def extend_fits(context: RunContext, earlier: CrossFit) -> CrossFit:
+    """For the conversations that the run has now."""
+    fits = cross_fit(context.store, context.run_id, earlier)
     for conversation_id in _owners(context):
         fit = fits.without_customer_of(conversation_id)
         for simulator in context.participants.simulators.values():
             if isinstance(simulator, FittedSimulator) and fit.replies.all:
                 simulator.prepare(fit)
-    return fits, summary
+    return fits
 
 
 def check_fits(context: RunContext, fits: CrossFit) -> SuiteResult:

@@ -12,7 +12,10 @@ from walkaway.stats.labellers import PeopleAgreement, compare_with_people
 from walkaway.store.database import Store
 from walkaway.workflows.labels.labelled_turns import LabelledTurn
 
-_OTHER_PERCEIVER = "they were scored against another perceiver than this run's. Score the sheets again."
+_OTHER_PERCEIVER = (
+    "they were scored against another perceiver than this run's. Score the sheets again if its sample and replies "
+    "are the same, and otherwise export a sheet from this run."
+)
 _PLAIN_TABLE = "they hold real turns only, as a plain table does, and are no random draw from this run."
 _OTHER_SAMPLE = "their sheet was drawn from another sample of conversations than this run's."
 _MIXED = "each labeller's sheet is mixed with a plain table, which is no random draw. Score the sheets alone."

@@ -10,7 +10,7 @@ from scipy.stats import norm
 from walkaway.core.clock import show_time
 from walkaway.core.job import Job
 from walkaway.stats.formatting import signed
-from walkaway.stats.verdict import FEWEST_CONVERSATIONS
+from walkaway.stats.looks import FEWEST_CUSTOMERS
 from walkaway.store.database import Store
 from walkaway.store.payments_clock import payments_complete_until
 from walkaway.workflows.audit.night_result import Alert, Night
@@ -51,12 +51,7 @@ def review_night(night: Night, earlier: Sequence[Night], drift_z: float) -> tupl
 def _bias_of(night: Night) -> tuple[float, float] | None:
     """The estimate and its standard error. A small sample's error is too unsure for a test this far out."""
     bias = night.marginal_bias
-    if (
-        bias is None
-        or bias.low is None
-        or bias.high is None
-        or night.fewest_conversations < FEWEST_CONVERSATIONS
-    ):
+    if bias is None or bias.low is None or bias.high is None or night.fewest_conversations < FEWEST_CUSTOMERS:
         return None
     return bias.estimate, (bias.high - bias.low) / _WIDTH_IN_ERRORS
 

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping
+from dataclasses import replace
 
 from walkaway.ingestion.counts import rolling_window
 from walkaway.store.payments_clock import payments_complete_until
@@ -21,6 +22,8 @@ def review(context: RunContext, measured: Mapping[str, SimulatorResult]) -> Nigh
     provenance = read_provenance(store, run_id)
     stale = stale_inputs(store, job)
     notes = []
+    query = "select run_id from runs where list_sort(json_keys(provenance, '$.settings.criteria')) = ?"
+    judged_alike = {run for (run,) in store.execute(query, sorted(dict(settings.criteria))).fetchall()}
     # One transaction, so that a crash cannot open an episode and lose its alert.
     with store.transaction():
         was_stale = json.loads(store.fact("stale_inputs") or "[]")
@@ -39,7 +42,7 @@ def review(context: RunContext, measured: Mapping[str, SimulatorResult]) -> Nigh
                 result.delta,
             )
             night = Night(run_id, name, series_of(provenance, name), start, end, *figures)
-            night, raised = review_night(night, earlier, settings.alerts.drift_z)
+            night, raised = review_night(night, _comparable(earlier, judged_alike), settings.alerts.drift_z)
             record_night(store, night)
             alerts += raised
             if earlier and earlier[-1].series_id != night.series_id:
@@ -48,3 +51,10 @@ def review(context: RunContext, measured: Mapping[str, SimulatorResult]) -> Nigh
     notes += deliver_alerts(store, settings.alerts)
     history = [night for name in settings.simulators for night in nights_to_show(read_nights(store, name))]
     return NightReview(start, end, alerts, history, notes)
+
+
+def _comparable(nights: list[Night], judged_alike: set[str]) -> list[Night]:
+    """An upgrade may add criteria. The series goes on, but a verdict reached without them is no yardstick."""
+    return [
+        night if night.run_id in judged_alike else replace(night, verdict="inconclusive") for night in nights
+    ]

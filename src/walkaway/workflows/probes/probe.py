@@ -40,13 +40,14 @@ class Probe:
         return cls(row["conversation_id"], row["customer_turn"], situation, row["real_text"])
 
 
-def probe_ids_of(store: Store, run_id: str) -> list[str]:
+def probe_ids_of(store: Store, run_id: str, unanswered_by: str = "") -> list[str]:
     """In conversation order, so that a model's prompt cache meets each prefix's beginning again."""
     query = (
         "select probe_id from run_probes join probes using (probe_id) "
+        "anti join (from simulated_turns where simulator = ?) using (run_id, probe_id) "
         "where run_id = ? order by conversation_id, customer_turn"
     )
-    return [probe_id for (probe_id,) in store.execute(query, run_id).fetchall()]
+    return [probe_id for (probe_id,) in store.execute(query, unanswered_by, run_id).fetchall()]
 
 
 def read_probes(store: Store, probe_ids: Sequence[str]) -> dict[str, Probe]:

@@ -4,11 +4,13 @@ import json
 from collections import Counter
 from collections.abc import Sequence
 
+from walkaway.core.clock import now
 from walkaway.core.errors import InputError
 from walkaway.core.turns import Situation
 from walkaway.ingestion.conversations import Conversation, language_of, read_conversations
 from walkaway.ingestion.counts import set_clock
 from walkaway.stats.leakage import leaking_fields
+from walkaway.stats.looks import Look
 from walkaway.workflows.batch_step import in_batches
 from walkaway.workflows.context import RunContext
 from walkaway.workflows.probes.probe import Probe, probe_ids_of
@@ -17,23 +19,29 @@ from walkaway.workflows.probes.sample_counts import Sampled, require_known_langu
 _SMALLEST_BATCH = 256
 
 
-def choose_probes(context: RunContext) -> Sampled:
+def choose_probes(context: RunContext, look: Look) -> Sampled:
+    """In place of any that the run has. Samples nest, so a larger one keeps all the probes of a smaller one."""
     store, job, run_id, settings = context.store, context.job, context.run_id, context.settings
-    size = settings.sample.conversations
     draw = {"seed": settings.sample.seed, "spot": settings.probes.spot}
     set_clock(store, job)
-    store.run("probes/sample", per_outcome=2**62 if size == "all" else size // 2, **draw)
+    store.run("probes/sample", per_outcome=look.per_outcome, **draw)
     conversations = {
         conversation.conversation_id: conversation for conversation in read_conversations(store, settings)
     }
     notes = _profile_notes(list(conversations.values()), settings.profile.fields)
 
-    chosen = store.records("probes/chosen", positions=settings.probes.positions, **draw)
+    # A fixed size keeps its own draw, whose calls may be cached.
+    is_stratified = settings.sample.conversations == "auto"
+    chosen = store.records(
+        "probes/chosen", positions=settings.probes.positions, is_stratified=is_stratified, **draw
+    )
     probes = [
         _probe(conversations[row["conversation_id"]], row["customer_turn"], settings.profile.fields)
         for row in chosen
     ]
     with store.transaction():
+        store.execute("delete from run_conversations where run_id = ?", run_id)
+        store.execute("delete from run_probes where run_id = ?", run_id)
         store.insert("probes", [probe.as_row() for probe in probes], on_conflict="or replace")
         store.insert("run_conversations", [_conversation_row(run_id, one) for one in conversations.values()])
         store.insert(
@@ -55,9 +63,21 @@ def choose_probes(context: RunContext) -> Sampled:
     return Sampled(groups[True], groups[False], groups[None], len(probes), dict(languages), notes, fewest)
 
 
-def probe_batches(context: RunContext) -> list[Sequence[str]]:
+def shrink_sample(context: RunContext, look: Look) -> None:
+    """Go back to an earlier look. The calls made since stay cached, so erasure must still find whose they are."""
+    context.store.execute(
+        "insert or replace into fitted_conversations select conversation_id, customer_key, ? "
+        "from run_conversations where run_id = ?",
+        now(),
+        context.run_id,
+    )
+    choose_probes(context, look)
+    context.store.run("probes/drop_unsampled", run_id=context.run_id)
+
+
+def probe_batches(context: RunContext, simulator: str) -> list[Sequence[str]]:
     size = max(_SMALLEST_BATCH, *(4 * model.concurrency for model in context.participants.models))
-    return in_batches(probe_ids_of(context.store, context.run_id), size)
+    return in_batches(probe_ids_of(context.store, context.run_id, simulator), size)
 
 
 def _probe(conversation: Conversation, customer_turn: int, fields: Sequence[str]) -> Probe:

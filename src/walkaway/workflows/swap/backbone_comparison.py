@@ -1,35 +1,26 @@
 """From a swap's labelled probes to its answer."""
 
-import pandas as pd
-
 from walkaway.core.settings.root import Settings
-from walkaway.stats.bootstrap import Resampler
 from walkaway.stats.closeness import Closeness, compare_closeness
-from walkaway.workflows.audit.analysis import Analysis, prepared_frames
+from walkaway.stats.looks import Look
+from walkaway.workflows.audit.analysis import Analysis
 from walkaway.workflows.audit.audit_result import Swap
+from walkaway.workflows.audit.frames import Evidence
 from walkaway.workflows.audit.verdict_wording import title_of
 
 
 def compare_backbones(
-    pairs: pd.DataFrame,
+    evidence: Evidence,
     settings: Settings,
-    buyer_share: float | None,
     analysis: Analysis,
+    look: Look,
     baseline_run_id: str | None,
 ) -> Swap:
     incumbent, candidate = settings.simulators
     incumbent_model, model = (str(simulator.model) for simulator in settings.simulators.values())
-    seed = settings.sample.seed
-    frames = prepared_frames(pairs, settings.simulators, buyer_share, seed)
+    probes = evidence.probes(settings.simulators, settings.criteria)
     obstacles = [f"{name}: {why}" for name, result in analysis.simulators.items() for why in result.obstacles]
-    closeness = compare_closeness(
-        frames[incumbent],
-        frames[candidate],
-        settings.criteria,
-        buyer_share,
-        Resampler(pairs, seed),
-        is_complete=not obstacles,
-    )
+    closeness = compare_closeness(probes[incumbent], probes[candidate], look, is_complete=not obstacles)
     return Swap(
         **vars(closeness),
         incumbent=incumbent,

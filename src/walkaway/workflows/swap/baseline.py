@@ -15,6 +15,7 @@ from walkaway.simulators.fitting.stored_fits import has_fit
 from walkaway.workflows.context import RunContext
 from walkaway.workflows.probes.sample_counts import Sampled
 from walkaway.workflows.provenance import describe_run
+from walkaway.workflows.swap.swap_job import grows_its_own_sample
 
 
 @dataclass(frozen=True)
@@ -29,10 +30,10 @@ class Baseline:
 def pin_baseline(context: RunContext) -> Baseline | None:
     """Check the latest audit or night against the settings, and copy its probes and labels to this run.
 
-    None means that there is no such run, and that the settings name logs to draw fresh probes from.
+    None means that the settings name logs to draw fresh probes from, and that there is no such run or it is to grow.
     """
     store = context.store
-    rows = store.run("swap/baseline").fetchall()
+    rows = [] if grows_its_own_sample(context.settings) else store.run("swap/baseline").fetchall()
     if not rows:
         if context.settings.logs:
             return None
@@ -64,7 +65,10 @@ def pin_baseline(context: RunContext) -> Baseline | None:
         job = job.with_settings(fit=Fitting.model_validate(then["settings"]["fit"]))
     with store.transaction():
         store.run("swap/pin", run_id=context.run_id, baseline=run_id, incumbent=incumbent)
-    return Baseline(run_id, logs, from_json(Sampled, result["sample"]), job, fit_id)
+    sampled = from_json(Sampled, result["sample"])
+    if result.get("growth"):
+        sampled = replace(sampled, **store.records("swap/counts", run_id=context.run_id)[0])
+    return Baseline(run_id, logs, sampled, job, fit_id)
 
 
 def _changes(then: dict[str, Any], now: dict[str, Any], incumbent: str) -> Iterator[str]:

@@ -37,10 +37,15 @@ def prepare_swap(job: Job, model: str, simulator: str | None) -> Job:
         second_perceiver=None,
         perceiver=settings.perceiver.model_copy(update={"look_ahead": False}),
     )
-    if any(map(_has_probes, published_runs(job.workspace))):
+    if not grows_its_own_sample(settings) and any(map(_has_probes, published_runs(job.workspace))):
         # No file will be read, so one that was rotated away must not stop the swap.
         return job.with_settings(logs=[], payments=[], profiles=[])
     return job
+
+
+def grows_its_own_sample(settings: Settings) -> bool:
+    """The audit's sample was as large as its verdicts needed, which says nothing of what a swap needs."""
+    return settings.sample.conversations == "auto" and bool(settings.logs)
 
 
 def _has_probes(run: dict[str, Any]) -> bool:

@@ -1,4 +1,4 @@
-"""Draw the conversations to fit on, and have the perceiver label every customer turn in them."""
+"""Draw whole conversations at random, and have the perceiver label every customer turn in them."""
 
 import asyncio
 from collections.abc import Sequence
@@ -7,6 +7,7 @@ from functools import partial
 from typing import Literal
 
 from walkaway.core.digest import seed_from
+from walkaway.core.turns import LONGEST_LEARNED
 from walkaway.ingestion.conversations import read_conversations
 from walkaway.ingestion.counts import set_clock
 from walkaway.llm.dispatcher import Batch
@@ -19,14 +20,17 @@ from walkaway.workflows.probes.labeller import Labeller
 CONVERSATIONS_A_BATCH = 64
 
 
-def draw_conversations(context: RunContext, size: int | Literal["all"]) -> list[LabelledConversation]:
+def draw_conversations(
+    context: RunContext, size: int | Literal["all"], turns: int = 2**62
+) -> list[LabelledConversation]:
     """With no stages yet. Conversations in a language that the perceiver cannot read are left out."""
     settings, languages = context.settings, context.participants.perceiver.languages
     seed = settings.sample.seed
     set_clock(context.store, context.job)
     # Without spot probes the logs are of fixed length, and an unanswered last turn is no exit.
     draw = {"size": 2**62 if size == "all" else size, "seed": seed, "has_exits": settings.probes.spot > 0}
-    exits = {row["conversation_id"] for row in context.store.records("fitting/draw", **draw)}
+    rows = context.store.records("fitting/draw", turns=turns, longest=LONGEST_LEARNED, **draw)
+    exits = {row["conversation_id"] for row in rows}
     first_conversations: dict[str, str] = {}
     drawn = []
     for conversation in read_conversations(context.store, settings):
@@ -34,6 +38,7 @@ def draw_conversations(context: RunContext, size: int | Literal["all"]) -> list[
             # Not by the customer's key, which differs between workspaces.
             owner = conversation.customer_key or conversation.conversation_id
             first = first_conversations.setdefault(owner, conversation.conversation_id)
+            kept = conversation.turns[: conversation.place_of(LONGEST_LEARNED + 1)]
             drawn.append(
                 LabelledConversation(
                     conversation_id=conversation.conversation_id,
@@ -42,9 +47,9 @@ def draw_conversations(context: RunContext, size: int | Literal["all"]) -> list[
                     is_buyer=conversation.is_buyer,
                     language=conversation.language,
                     profile={name: conversation.profile.get(name) for name in settings.profile.fields},
-                    turns=conversation.turns,
+                    turns=kept,
                     stages=(),
-                    is_exit=conversation.conversation_id in exits,
+                    is_exit=conversation.conversation_id in exits and kept == conversation.turns,
                 )
             )
     return drawn
@@ -69,4 +74,5 @@ def _label_jobs(
 
 
 LABEL_FOR_FIT = BatchStep("label for the fit", "label for the fit", _label_jobs)
+LABEL_REAL_TURNS = BatchStep("label real turns", "label real turns", _label_jobs)
 LABEL_OPENINGS = BatchStep("label the real conversations", "label the real conversations", _label_jobs)

@@ -1,0 +1,41 @@
+"""The sizes at which a growing audit looks at its figures, and the share of the error rate that each look gets."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+from math import ceil
+
+FEWEST_CUSTOMERS = 30  # of each outcome, for a pass
+_ERROR = 0.05  # one-sided, as at an end of a 90% interval
+_FEWEST_FIGURES = 6  # marginal bias and the five shares
+
+
+@dataclass(frozen=True)
+class Look:
+    """The default is the one look of an audit of fixed size."""
+
+    per_outcome: int = 0  # conversations
+    wrong_pass: float = _ERROR  # the chance to pass a figure that lies on its bound
+    wrong_fail: float = _ERROR  # the chance to fail one, which all the figures share
+    is_last: bool = True
+
+
+ONE_LOOK = Look()
+
+
+def plan_looks(most: int, fewest: int = FEWEST_CUSTOMERS) -> list[Look]:
+    """Each has twice the conversations of the one before, and the last has `most` of each outcome.
+
+    A clear fault shows early, so every look gets the same chance of a wrong fail. A pass takes a large sample,
+    so the chance of a wrong pass is spent with the square of the size.
+    """
+    sizes = [max(most, 1)]
+    while ceil(sizes[0] / 2) >= max(fewest, FEWEST_CUSTOMERS):
+        sizes.insert(0, ceil(sizes[0] / 2))
+    wrong_fail = _ERROR / len(sizes)
+    # No look's interval is then wider than a fail takes, so a failed figure is seen to be out of bounds.
+    least = wrong_fail / _FEWEST_FIGURES
+    rest = (_ERROR - least * len(sizes)) / sizes[-1] ** 2
+    return [
+        Look(size, least + rest * (size**2 - before**2), wrong_fail, size == sizes[-1])
+        for before, size in pairwise([0, *sizes])
+    ]

@@ -1,0 +1,75 @@
+"""Whether a reply is a customer's own sentence. What counts as one is learned from other customers' chats."""
+
+from collections import Counter
+from itertools import pairwise
+
+import numpy as np
+import pandas as pd
+
+from walkaway.stats.terms import tokens_of
+from walkaway.stats.words.classifier import WordClassifier
+
+_MOST_TURNS = 6000  # to learn from
+_SHORTEST_ECHO = 4  # tokens; people do repeat a greeting or a price
+_ECHOED = 0.8  # of a reply's pairs of words
+_SURE = 0.7  # the least chance of being the agent's at which a reply counts as that
+_REAL_AS_AGENT = 0.05  # the most real replies that may count as the agent's
+_ORDERED_TOKENS = range(5, 61)
+_LEAST_ORDER = 1.0  # standard errors above the same words in random order
+
+
+class Voices:
+    def __init__(self, replies: pd.DataFrame) -> None:
+        """`replies` are probes in random order, each with its `turns` so far and its `fold`."""
+        longest = replies.loc[replies.groupby("conversation_id", sort=False)["customer_turn"].idxmax()]
+        turns = pd.DataFrame(
+            [
+                (row["fold"], text, back % 2 == 1)
+                for row in longest.to_dict("records")
+                for back, text in enumerate([row["real_text"], *reversed(row["turns"])][:40])
+            ][:_MOST_TURNS],
+            columns=["fold", "text", "is_agent"],
+        )
+        self._speaker = WordClassifier(turns["text"], turns["is_agent"], turns["fold"])
+        real = self._speaker.chances(replies["real_text"], replies["fold"])
+        self._agent_from = max(_SURE, float(np.quantile(real, 1 - _REAL_AS_AGENT)))
+        self._word_pairs = {
+            fold: Counter(
+                pair
+                for text in turns.loc[turns["fold"] != fold, "text"]
+                for pair in pairwise(tokens_of(text))
+            )
+            for fold in replies["fold"].unique()
+        }
+
+    def faults(self, replies: pd.DataFrame, texts: pd.Series) -> pd.Series:
+        """What is wrong with each reply, or an empty string."""
+        is_agents = self._speaker.chances(texts, replies["fold"]) > self._agent_from
+        faults = []
+        for text, turns, fold, sounds_so in zip(
+            texts, replies["turns"], replies["fold"], is_agents, strict=True
+        ):
+            tokens = tokens_of(text)
+            if any(_echoes(tokens, tokens_of(turn)) for turn in turns[::-2][:10]):
+                faults.append("echoes the agent")
+            elif _is_salad(tokens, self._word_pairs[fold]):
+                faults.append("has its words in an order that these chats do not show")
+            else:
+                faults.append("sounds like the agent" if sounds_so else "")
+        return pd.Series(faults, replies.index, dtype=object)
+
+
+def _echoes(reply: list[str], agent: list[str]) -> bool:
+    pairs = set(pairwise(reply))
+    return len(reply) >= _SHORTEST_ECHO and len(pairs & set(pairwise(agent))) >= _ECHOED * len(pairs)
+
+
+def _is_salad(tokens: list[str], word_pairs: Counter[tuple[str, str]]) -> bool:
+    """It is held against its own words shuffled, so that a rare word or a new topic costs nothing."""
+    tokens = tokens[: _ORDERED_TOKENS[-1]]
+    if len(tokens) not in _ORDERED_TOKENS:
+        return False
+    usual = np.log1p([[word_pairs[first, second] for second in tokens] for first in tokens])
+    shuffled = usual[~np.eye(len(tokens), dtype=bool)]
+    lead = np.diagonal(usual, 1).mean() - shuffled.mean()
+    return bool(lead <= _LEAST_ORDER * shuffled.std() / np.sqrt(len(tokens) - 1))
