@@ -10,14 +10,15 @@ import pandas as pd
 
 from benchmarks.synthetic_world import draw_audit
 from walkaway.core.settings.bounds import Criteria
-from walkaway.stats.bootstrap import Resampler
 from walkaway.stats.closeness import compare_closeness
-from walkaway.workflows.audit.analysis import prepared_frames
+from walkaway.workflows.audit.frames import Evidence
 
-RESAMPLES = 2000  # a fifth of a swap's, for time
+RESAMPLES = 1000  # a tenth of a swap's, for time
+# Equal backbones that keep this share of the incumbent's draws, as when a gated simulator draws the stage for both.
+SHARING = {f"perfect, {share:.0%} shared": share for share in (0.5, 0.8, 0.9)}
 SWAPS = (
     ("perfect", "perfect again"),
-    ("persona", "persona again"),
+    *(("perfect", name) for name in SHARING),
     ("perfect", "persona"),
     ("perfect", "blind"),
     ("perfect", "over-reacting"),
@@ -29,12 +30,15 @@ def answers(swaps: int, conversations: int) -> pd.DataFrame:
     names = sorted({name for pair in SWAPS for name in pair})
     rows = []
     for number in range(swaps):
-        audit = draw_audit(np.random.default_rng([3, number]), conversations, has_text=True)
-        pairs = pd.concat(map(audit.pairs, names))
-        frames = prepared_frames(pairs, names, audit.buyer_share, number)
-        resampler = Resampler(pairs, number, RESAMPLES)
+        random = np.random.default_rng([3, number])
+        audit = draw_audit(random, conversations, has_text=True)
+        for name, share in SHARING.items():
+            is_shared = random.random(len(audit.probes)) < share
+            audit.probes[name] = audit.probes["perfect"].where(is_shared, audit.probes["perfect again"])
+        evidence = Evidence(pd.concat(map(audit.pairs, names)), audit.buyer_share, number)
+        probes = evidence.probes(names, Criteria(), RESAMPLES)
         for old, new in SWAPS:
-            found = compare_closeness(frames[old], frames[new], Criteria(), audit.buyer_share, resampler)
+            found = compare_closeness(probes[old], probes[new])
             rows.append((f"{old} → {new}", found.verdict))
     return pd.DataFrame(rows, columns=["swap", "answer"]).value_counts().unstack(fill_value=0)
 

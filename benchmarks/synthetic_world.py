@@ -17,6 +17,8 @@ BUYER_SHARE = 0.28
 MOST_TURNS = 14
 LEAVE = len(STAGES)
 SIMULATORS = ("perfect", "persona", "blind", "over-reacting", "mildly over-reacting")
+# The others are built on each draw's own shares of the stages, so their true figures vary from draw to draw.
+FIXED_SIMULATORS = SIMULATORS[:2]
 
 # The six hidden kinds of customer.
 _IS_BUYER = np.array([False] * 3 + [True] * 3)
@@ -166,16 +168,22 @@ def draw_audit(random: np.random.Generator, conversations: int, has_text: bool =
     probes = probes[probes["conversation"].isin(weights)]
     probes = probes.assign(spot_weight=probes["spot_weight"] * probes["conversation"].map(weights))
     if has_text:
-        probes = probes.assign(
-            prefix=[_prefix(random, *row) for row in zip(probes["last"], probes["push"], strict=True)]
-        )
+        probes = with_text(random, probes)
     return Audit(probes, float(logs.loc[~logs["is_short"], "is_buyer"].mean()))
 
 
-def _prefix(random: np.random.Generator, last: int, tactic: int) -> str:
-    noise = [_FILLER[number] for number in random.integers(len(_FILLER), size=12)]
-    texts = ([_WORDS[last][random.integers(4)], *noise[:4]], [TACTICS[tactic], *noise[4:]])
-    return json.dumps([{"text": " ".join(words)} for words in texts])
+def with_text(random: np.random.Generator, probes: pd.DataFrame) -> pd.DataFrame:
+    """A prefix whose words tell the last stage and the tactic, among noise."""
+    noise = np.array(_FILLER)[random.integers(len(_FILLER), size=(len(probes), 12))].tolist()
+    said = np.array(_WORDS)[probes["last"], random.integers(4, size=len(probes))]
+    return probes.assign(
+        prefix=[
+            json.dumps(
+                [{"text": " ".join([word, *rest[:4]])}, {"text": " ".join([TACTICS[tactic], *rest[4:]])}]
+            )
+            for word, tactic, rest in zip(said, probes["push"], noise, strict=True)
+        ]
+    )
 
 
 def true_figures(

@@ -1,25 +1,28 @@
 """How often the intervals cover the truth, and how often the verdict is right, on seeded synthetic audits.
 
-python -m benchmarks.verdict_calibration [--coverage 4000] [--verdicts 300] [--conversations 1000]
+python -m benchmarks.verdict_calibration [--coverage 2000] [--verdicts 200] [--conversations 20 50 200 1000]
+
+Only the probes are labelled, as with a language model for the perceiver. `growing_audit` measures the other case.
 """
 
 import argparse
 from collections import Counter
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
-from benchmarks.synthetic_world import SIMULATORS, draw_audit, true_figures
+from benchmarks.synthetic_world import FIXED_SIMULATORS, SIMULATORS, draw_audit, true_figures
 from walkaway.core.settings.bounds import Criteria
 from walkaway.core.settings.method import Sample
 from walkaway.stats.bootstrap import Estimate, Resampler
 from walkaway.stats.figures import compute_figures
 from walkaway.stats.pairs import prepare_pairs
 from walkaway.stats.verdict import judge
-from walkaway.workflows.audit.analysis import prepared_frames
+from walkaway.workflows.audit.frames import Evidence
 
 CONVERSATIONS = int(Sample().conversations)
-RESAMPLES = 2000  # a fifth of an audit's, for time
+RESAMPLES = 1000  # a tenth of an audit's, for time
 
 
 def coverage(
@@ -30,9 +33,9 @@ def coverage(
     for number in range(audits):
         audit, name = (
             draw_audit(np.random.default_rng([1, number]), conversations),
-            SIMULATORS[number % len(SIMULATORS)],
+            FIXED_SIMULATORS[number % len(FIXED_SIMULATORS)],
         )
-        frame = prepare_pairs(audit.pairs(name)).assign(predicted_depth=0.0)
+        frame = prepare_pairs(audit.pairs(name))
         figures = compute_figures(frame, audit.buyer_share, Resampler(frame, number, RESAMPLES))
         for figure, true in truth[name].items():
             found = Estimate.of(getattr(figures, figure))
@@ -40,41 +43,46 @@ def coverage(
     return {figure: count / audits for figure, count in covered.items()}
 
 
-def verdicts(audits: int, conversations: int = CONVERSATIONS) -> tuple[pd.DataFrame, dict[str, Counter[str]]]:
+def verdicts(
+    audits: int, conversations: int = CONVERSATIONS, names: Sequence[str] = SIMULATORS
+) -> tuple[pd.DataFrame, dict[str, Counter[str]]]:
     """The share of each verdict per simulator, and which criteria stood in the way of a pass."""
-    rows, open_criteria = [], {name: Counter[str]() for name in SIMULATORS}
+    rows, open_criteria = [], {name: Counter[str]() for name in names}
     for number in range(audits):
         audit = draw_audit(np.random.default_rng([2, number]), conversations, has_text=True)
-        pairs = pd.concat(map(audit.pairs, SIMULATORS))
-        resampler = Resampler(pairs, number, RESAMPLES)
-        for name, frame in prepared_frames(pairs, SIMULATORS, audit.buyer_share, number).items():
-            found = judge(frame, Criteria(), audit.buyer_share, resampler)
+        evidence = Evidence(pd.concat(map(audit.pairs, names)), audit.buyer_share, number)
+        for name, probes in evidence.probes(names, Criteria(), RESAMPLES).items():
+            found = judge(probes)
             shares = {verdict: found.verdict == verdict for verdict in ("pass", "inconclusive", "fail")}
-            figures = {
-                key: getattr(getattr(found, key), "estimate", None) for key in ("excess_delta", "tracking")
-            }
-            rows.append({"simulator": name, **shares, **figures})
-            open_criteria[name].update(f"{c.name} {c.status}" for c in found.criteria if c.status != "pass")
+            rows.append({"simulator": name, **shares, "calls": len(probes.pairs)})
+            open_criteria[name].update(
+                f"{one.name} {one.status}" for one in found.criteria if one.status in ("fail", "inconclusive")
+            )
     return pd.DataFrame(rows).groupby("simulator", sort=False).mean(), open_criteria
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--coverage", type=int, default=4000, help="audits for the coverage")
-    parser.add_argument("--verdicts", type=int, default=300, help="audits for the verdicts")
-    parser.add_argument("--conversations", type=int, default=CONVERSATIONS, help="in each audit")
+    parser.add_argument("--coverage", type=int, default=2000, help="audits for the coverage")
+    parser.add_argument("--verdicts", type=int, default=200, help="audits for the verdicts, at each size")
+    parser.add_argument("--conversations", type=int, nargs="*", default=[20, 50, 200, CONVERSATIONS])
     arguments = parser.parse_args()
 
-    truth = true_figures(np.random.default_rng(0), rounds=10)
-    print(f"True figures\n{pd.DataFrame(truth).T.round(3)}\n", flush=True)
-    shares, open_criteria = verdicts(arguments.verdicts, arguments.conversations)
-    print(f"Verdicts over {arguments.verdicts:,} audits of {arguments.conversations:,} conversations")
-    print(shares.round(3))
-    for name, counts in open_criteria.items():
-        print(f"  {name}: {dict(counts.most_common(4))}")
-    print(f"\nCoverage of the 95% intervals over {arguments.coverage:,} audits", flush=True)
-    for figure, share in coverage(arguments.coverage, truth, arguments.conversations).items():
-        print(f"  {figure}: {share:.1%}")
+    for conversations in arguments.conversations:
+        names = SIMULATORS if conversations >= CONVERSATIONS else SIMULATORS[:1]
+        shares, open_criteria = verdicts(arguments.verdicts, conversations, names)
+        print(
+            f"Verdicts over {arguments.verdicts:,} audits of {conversations:,} conversations\n{shares.round(3)}"
+        )
+        for name, counts in open_criteria.items():
+            print(f"  {name}: {dict(counts.most_common(4))}", flush=True)
+    if arguments.coverage:
+        truth = true_figures(np.random.default_rng(0), rounds=10)
+        print(f"True figures\n{pd.DataFrame(truth).T.round(3)}")
+        for figure, share in coverage(arguments.coverage, truth).items():
+            print(
+                f"The 95% interval of {figure} covers the truth in {share:.1%} of {arguments.coverage:,} audits."
+            )
 
 
 if __name__ == "__main__":

@@ -1,0 +1,57 @@
+"""Whether the verdict decides on real conversations, with simulators that call no model.
+
+python -m benchmarks.real_text SETTINGS [--workspace DIR] [--seeds 5]
+
+It audits `retrieval` on 400 conversations, plants faults in the words of that run, and then grows an audit of `blind`
+for each seed. No turn is printed.
+"""
+
+import argparse
+from unittest import mock
+
+from walkaway.core.defaults import DEFAULT_WORKSPACE
+from walkaway.core.job import Job, prepare_job
+from walkaway.core.progress import Progress
+from walkaway.core.settings.kinds import simulator_settings
+from walkaway.core.settings.method import Sample
+from walkaway.perceivers.embeddings import Embeddings
+from walkaway.runtime.launch import launch_audit
+from walkaway.stats.formatting import interval
+from walkaway.workflows.audit.audit_result import AuditResult
+from walkaway.workflows.audit.frames import Evidence
+from walkaway.workflows.check.planted_words import plant_words
+from walkaway.workflows.start import open_run
+
+
+def audit(job: Job, kind: str, sample: Sample) -> AuditResult:
+    simulators = {kind: simulator_settings({"kind": kind})}
+    return launch_audit(job.with_settings(simulators=simulators, sample=sample), Progress())
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("settings")
+    parser.add_argument("--workspace", default=DEFAULT_WORKSPACE)
+    parser.add_argument("--seeds", type=int, default=5)
+    arguments = parser.parse_args()
+    job = prepare_job(config=arguments.settings, workspace=arguments.workspace)
+    # The runs share their embeddings, for time.
+    with mock.patch("walkaway.workflows.participants.Embeddings", return_value=Embeddings()):
+        result = audit(job, "retrieval", Sample(conversations=400))
+        found = result.simulators["retrieval"]
+        print(f"retrieval at 400: {found.verdict_reason}")
+        print(f"  tracking {interval(found.tracking)}, predictor's skill {interval(found.predictor_skill)}")
+        with open_run(job, "audit", Progress()) as context:
+            evidence = Evidence.of_run(context, result.run_id, result.buyer_share, 0)
+            for fault in plant_words(evidence, job.settings.criteria):
+                print(f"{fault.name}: {fault.verdict} {fault.caught_by}", flush=True)
+        for seed in range(arguments.seeds):
+            result = audit(job, "blind", Sample(conversations="auto", seed=seed))
+            print(
+                f"blind, seed {seed}, {result.growth}: {result.simulators['blind'].verdict_reason}",
+                flush=True,
+            )
+
+
+if __name__ == "__main__":
+    main()
