@@ -27,7 +27,8 @@ def server():
 
 
 def configure(server, more):
-    settings = '[[logs]]\npath = "logs.jsonl"\n[probes]\npositions = [100]\nspot = 1\n[sample]\nconversations = "auto"\n'
+    settings = '[[logs]]\npath = "logs.jsonl"\n[probes]\npositions = [100]\nspot = 1\n'
+    settings += '[sample]\nconversations = "auto"\n'
     Path("walkaway.toml").write_text(settings + more + models_at(server))
 
 

@@ -61,7 +61,9 @@ def test_a_season_of_nights(prefect_url, webhook):
         )
         settings = '[nightly]\ndays = 8\n[outcomes]\nwindow_days = 1\n[alerts]\nwebhook_env = "HOOK"\n'
         Path("walkaway.toml").write_text(
-            models_at(server, f"{settings}[probes]\nspot = 0\npositions = [90]\n[criteria]\nrelevance = 9\n{more}")
+            models_at(
+                server, f"{settings}[probes]\nspot = 0\npositions = [90]\n[criteria]\nrelevance = 9\n{more}"
+            )
         )
         server.requests.clear()
         ran = command("nightly", "logs", "--payments", "paid.csv", "--as-of", at(30, day), "--json")
