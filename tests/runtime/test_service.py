@@ -7,6 +7,7 @@ import sys
 import threading
 import time
 import traceback
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
 
@@ -18,7 +19,7 @@ from tests.loopback import Loopback
 from walkaway.core.errors import RunError
 from walkaway.core.job import prepare_job
 from walkaway.core.progress import Progress
-from walkaway.runtime.server import free_port
+from walkaway.runtime.server import free_port, server_process, wait_until_ready
 from walkaway.runtime.server_claim import claim_server, offering
 from walkaway.workflows.context import open_context
 
@@ -218,3 +219,21 @@ def test_a_deployed_run_gives_prefect_no_error_that_may_quote_a_customer(monkeyp
     assert (
         "customer's words" not in "".join(traceback.format_exception(raised.value)) + capsys.readouterr().err
     )
+
+
+@pytest.mark.slow
+def test_runs_that_are_started_at_once_are_each_created_once(tmp_path):
+    port = free_port()
+    with (
+        server_process(tmp_path, port, None) as server,
+        httpx.Client(base_url=f"http://127.0.0.1:{port}/api", timeout=60) as api,
+        ThreadPoolExecutor(4) as pool,
+    ):
+        wait_until_ready(server, port, tmp_path)
+        flow_id = api.post("/flows/", json={"name": "flow"}).json()["id"]
+        deployment_id = api.post("/deployments/", json={"name": "night", "flow_id": flow_id}).json()["id"]
+        replies = pool.map(
+            lambda _: api.post(f"/deployments/{deployment_id}/create_flow_run", json={}), range(40)
+        )
+        assert {reply.status_code for reply in replies} == {201}
+        assert api.post("/flow_runs/count").json() == 40

@@ -1,6 +1,7 @@
-"""The Prefect server's process: Prefect's own app, with three things that `prefect server start` lacks.
+"""The Prefect server's process: Prefect's own app, with what `prefect server start` lacks.
 
-It checks the host, sends a content security policy, and ends when its input closes, as when its parent is killed.
+It checks the host, sends a content security policy, waits out a busy database, and ends when its input closes, as
+when its parent is killed.
 """
 
 import gc
@@ -14,6 +15,7 @@ from prefect.server.api.server import create_app
 from starlette.middleware.trustedhost import TrustedHostMiddleware
 
 from walkaway.core.defaults import GARBAGE_THRESHOLD
+from walkaway.runtime.busy_retries import retrying_when_busy
 
 # Whatever a page or an artifact refers to, the browser asks no other host for it.
 _SAME_HOST_ONLY = ("Content-Security-Policy", "default-src 'self' 'unsafe-inline' 'unsafe-eval' data: blob:")
@@ -27,7 +29,7 @@ def main(host: str, port: int, has_ui: bool) -> None:
         app.add_middleware(TrustedHostMiddleware, allowed_hosts=["localhost", host, f"[{host}]"])
     server = uvicorn.Server(
         uvicorn.Config(
-            app,
+            retrying_when_busy(app),
             host=host,
             port=port,
             headers=[_SAME_HOST_ONLY],
