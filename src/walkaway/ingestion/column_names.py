@@ -7,6 +7,8 @@ from functools import lru_cache
 
 _CONVERSATION = "conversation_id conversation chat_id session_id thread_id ticket_id dialogue_id dialog_id"
 _CUSTOMER = "customer_id user_id contact_id customer_email user_email email customer"
+_PAID_AT = "paid_at date_paid_gmt date_paid paid_date payment_time payment_date"
+_ORDERED_AT = "date_created_gmt date_created order_date ordered_at created_date created created_at"
 
 _USUAL = {
     "logs": {
@@ -22,10 +24,14 @@ _USUAL = {
     },
     "payments": {
         "conversation_id": _CONVERSATION,
-        "customer_id": _CUSTOMER,
-        "paid_at": "paid_at payment_time payment_date created_date created created_at timestamp datetime time date",
-        "amount": "amount total amount_paid price",
-        "status": "status financial_status payment_status state paid",
+        "customer_id": f"{_CUSTOMER} billing_email customer.id customer.email billing.email",
+        "paid_at": f"{_PAID_AT} {_ORDERED_AT} timestamp datetime time date",
+        "ordered_at": _ORDERED_AT,
+        "amount": "amount total amount_paid price total_collected total_amount order_total order_total_amount "
+        "total_sales grand_total gross net_total net_sales",
+        "status": "status financial_status payment_status transaction_status order_status state paid",
+        "type": "event_type transaction_type type",
+        "timezone": "timezone tz",
     },
     "profiles": {"conversation_id": _CONVERSATION, "customer_id": _CUSTOMER},
 }
@@ -39,7 +45,7 @@ def plain(name: str) -> str:
 @lru_cache(4096)
 def bare(name: str) -> str:
     """Without a remark such as (UTC), (USD) or Stripe's (metadata)."""
-    return re.sub(r"\(.*\)$", "", plain(name))
+    return re.sub(r"(?<=.)\(.*\)$", "", plain(name))
 
 
 def usual_names(kind: str, standard: str) -> list[str]:
@@ -52,13 +58,22 @@ def known_names(kind: str, stated: Iterable[str]) -> set[str]:
     )
 
 
+def is_payment_time(name: str) -> bool:
+    """As against the time of an order, or of an attempt to pay."""
+    return bare(name) in map(plain, _PAID_AT.split())
+
+
 def candidates(kind: str, standard: str, names: Sequence[str]) -> list[int]:
     """The places of all names that may stand for it, best first."""
-    usual = usual_names(kind, standard)
+    return places_of(usual_names(kind, standard), names)
+
+
+def places_of(wanted: Sequence[str], names: Sequence[str]) -> list[int]:
+    """Of the names that are among the wanted plain ones, in the wanted order."""
     ranked = [
-        (usual.index(bare(name)), bare(name) != plain(name), place)
+        (wanted.index(spelling), spelling != plain(name), place)
         for place, name in enumerate(names)
-        if bare(name) in usual
+        if (spelling := plain(name) if plain(name) in wanted else bare(name)) in wanted
     ]
     return [place for *_, place in sorted(ranked)]
 

@@ -1,82 +1,43 @@
-"""Match a table's columns to the standard names, and apply its row filter."""
+"""Match a table's columns to the standard names."""
 
-import json
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from walkaway.core.errors import InputError
 from walkaway.core.settings.sources import AnySource, LogSource, PaymentSource, ProfileSource
-from walkaway.ingestion.column_names import bare, candidates, plain
+from walkaway.ingestion.column_names import candidates, places_of, plain, usual_names
 from walkaway.ingestion.document import Document
-from walkaway.ingestion.rows import Batches, Table
+from walkaway.ingestion.json_values import value_at
+from walkaway.ingestion.mapped_table import MappedTable, spellings
+from walkaway.ingestion.messages import MessageReader
+from walkaway.ingestion.rows import Batches, Table, as_cell
+
+_STANDARD = {
+    "logs": "conversation_id customer_id timestamp role content order paid paid_at language timezone is_answer",
+    "payments": "conversation_id customer_id paid_at ordered_at amount status type timezone",
+    "profiles": "conversation_id customer_id",
+}
+_PACKED = ("profile", "attributes")
 
 
-@dataclass
-class MappedTable:
-    table: Table
-    standard: dict[str, int | None]  # standard name -> place in the header
-    packed: dict[str, dict[str, int]]  # "profile" or "attributes" -> field -> place
-    filters: dict[int, list[str]]
-    rows_filtered: int = 0
-
-    @property
-    def names(self) -> list[str]:
-        return [*self.standard, *self.packed]
-
-    def column(self, name: str) -> str | None:
-        place = self.standard.get(name)
-        return None if place is None else self.table.header[place]
-
-    def batches(self) -> Batches:
-        for batch in self.table.batches:
-            size = len(batch[0])
-            for place, wanted in self.filters.items():
-                cells = pc.utf8_lower(pc.utf8_trim_whitespace(batch[place + 1].fill_null("")))
-                matches = pc.is_in(cells, pa.array(wanted, pa.string()))
-                batch = [column.filter(matches) for column in batch]
-            lines, *columns = batch
-            self.rows_filtered += size - len(lines)
-            absent = pa.nulls(len(lines), pa.string())
-            yield [
-                lines,
-                *(
-                    absent if place is None else self._cells(name, place, columns)
-                    for name, place in self.standard.items()
-                ),
-                *(_as_json(columns, fields) if fields else absent for fields in self.packed.values()),
-            ]
-
-    def _cells(self, name: str, place: int, columns: Sequence[pa.Array]) -> pa.Array:
-        cells, header = columns[place], self.table.header
-        if name in ("timestamp", "paid_at"):
-            names = list(map(bare, header))
-            if names[place] == "time" and "date" in names:
-                joined = pc.binary_join_element_wise(columns[names.index("date")], cells, " ")
-                cells = pc.if_else(pc.match_substring_regex(cells, r"^\s*\d\d?:"), joined, cells)
-            if plain(header[place]).endswith("(utc)"):
-                cells = pc.replace_substring_regex(
-                    cells, r"^(.*[ T]\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[AaPp][Mm])?)\s*$", r"\1Z"
-                )
-        return cells
-
-
-def _as_json(columns: Sequence[pa.Array], fields: Mapping[str, int]) -> pa.Array:
-    rows = zip(*(columns[place].to_pylist() for place in fields.values()), strict=True)
-    objects = ({name: cell for name, cell in zip(fields, row, strict=True) if cell} for row in rows)
-    return pa.array((json.dumps(filled) if filled else None for filled in objects), pa.string())
-
-
-def map_table(table: Table, source: AnySource, document: Document, insists: bool = True) -> MappedTable:
-    header = table.header
+def map_table(
+    table: Table, source: AnySource, document: Document, notes: Counter[str], insists: bool = True
+) -> MappedTable:
+    names = _STANDARD[source.kind].split()
     if table.is_converted:
-        standard = {
-            name: header.index(name) if name in header else None for name in source.columns.model_dump()
-        }
-        return MappedTable(table, standard, {"profile": {}, "attributes": {}}, {})
+        places = {name: places_of([plain(name)], table.header) for name in (*names, *_PACKED)}
+        return MappedTable(table, places, {}, {}, None)
+
+    stated = {name: column for name, column in source.columns.model_dump().items() if column is not None}
+    renames = {name: getattr(source, key, {}) for name, key in zip(_PACKED, ("fields", "attributes"), strict=True)}
+    paths = [*stated.values(), *source.where, *renames["profile"].values(), *renames["attributes"].values()]
+    paths += [*" ".join(table.layout.columns.values()).split(), *usual_names(source.kind, "customer_id")]
+    table = _with_paths(table, paths)
+    header = table.header
 
     def named(column: str) -> int:
         places = [place for place, name in enumerate(header) if name == column.strip()]
@@ -89,34 +50,57 @@ def map_table(table: Table, source: AnySource, document: Document, insists: bool
             raise header_fault(table, document, f"more than one column is named {column!r}")
         return places[0]
 
-    stated = {name: column for name, column in source.columns.model_dump().items() if column is not None}
     taken = {name: named(column) for name, column in stated.items() if column}
 
-    def likely(name: str) -> list[int]:
-        places = [] if name in stated else candidates(source.kind, name, header)
-        return [named(header[place]) for place in places if place not in taken.values()]
+    def found(name: str) -> list[int]:
+        own = places_of(list(map(plain, table.layout.columns.get(name, "").split())), header)
+        # A column that a format has added holds what the stated one held, unpacked.
+        if name in stated and not any(header[place] in table.added for place in own):
+            return [taken[name]] if name in taken else []
+        usual = [place for place in candidates(source.kind, name, header) if place not in taken.values()]
+        if isinstance(source, PaymentSource) and name.endswith("_id"):
+            # A shop gives an id, an address and perhaps metadata. Staging picks the one that the logs use.
+            return [named(header[place]) for place in dict.fromkeys([*own, *usual])]
+        if not own and name == "content":
+            own = list(dict.fromkeys([*usual[:1], *places_of(["parts"], header)]))
+        return [named(header[place]) for place in own or usual[:1]]
 
-    standard = {name: taken.get(name, next(iter(likely(name)), None)) for name in source.columns.model_dump()}
-    packed = {}
+    standard = {name: found(name) for name in names}
+    packed = {name: {field: named(column) for field, column in renames[name].items()} for name in _PACKED}
     if isinstance(source, PaymentSource):
-        # A shop gives an id, an address and perhaps metadata. Staging picks the one that the logs use.
-        standard |= dict(
-            zip(("customer_id_2", "customer_id_3"), [*likely("customer_id")[1:], None, None], strict=False)
-        )
-        # Some paid orders have no payment time. The order's own time is then the nearest.
-        standard["ordered_at"] = next(iter(likely("paid_at")[1:]), None) if table.lists_order_items else None
-        if insists and standard["status"] is None and "status" not in stated:
+        packed = {}
+        if standard["ordered_at"] == standard["paid_at"]:
+            standard["ordered_at"] = []
+        if insists and not standard["status"] and "status" not in stated:
             _refuse_unread_status(table, document)
-    else:
-        packed["profile"] = {name: named(column) for name, column in source.fields.items()}
-    if isinstance(source, LogSource):
-        packed["attributes"] = {name: named(column) for name, column in source.attributes.items()}
-    elif isinstance(source, ProfileSource) and not source.fields:
-        packed["profile"] = {
-            name: place for place, name in enumerate(header) if name and place not in standard.values()
-        }
-    filters = {named(column): _spellings(wanted) for column, wanted in source.where.items()}
-    return MappedTable(table, standard, packed, filters)
+    elif isinstance(source, ProfileSource):
+        ids = {place for places in standard.values() for place in places}
+        rest = {name: place for place, name in enumerate(header) if name and place not in ids}
+        packed = {"profile": packed["profile"] or rest}
+    filters = {named(column): spellings(wanted) for column, wanted in source.where.items()}
+    reader = MessageReader(source, table.layout, notes) if isinstance(source, LogSource) else None
+    return MappedTable(table, standard, packed, filters, reader)
+
+
+def _with_paths(table: Table, paths: Iterable[str]) -> Table:
+    """Adds a column for each dotted path that leads into a column's JSON."""
+    places = {plain(name): place for place, name in enumerate(table.header)}
+    inner = {
+        path: (places[plain(first)], rest)
+        for path in paths
+        for first, _, rest in [path.partition(".")]
+        if rest and plain(path) not in places and plain(first) in places
+    }
+
+    def extracted(columns: Sequence[pa.Array]) -> Iterable[pa.Array]:
+        for place, rest in inner.values():
+            yield pa.array([as_cell(value_at(cell, rest)) for cell in columns[place].to_pylist()], pa.string())
+
+    def batches() -> Batches:
+        for batch in table.batches:
+            yield [*batch, *extracted(batch[1:])]
+
+    return replace(table, header=[*table.header, *inner], batches=batches()) if inner else table
 
 
 def _refuse_unread_status(table: Table, document: Document) -> None:
@@ -130,11 +114,5 @@ def _refuse_unread_status(table: Table, document: Document) -> None:
 
 def header_fault(table: Table, document: Document, cause: str) -> InputError:
     # A file with no header has customers' text in its place, so the names go in the detail.
-    detail = f"Its columns are: {', '.join(table.header)[:2000]}"
+    detail = f"Its columns are: {', '.join(name for name in table.header if name not in table.added)[:2000]}"
     return InputError(f"{document}, line {table.header_line}: {cause}.", detail)
-
-
-def _spellings(values: Sequence[str]) -> list[str]:
-    """A whole number comes out of some tools as 1.0."""
-    lowered = [value.strip().lower() for value in values]
-    return lowered + [f"{value}.0" for value in lowered if value.isdigit()]

@@ -99,12 +99,14 @@ class Document:
     def verify_line_sizes(self) -> None:
         line, run = 1, 0
         for chunk in self.chunks():
-            end = max(chunk.rfind(b"\n"), chunk.rfind(b"\r"))
-            run = run + len(chunk) if end < 0 else len(chunk) - end
+            ends = [end for end in (chunk.find(b"\n"), chunk.find(b"\r")) if end >= 0]
+            run += min(ends, default=len(chunk))
             if run > limits.LINE_BYTES:
                 raise InputError(
                     f"{self}, line {line}: longer than the limit of {limits.LINE_BYTES // 2**20} MiB"
                 )
+            if ends:
+                run = len(chunk) - 1 - max(chunk.rfind(b"\n"), chunk.rfind(b"\r"))
             line += chunk.count(b"\n")
 
     @cached_property

@@ -16,6 +16,8 @@ from typing import Any
 
 from walkaway.core.clock import from_epoch, now, parse_time
 from walkaway.core.errors import InputError
+from walkaway.ingestion.document import Document
+from walkaway.ingestion.formats.text_chats import is_text_chat
 from walkaway.ingestion.limits import most_unpacked
 from walkaway.ingestion.reader import formats_for
 
@@ -83,7 +85,17 @@ def find_files(
 ) -> list[InputFile]:
     """The files that a path, folder, glob or fsspec address stands for. Downloads go to `scratch`."""
     suffixes = tuple(suffix.lower() for entry in formats_for(kind).values() for suffix in entry.suffixes)
-    files = _find_remote(pattern, scratch, suffixes) if "://" in pattern else _find_local(pattern, suffixes)
+    texts = (".txt",) if kind == "logs" and ".txt" not in suffixes else ()
+    find = partial(_find_remote, scratch=scratch) if "://" in pattern else _find_local
+    files, is_folder = find(pattern, suffixes=suffixes + texts)
+    if is_folder and texts:
+        # A folder of exports often holds notes too.
+        files = [
+            file
+            for file in files
+            if not file.name.lower().removesuffix(".gz").endswith(texts)
+            or is_text_chat(Document(file.name, file.local))
+        ]
     if not files and not may_be_missing:
         raise InputError(
             f"{pattern}: {'the folder holds no data file' if Path(pattern).is_dir() else 'no such file'}"
@@ -97,7 +109,7 @@ def _is_data(inside_folder: PurePath, suffixes: tuple[str, ...]) -> bool:
     return inside_folder.name.lower().removesuffix(".gz").endswith(suffixes) and not is_hidden
 
 
-def _find_local(pattern: str, suffixes: tuple[str, ...]) -> list[InputFile]:
+def _find_local(pattern: str, suffixes: tuple[str, ...]) -> tuple[list[InputFile], bool]:
     named = Path(pattern)
     if named.is_file():
         paths = [named]
@@ -105,7 +117,7 @@ def _find_local(pattern: str, suffixes: tuple[str, ...]) -> list[InputFile]:
         paths = [path for path in named.rglob("*") if _is_data(path.relative_to(named), suffixes)]
     else:
         paths = [Path(match) for match in glob.glob(pattern, recursive=True)]  # noqa: PTH207
-    return [local_file(path.resolve()) for path in sorted(paths) if path.is_file()]
+    return [local_file(path.resolve()) for path in sorted(paths) if path.is_file()], named.is_dir()
 
 
 def local_file(path: Path) -> InputFile:
@@ -114,7 +126,7 @@ def local_file(path: Path) -> InputFile:
     return InputFile(str(path), stamp, from_epoch(status.st_mtime), lambda: path)
 
 
-def _find_remote(address: str, scratch: Path, suffixes: tuple[str, ...]) -> list[InputFile]:
+def _find_remote(address: str, scratch: Path, suffixes: tuple[str, ...]) -> tuple[list[InputFile], bool]:
     import fsspec
 
     def download(path: str) -> Path:
@@ -124,7 +136,7 @@ def _find_remote(address: str, scratch: Path, suffixes: tuple[str, ...]) -> list
 
     with _reachable(address):
         system, root = fsspec.core.url_to_fs(address)
-        if not glob.has_magic(root) and system.isdir(root):
+        if is_folder := not glob.has_magic(root) and system.isdir(root):
             paths = [
                 path for path in system.find(root) if _is_data(PurePath(path).relative_to(root), suffixes)
             ]
@@ -138,7 +150,7 @@ def _find_remote(address: str, scratch: Path, suffixes: tuple[str, ...]) -> list
                 partial(download, path),
             )
             for path in sorted(paths)
-        ]
+        ], is_folder
 
 
 def _modified_at(system: Any, path: str) -> datetime:

@@ -1,5 +1,6 @@
 """The optional map from the payment system's customers to the chat system's."""
 
+from collections import Counter
 from pathlib import Path
 
 from walkaway.core.errors import InputError
@@ -14,7 +15,7 @@ _COLUMNS = ("payment_customer_id", "customer_id")
 
 def read_id_map(path: str) -> list[dict[str, str]]:
     document = Document(path, Path(path))
-    table = read_document(document, ProfileSource(where={_COLUMNS[0]: []}))
+    table = read_document(document, ProfileSource(where={_COLUMNS[0]: []}), Counter())
     assert isinstance(table, Table)
     names = list(map(plain, table.header))
     if any(plain(column) not in names for column in _COLUMNS):

@@ -2,18 +2,20 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Any
 
 from walkaway.core.errors import InputError
 from walkaway.ingestion import limits
+from walkaway.ingestion.column_names import bare, usual_names
 from walkaway.ingestion.document import Document
 
 JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 _CHUNK = 2**20
 _BETWEEN_RECORDS = re.compile(r"[\s,\ufeff]*")
-_WRAPPERS = ("data", "conversations", "traces", "items", "results", "records")
+_WRAPPERS = ("data", "conversations", "traces", "items", "results", "records", "tickets", "payload", "orders")
+_IDS = {*usual_names("payments", "conversation_id"), *usual_names("payments", "customer_id"), "paidat"}
 
 
 def is_json(document: Document) -> bool:
@@ -39,11 +41,12 @@ def json_lines(document: Document) -> Iterator[tuple[int, str]]:
             yield number, line.lstrip("\ufeff")
 
 
-def json_records(document: Document) -> Iterator[tuple[int, Any]]:
-    """Each with its line. A line that is not JSON comes as its text."""
-    parsed = ((line, _parsed(text)) for line, text in json_lines(document))
+def json_records(document: Document, own_keys: Iterable[str] = ()) -> Iterator[tuple[int, Any]]:
+    """Each with its line. A line that is not JSON comes as its text. `own_keys` are those of a record's ids."""
+    ids = _IDS | {bare(key.partition(".")[0]) for key in own_keys}
+    parsed = ((line, parsed_line(text)) for line, text in json_lines(document))
     for line, record in parsed if is_json_lines(document) else _documents(document):
-        for inner in _unwrapped(record):
+        for inner in _unwrapped(record, ids):
             yield line, inner
 
 
@@ -62,20 +65,23 @@ def whole_json(document: Document, may_go_on: bool = False) -> Any:
             raise InputError(f"{document}: not valid JSON: a number is too long") from None
 
 
-def _parsed(text: str) -> Any:
+def parsed_line(text: str) -> Any:
     try:
         return json.loads(text)
     except ValueError:
         return text
 
 
-def _unwrapped(record: Any) -> list[Any]:
-    """An API's reply wraps its records in an object. ShareGPT's `conversations` are one record's messages."""
+def _unwrapped(record: Any, ids: set[str]) -> list[Any]:
+    """An API's reply wraps its records in an object. A list may also be one record's messages or line items."""
     for key in _WRAPPERS if isinstance(record, dict) and "messages" not in record else ():
         inner = record.get(key)
         if isinstance(inner, list) and inner and isinstance(inner[0], dict):
-            is_message = {"from", "role"} & {name.lower() for name in inner[0]}
-            if not (key == "conversations" and is_message):
+            outer_keys, inner_keys = (set(map(bare, keys)) for keys in (record, inner[0]))
+            types = {item.get("type") == "message" for item in inner[:20] if isinstance(item, dict)}
+            are_messages = {"from", "role"} & inner_keys and (key == "conversations" or "id" in outer_keys)
+            is_whole = outer_keys & ids or are_messages or (key in ("data", "items") and True in types)
+            if not is_whole or inner_keys & (ids | {"messages"}):
                 return inner
     return [record]
 
@@ -116,6 +122,8 @@ def _documents(document: Document) -> Iterator[tuple[int, Any]]:
                     else f"not valid JSON, or a record of over {limits.LINE_BYTES // 2**20} MiB"
                 )
                 raise InputError(f"{document}, line {place}: {cause}") from None
+            if end - at > limits.LINE_BYTES // 4 and len(buffer[at:end].encode()) > limits.LINE_BYTES:
+                raise InputError(f"{document}, line {line}: a record of over {limits.LINE_BYTES // 2**20} MiB")
             if limits.is_too_deep(buffer[at:end]):
                 raise _too_deep(document, line)
             yield line, record

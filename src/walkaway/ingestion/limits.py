@@ -2,9 +2,15 @@
 
 import re
 
+from walkaway.core.errors import InputError
+
 LINE_BYTES = 32 * 2**20  # also of one JSON record or CSV row
 MESSAGE_CHARACTERS = 1_000_000
+PROFILE_CHARACTERS = 100_000  # of all of a profile's values, or all attributes'
+ID_CHARACTERS = 1000
 NESTING = 100
+COLUMNS = 5000
+SHEET_ROWS = 2**20  # Excel's own limit
 _UNPACKED_FLOOR = 64 * 2**20
 _UNPACKED_RATIO = 200
 
@@ -18,6 +24,21 @@ def most_unpacked(packed_bytes: int) -> int:
 
 def unpacks_too_far(name: str) -> str:
     return f"{name}: unpacks to over {_UNPACKED_RATIO} times its size, which is past the limit. Unpack it yourself."
+
+
+def most_in_cells(packed_bytes: int) -> int:
+    """Of a Parquet file or workbook. It stores a repeated value once, so it may well unpack further than gzip."""
+    return 5 * most_unpacked(packed_bytes)
+
+
+def holds_too_much(name: str) -> str:
+    ratio = 5 * _UNPACKED_RATIO
+    return f"{name}: its cells unpack to over {ratio:,} times its size, which is past the limit. Export fewer columns."
+
+
+def verify_width(name: str, columns: int) -> None:
+    if columns > COLUMNS:
+        raise InputError(f"{name}: has more columns than the limit of {COLUMNS:,}. Export only those that you need.")
 
 
 def is_too_deep(text: str) -> bool:

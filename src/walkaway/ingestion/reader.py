@@ -1,6 +1,7 @@
 """Find the format that recognises a file, and read the file with it."""
 
 import traceback
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from itertools import chain, islice
@@ -18,11 +19,23 @@ from walkaway.ingestion.rows import RECORDS_LOOKED_AT, IsKnown, NativeLines, Tab
 FORMATS: Registry[InputFormat] = Registry(
     "walkaway.formats",
     {
+        "text_chats": "walkaway.ingestion.formats.text_chats:FORMAT",
+        "line_account": "walkaway.ingestion.formats.line_account:FORMAT",
         "intercom": "walkaway.ingestion.formats.intercom:FORMAT",
+        "zendesk": "walkaway.ingestion.formats.zendesk:FORMAT",
         "chats": "walkaway.ingestion.formats.chats:FORMAT",
+        "opentelemetry": "walkaway.ingestion.formats.opentelemetry:FORMAT",
         "langfuse": "walkaway.ingestion.formats.langfuse:FORMAT",
+        "chatwoot": "walkaway.ingestion.formats.chatwoot:FORMAT",
+        "exchanges": "walkaway.ingestion.formats.exchanges:FORMAT",
+        "message_cells": "walkaway.ingestion.formats.message_cells:FORMAT",
+        "transcripts": "walkaway.ingestion.formats.transcripts:FORMAT",
         "shopify": "walkaway.ingestion.formats.shops:SHOPIFY",
         "stripe": "walkaway.ingestion.formats.shops:STRIPE",
+        "woocommerce": "walkaway.ingestion.formats.shops:WOOCOMMERCE",
+        "square": "walkaway.ingestion.formats.shops:SQUARE",
+        "paypal": "walkaway.ingestion.formats.shops:PAYPAL",
+        "wechat_pay": "walkaway.ingestion.formats.shops:WECHAT_PAY",
         "parquet": "walkaway.ingestion.formats.parquet:FORMAT",
         "xlsx": "walkaway.ingestion.formats.spreadsheet:FORMAT",
         "json": "walkaway.ingestion.formats.flat_json:FORMAT",
@@ -45,27 +58,28 @@ def formats_for(kind: str | None) -> dict[str, InputFormat]:
     return {name: entry for name, entry in formats.items() if not entry.kinds or kind in entry.kinds}
 
 
-def read_document(document: Document, source: AnySource) -> Table | NativeLines:
+def read_document(document: Document, source: AnySource, notes: Counter[str]) -> Table | NativeLines:
+    """What the user should know about the reading is counted in `notes`, as the batches are read."""
     formats = formats_for(source.kind)
     stated = [*source.columns.model_dump().values(), *source.where]
     stated += [column for input_format in formats.values() for column in input_format.columns]
     known = known_names(source.kind, filter(None, stated))
-    return _read(_export(document, source, lambda cell: bare(cell) in known), formats)
+    return _read(_export(document, source, lambda cell: bare(cell) in known, notes), formats)
 
 
 def read_table(document: Document, is_known: IsKnown) -> Table:
     """A table that is no input of an audit. `is_known` tells the names in its header."""
-    return _export(document, Source(), is_known).table()
+    return _export(document, Source(), is_known, Counter()).table()
 
 
-def _export(document: Document, source: Source, is_known: IsKnown) -> Export:
+def _export(document: Document, source: Source, is_known: IsKnown, notes: Counter[str]) -> Export:
     def read_general(file: Export) -> Table:
         table = _read(file, formats_for(None))
         assert isinstance(table, Table)
         return table
 
     location = (document.name, document.local, document.stated_encoding)
-    return Export(*location, source=source, is_known=is_known, read_table=read_general)
+    return Export(*location, source=source, is_known=is_known, read_table=read_general, notes=notes)
 
 
 def _read(file: Export, formats: Mapping[str, InputFormat]) -> Table | NativeLines:

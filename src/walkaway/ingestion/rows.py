@@ -10,7 +10,10 @@ from typing import Any
 import pyarrow as pa
 
 from walkaway.core.errors import InputError
+from walkaway.ingestion import limits
 from walkaway.ingestion.document import Document
+from walkaway.ingestion.layout import Layout
+from walkaway.ingestion.totals import without_totals
 
 _BATCH_ROWS = 4096
 _BATCH_CHARACTERS = 2**24
@@ -32,10 +35,10 @@ class Table:
     batches: Batches
     header_line: int = 1
     malformed: list[Record] = field(default_factory=list)  # filled while the batches are read
-    is_converted: bool = False  # its columns and roles are the standard ones, whatever the settings map
-    is_from_shop: bool = False  # a payment may be a guest's, and several columns may name the customer
-    lists_order_items: bool = False  # only an order's first row has its status and total
-    nested_records: Records | None = None  # in place of the batches, where cells can hold more than text
+    totals: list[int] = field(default_factory=list)  # the lines of rows of totals, filled likewise
+    layout: Layout = field(default_factory=Layout)
+    added: Sequence[str] = ()  # the names in the header that the format gave, and not the file
+    is_converted: bool = False  # its columns are the standard ones, and its rows are read and filtered
 
 
 @dataclass
@@ -44,7 +47,7 @@ class NativeLines:
 
     form: str
     batches: Batches
-    is_converted: bool = False  # its roles are the standard ones
+    layout: Layout = field(default_factory=Layout)
 
 
 def in_batches(rows: Iterable[Sequence[Any]]) -> Batches:
@@ -74,8 +77,19 @@ def find_header(opening: Sequence[Record], is_known: IsKnown) -> int:
     return next((place for place, count in enumerate(filled) if count > max(filled) / 2), 0)
 
 
-def table_of(form: str, records: Iterator[Record], is_known: IsKnown, pads_rows: bool = False) -> Table:
-    opening = list(islice(records, ROWS_BEFORE_HEADER))
+def table_of(
+    form: str,
+    document: Document,
+    records: Iterator[Record],
+    is_known: IsKnown,
+    pads_rows: bool = False,
+    may_have_totals: bool = False,
+) -> Table:
+    opening = []
+    for line, cells in islice(records, ROWS_BEFORE_HEADER):
+        if any(cells[limits.COLUMNS :]):
+            limits.verify_width(document.name, len(cells))
+        opening.append((line, cells[: limits.COLUMNS]))
     if not opening:
         return Table(form, [], iter(()))
     place = find_header(opening, is_known)
@@ -84,35 +98,42 @@ def table_of(form: str, records: Iterator[Record], is_known: IsKnown, pads_rows:
         header = header[:-1]
     width = len(header)
     malformed: list[Record] = []
+    totals: list[int] = []
 
     def rows() -> Iterator[tuple[Any, ...]]:
-        for line, cells in chain(opening[place + 1 :], records):
+        below = chain(opening[place + 1 :], records)
+        for line, cells in without_totals(below, header, totals) if may_have_totals else below:
             if len(cells) != width:
                 if "".join(cells[width:]).strip() or (len(cells) < width and not pads_rows):
-                    malformed.append((line, [cell[:200] for cell in cells[:1]]))
+                    malformed.append((line, [cell[: limits.ID_CHARACTERS] for cell in cells[:width]]))
                     continue
                 cells = (cells + [""] * width)[:width]
             # Files that were joined end to end repeat their header.
             if cells[-1] != header[-1] or cells[1:] != header[1:]:
                 yield line, *cells
 
-    return Table(form, [name.strip() for name in header], in_batches(rows()), header_line, malformed)
+    return Table(form, [name.strip() for name in header], in_batches(rows()), header_line, malformed, totals)
 
 
-def as_table(form: str, document: Document, opening: Iterable[tuple[int, Any]], records: Records) -> Table:
-    """Flat objects, one a row. The keys in `opening`, which are the first of `records`, make the header."""
-    header = list(dict.fromkeys(key for _, record in opening if isinstance(record, dict) for key in record))
+def as_table(form: str, document: Document, for_keys: Iterable[tuple[int, Any]], records: Records) -> Table:
+    """Flat objects, one a row. The keys of the objects in `for_keys` make the header."""
+    keys: dict[str, None] = {}
+    for _, record in for_keys:
+        if isinstance(record, dict) and not record.keys() <= keys.keys():
+            keys |= dict.fromkeys(record)
+            limits.verify_width(document.name, len(keys))
+    header = list(keys)
 
     def rows() -> Iterator[tuple[Any, ...]]:
         for line, record in records:
             if not isinstance(record, dict):
                 raise InputError(f"{document}, line {line}: not valid JSON, or not an object")
-            yield line, *map(_as_cell, map(record.get, header))
+            yield line, *map(as_cell, map(record.get, header))
 
     return Table(form, header, in_batches(rows()))
 
 
-def _as_cell(value: Any) -> str | None:
+def as_cell(value: Any) -> str | None:
     if not isinstance(value, str):
         return None if value is None else json.dumps(value)
     # JSON can escape half of an emoji, which is not text.

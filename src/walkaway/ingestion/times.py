@@ -3,22 +3,29 @@
 import re
 import unicodedata
 from collections.abc import Iterable
-from datetime import datetime, timedelta
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta
 
 from dateutil import parser
 
+from walkaway.ingestion.zones import ABBREVIATIONS, zone_named
+
+BEFORE_ZONE = "\x1f"  # stands between a time and the cell that names its zone
+
 _CLOCK = (
     r"(?P<early>午前|午後|上午|下午)? ?(?P<hour>\d{1,2})[:.時时](?P<minute>\d\d?)分?"
-    r"(?:[:.]?(?P<second>\d\d?)(?:[.,](?P<fraction>\d+))?秒?)? ?(?P<half>[ap]\.?m\.?)? ?"
-    r"(?P<zone>z|utc|gmt|jst|cet|cest|(?:utc|gmt)?[+-]\d\d?(?::?\d\d)?)?(?: utc)?"
+    r"(?:[:.]?(?P<second>\d\d?)(?:[.,](?P<fraction>\d+))?秒?)? ?(?P<half>[ap]\.? ?m\.?)? ?"
+    rf"(?P<zone>{'|'.join(ABBREVIATIONS)}|(?:utc|gmt)?[+-]\d\d?(?::?\d\d)?)?(?: utc)?"
 )
+# Or any other word beside a date that is all numbers, such as "at".
+_WEEKDAY = r"(?:(?:\([^\d()]{1,9}\)|(?!午[前後]|[上下]午)[^\W\d]{2,10}?\.?,?(?= )) ?)?"
 _NUMERIC = re.compile(
-    rf"(?P<a>\d{{1,4}}) ?[-/.年] ?(?P<b>\d\d?) ?[-/.月] ?(?P<c>\d{{1,4}})[日.]?[ t,_]*(?<!\d){_CLOCK}"
+    rf"{_WEEKDAY}(?P<a>\d{{1,4}}) ?[-/.年] ?(?P<b>\d\d?) ?[-/.月] ?(?P<c>\d{{1,4}})[日.]? ?{_WEEKDAY}"
+    rf"[ t,_]*(?<!\d){_CLOCK}"
 )
 _COMPACT = re.compile(r"(\d{4})(\d\d)(\d\d)[t ]?(\d\d)(\d\d)(\d\d)(z|[+-]\d{4})?")
 _WORDED = re.compile(rf"(?P<date>.*[a-z]{{3}}.*?)(?:,| at)? {_CLOCK}")
 _SERIAL = re.compile(r"[2-7]\d{4}[.,]\d*[1-9]\d*")
-_ZONES = {"z": "Z", "utc": "Z", "gmt": "Z", "jst": "+09:00", "cet": "+01:00", "cest": "+02:00"}
 _EXCEL_EPOCH = datetime(1899, 12, 30)
 
 
@@ -27,11 +34,14 @@ class AmbiguousDate(Exception):
         self.written = written
 
 
-def respell(written: Iterable[str], date_order: str | None) -> dict[str, str]:
+class UnknownZone(Exception):
+    def __init__(self, written: str) -> None:
+        self.written = written
+
+
+def respell(written: Iterable[str], date_order: str | None, usual_zone: str | None = None) -> dict[str, str]:
     """Give all of a file's odd times at once: one that can only be read one way settles the others."""
-    texts = {
-        text: " ".join(unicodedata.normalize("NFKC", text).lower().lstrip("'").split()) for text in written
-    }
+    texts = {text: _tidy(text.partition(BEFORE_ZONE)[0]) for text in written}
     numeric = {text: match for text, tidy in texts.items() if (match := _NUMERIC.fullmatch(tidy))}
     order = date_order or _order_of({text: match for text, match in numeric.items() if len(match["a"]) < 4})
     respelled = {}
@@ -41,16 +51,50 @@ def respell(written: Iterable[str], date_order: str | None) -> dict[str, str]:
         except (ValueError, OverflowError):
             continue
         if iso:
-            respelled[text] = iso
+            respelled[text] = _in_own_zone(iso, text, usual_zone) if BEFORE_ZONE in text else iso
     return respelled
 
 
+def as_seconds(written: Iterable[str], date_order: str | None) -> dict[str, float]:
+    """Good for putting times in order. Those that cannot be read are left out, for staging to report."""
+    seconds, odd = {}, []
+    for text in written:
+        try:
+            seconds[text] = _seconds(text)
+        except ValueError:
+            odd.append(text)
+    with suppress(AmbiguousDate, ValueError):
+        seconds |= {text: _seconds(iso) for text, iso in respell(odd, date_order).items()}
+    return seconds
+
+
+def _seconds(text: str) -> float:
+    if re.fullmatch(r"[\d.]{9,}", text):
+        return float(text)
+    time = datetime.fromisoformat(text)
+    return (time if time.tzinfo else time.replace(tzinfo=UTC)).timestamp()
+
+
+def _tidy(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", text).lower().lstrip("'").split())
+
+
+def _in_own_zone(iso: str, written: str, usual_zone: str | None) -> str:
+    if "T" not in iso or (time := datetime.fromisoformat(iso)).tzinfo:
+        return iso
+    if zone := zone_named(written.partition(BEFORE_ZONE)[2]):
+        return iso + time.replace(tzinfo=zone).isoformat()[-6:]
+    if usual_zone is None:
+        raise UnknownZone(written)
+    return iso
+
+
 def _order_of(dates: dict[str, re.Match[str]]) -> str:
-    for text, match in dates.items():
-        if len(match["c"]) < 4:
-            raise AmbiguousDate(text)  # 26/03/01 has a reading in every order
     is_day_first = any(int(match["a"]) > 12 for match in dates.values())
     is_month_first = any(int(match["b"]) > 12 for match in dates.values())
+    for text, match in dates.items():
+        if len(match["c"]) < 4 and not is_month_first:
+            raise AmbiguousDate(text)  # 26/03/01 may start with the day or the year
     if is_day_first == is_month_first:
         for text, match in sorted(dates.items()):
             if int(match["a"]) != int(match["b"]):
@@ -72,11 +116,14 @@ def _from_other(text: str) -> str | None:
         return (_EXCEL_EPOCH + timedelta(seconds=round(float(text.replace(",", ".")) * 86400))).isoformat()
     if re.fullmatch(r"1\d{15}|1\d{18}", text):
         return f"{text[:10]}.{text[10:16]}"
+    if re.fullmatch(r"1\d{9}\.\d+", text):
+        return text
     if (match := _WORDED.fullmatch(text)) and re.search(r"\d{4}|^\d\d?-[a-z]{3}-\d\d$", match["date"]):
-        # dateutil fills what is missing from its default, so two defaults that agree show that nothing is.
+        # dateutil fills what is missing from its default, and guesses an order. Readings that agree needed neither.
         days = {
-            parser.parse(match["date"], default=datetime(year, year % 9, year % 9), dayfirst=True)
+            parser.parse(match["date"], default=datetime(year, year % 9, year % 9), dayfirst=is_day_first)
             for year in (2000, 2001)
+            for is_day_first in (True, False)
         }
         return _with_clock(days.pop(), match) if len(days) == 1 else None
     return None
@@ -94,4 +141,4 @@ def _with_clock(day: datetime, match: re.Match[str]) -> str:
     zone = match["zone"] or ""
     if offset := re.search(r"([+-])(\d\d?):?(\d\d)?$", zone):
         return f"{text}{offset[1]}{int(offset[2]):02}:{offset[3] or '00'}"
-    return text + _ZONES.get(zone, "")
+    return text + (f"{ABBREVIATIONS[zone]:+03}:00" if zone else "")

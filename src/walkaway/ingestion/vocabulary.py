@@ -1,42 +1,60 @@
-"""The role and status values that need no mapping, joined with those in the settings."""
+"""The role and status values that need no mapping, under a product's own and those in the settings."""
 
 import re
 from collections.abc import Mapping, Sequence
 
 from walkaway.core.settings.sources import Roles, Statuses
+from walkaway.ingestion.layout import Layout
 
+TRUE = {"true", "t", "yes", "y", "1", "1.0", "wahr", "vrai", "verdadero", "verdadeiro", "vero", "waar"}
+FALSE = {"false", "f", "no", "n", "0", "0.0", "falsch", "faux", "falso", "onwaar"}
+MODEL_STEPS = "system developer tool function function_call observation"
 _ROLES = {
     "agent": "assistant agent bot ai gpt model admin sales operator",
     "customer": "user customer human lead visitor",
-    "other": "system developer tool function function_call observation note",
+    "other": f"{MODEL_STEPS} note",
 }
 USUAL_SIDES = {role: side for side, roles in _ROLES.items() for role in roles.split()}
+_AWAITED = "pending unpaid authorized processing on_hold uncaptured"
 _STATUSES = {
     "paid": "paid succeeded success successful completed complete captured settled partially_paid true yes 1",
     "refunded": "refunded partially_refunded",
-    "unpaid": "false no 0 failed failure pending unpaid declined canceled cancelled voided expired "
-    "authorized processing "
-    "incomplete uncaptured blocked requires_payment_method requires_action requires_confirmation requires_capture",
+    "unpaid": f"{_AWAITED} false no 0 failed failure declined denied canceled cancelled voided expired refund "
+    "incomplete blocked requires_payment_method requires_action requires_confirmation requires_capture",
 }
 
 
-def role_lists(roles: Roles) -> dict[str, list[str]]:
+def sides_of(roles: Roles, layout: Layout) -> dict[str, str]:
     given = {side: [value.strip().lower() for value in values] for side, values in roles.model_dump().items()}
-    return {f"{side}_roles": values for side, values in _overlay(_ROLES, given).items()}
+    return _overlay(_ROLES, layout.roles, given)
 
 
-def status_lists(statuses: Statuses) -> dict[str, list[str]]:
-    given = {
-        kind: [re.sub("[ -]", "_", value.strip().lower()) for value in values]
-        for kind, values in statuses.model_dump().items()
-    }
-    return {f"{kind}_statuses": values for kind, values in _overlay(_STATUSES, given).items()}
+def role_lists(roles: Roles, layout: Layout) -> dict[str, list[str]]:
+    sides = sides_of(roles, layout)
+    lists = {f"{side}_roles": [role for role in sides if sides[role] == side] for side in _ROLES}
+    return {**lists, "model_steps": MODEL_STEPS.split()}
 
 
-def _overlay(usual: Mapping[str, str], given: Mapping[str, Sequence[str]]) -> dict[str, list[str]]:
-    """A value that the settings place is taken out of its usual list."""
-    placed = {value for values in given.values() for value in values}
+def status_name(written: str) -> str:
+    """As ingest/unpack_payments.sql spells it."""
+    return re.sub("[ -]", "_", written.strip().lower()).removeprefix("wc_")
+
+
+def status_lists(statuses: Statuses, layout: Layout) -> dict[str, list[str]]:
+    given = {kind: list(map(status_name, values)) for kind, values in statuses.model_dump().items()}
+    kinds = _overlay(_STATUSES, layout.statuses, given)
     return {
-        name: [*given[name], *(value for value in values.split() if value not in placed)]
-        for name, values in usual.items()
+        **{f"{kind}_statuses": [status for status in kinds if kinds[status] == kind] for kind in _STATUSES},
+        "stated_statuses": [status for values in given.values() for status in values],
+        "product_statuses": " ".join(layout.statuses.values()).split(),
+        "usually_unpaid": _STATUSES["unpaid"].split(),
+        "awaited_statuses": _AWAITED.split(),
     }
+
+
+def _overlay(
+    usual: Mapping[str, str], product: Mapping[str, str], given: Mapping[str, Sequence[str]]
+) -> dict[str, str]:
+    """Each value with its meaning. A later layer takes a value out of an earlier one's list."""
+    layers = [{name: values.split() for name, values in layer.items()} for layer in (usual, product)]
+    return {value: name for layer in (*layers, given) for name, values in layer.items() for value in values}

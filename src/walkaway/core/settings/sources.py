@@ -38,6 +38,17 @@ def _as_renames(given: Any) -> Any:
     return {name: name for name in given} if isinstance(given, list) else given
 
 
+def _as_paths(given: Any) -> Any:
+    """TOML reads an unquoted `a.b = 1` as a table inside a table."""
+    if not isinstance(given, dict):
+        return given
+    paths = {}
+    for key, value in given.items():
+        inner = _as_paths(value) if isinstance(value, dict) else None
+        paths |= {f"{key}.{rest}": found for rest, found in inner.items()} if inner else {key: value}
+    return paths
+
+
 Texts = Annotated[list[str], BeforeValidator(_as_texts)]
 Zone = Annotated[str, AfterValidator(_known_zone)]
 Renames = Annotated[dict[str, str], BeforeValidator(_as_renames)]
@@ -66,7 +77,15 @@ class LogColumns(IdColumns):
     language: str | None = None
     """Column of the conversation's language."""
     messages: str | None = None
-    """For JSON: the key of a conversation's list of messages. The other names here are then keys too."""
+    """For JSON: the key of a conversation's list of messages. Any name here may be a dotted path."""
+    customer_text: str | None = None
+    """Where a row or trace is one exchange: column of what the customer said."""
+    agent_text: str | None = None
+    """Where a row or trace is one exchange: column of the agent's answer."""
+    private: str | None = None
+    """Column that is true for a note that the customer never saw. With `""`, no column is read so."""
+    timezone: str | None = None
+    """Column of the zone of each row's time."""
 
 
 class PaymentColumns(IdColumns):
@@ -76,6 +95,10 @@ class PaymentColumns(IdColumns):
     """Column of the amount. Zero or less is no payment."""
     status: str | None = None
     """Column of the status."""
+    type: str | None = None
+    """Column that tells a refund or a payout from a payment."""
+    timezone: str | None = None
+    """Column of the zone of each row's time."""
 
 
 class Roles(Section):
@@ -113,8 +136,8 @@ class Source(Section):
     """The text's encoding, if it cannot be told."""
     date_order: Literal["dmy", "mdy", "ymd"] | None = None
     """How to read dates such as 03/04/2026, if the file does not settle it."""
-    where: dict[str, Texts] = {}
-    """Keep only rows in which each named column has this value, or one of these values."""
+    where: Annotated[dict[str, Texts], BeforeValidator(_as_paths)] = {}
+    """Keep only the rows, conversations or messages in which each named column has this value, or one of these."""
     timezone: Zone | None = None
     """Zone of the times that carry none."""
     when_rewritten: Literal["add", "replace"] = "add"
@@ -163,6 +186,10 @@ class LogSource(Source):
     """Columns or keys to slice results by, in the same form. They never reach a model."""
     language: str | None = None
     """Language of the conversations that state none. By default it is detected."""
+    text_parts: Texts = []
+    """Types of message parts that hold words which both sides saw, beside the usual ones."""
+    guests: Texts | None = None
+    """Customer ids that many strangers share. By default that is 0, unless the customers are numbered from 0."""
 
 
 class PaymentSource(Source):

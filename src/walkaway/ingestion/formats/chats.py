@@ -1,59 +1,108 @@
 """Conversations as JSON objects of any make, such as OpenAI's and ShareGPT's, turned into the native form."""
 
 import json
+import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice
 from typing import Any
 
+import pyarrow as pa
+import pyarrow.compute as pc
+
 from walkaway.core.digest import digest
+from walkaway.core.errors import InputError
 from walkaway.core.settings.sources import LogSource
 from walkaway.ingestion.column_names import key_for, plain
+from walkaway.ingestion.formats import chatwoot
 from walkaway.ingestion.formats.input_format import Export, InputFormat
-from walkaway.ingestion.json_records import is_json, is_json_lines, json_lines
-from walkaway.ingestion.rows import RECORDS_LOOKED_AT, NativeLines, in_batches
+from walkaway.ingestion.formats.unpacking import lacks_role, log_source
+from walkaway.ingestion.json_records import is_json_lines, json_lines, parsed_line
+from walkaway.ingestion.json_values import decoded, field_of, value_at
+from walkaway.ingestion.layout import Layout
+from walkaway.ingestion.mapped_table import spellings
+from walkaway.ingestion.messages import MessageReader, is_message
+from walkaway.ingestion.rows import RECORDS_LOOKED_AT, Batches, NativeLines, in_batches
 
-_NATIVE_KEYS = {"id", "customer_id", "profile", "attributes", "language", "paid", "paid_at", "messages"}
+_MESSAGE_KEYS = ("role", "content", "timestamp")
+_OTHER_LISTS = ("items", "data", "history", "chat_history", "conversation", "dialogue", "dialog", "transcript", "contents")
+_STRING = r'"(?:[^"\\]|\\.)*"'
 
 
 def _recognise(file: Export) -> bool:
-    assert isinstance(file.source, LogSource)
-    has_messages = any(_messages_in(record, file.source) is not None for record in file.first_records)
-    return has_messages or (not file.first_records and is_json(file))
+    return (file.is_json and not file.first_records) or _path_of_messages(file) is not None
 
 
-def _read(file: Export) -> NativeLines:
-    source, records = file.source, file.records()
-    assert isinstance(source, LogSource)
-    opening = list(islice(records, RECORDS_LOOKED_AT))
-    is_one_a_line = len({line for line, _ in opening}) == len(opening) > 1 and is_json_lines(file)
-    if is_one_a_line and _is_native(file.first_records, source):
-        return NativeLines("JSON Lines", in_batches(json_lines(file)))
-    needs_ids = not _has_ids(file.first_records, source) and not source.columns.conversation_id
-    return NativeLines("JSON", in_batches(as_native_lines(chain(opening, records), source, needs_ids)))
+def _path_of_messages(file: Export) -> str | None:
+    stated = log_source(file).columns.messages
+    for record in file.first_records:
+        if (path := stated or key_for("messages", record, None)) and _listed(record, path) is not None:
+            return path
+    if stated or not lacks_role(file) or file.has("input output", "query answer"):
+        return None
+    lists = ((path, _listed(record, path)) for record in file.first_records[:20] for path in _OTHER_LISTS)
+    return next((path for path, messages in lists if messages and any(map(is_message, messages))), None)
 
 
-def _messages_in(record: Mapping[str, Any], source: LogSource) -> list[Any] | None:
-    messages = _value(record, "messages", source.columns.messages)
+def _listed(record: Mapping[str, Any], path: str | None) -> list[Any] | None:
+    messages = decoded(field_of(record, "messages", path))
     return messages if isinstance(messages, list) else None
 
 
+def _read(file: Export) -> NativeLines:
+    source, records, path = log_source(file), file.records(), _path_of_messages(file)
+    if path in _OTHER_LISTS:
+        source = source.model_copy(update={"columns": source.columns.model_copy(update={"messages": path})})
+    messages = _first_messages(file.first_records, source)
+    layout = chatwoot.LAYOUT if chatwoot.is_chatwoot(messages[:RECORDS_LOOKED_AT]) else Layout()
+    opening = list(islice(records, RECORDS_LOOKED_AT))
+    is_one_a_line = file.is_json and len({line for line, _ in opening}) == len(opening) > 1 and is_json_lines(file)
+    if is_one_a_line and _is_native(file.first_records, source):
+        return NativeLines("JSON Lines", _native_batches(file, source, layout, messages), layout)
+    form = "JSON" if file.is_json else f"JSON in {file.table().form}"
+    return NativeLines(form, in_batches(as_native_lines(file, chain(opening, records), source, layout)), layout)
+
+
+def _first_messages(records: Iterable[dict[str, Any]], source: LogSource) -> list[dict[str, Any]]:
+    lists = (_listed(record, source.columns.messages) or () for record in records)
+    return [message for messages in lists for message in messages if isinstance(message, dict)]
+
+
 def _is_native(objects: list[dict[str, Any]], source: LogSource) -> bool:
-    """Whether converting would change nothing, so that DuckDB can parse the lines as they are."""
-    if source.model_fields_set & {"columns", "where", "fields", "attributes"} or not _has_ids(
-        objects, source
-    ):
+    """Whether converting would change nothing outside the messages."""
+    if source.model_fields_set & {"columns", "where", "fields", "attributes"} or not _has_ids(objects, source):
         return False
-    for record in objects:
-        native = _as_native(record, source)
-        if any(record.get(key) != native[key] for key in _NATIVE_KEYS - {"messages"}):
-            return False
-        if native["messages"] is not None and not isinstance(record.get("messages"), list):
-            return False
-        for given, message in zip(record.get("messages") or [], native["messages"] or [], strict=False):
-            if isinstance(given, dict) and any(given.get(key) != value for key, value in message.items()):
-                return False
-    return True
+    return all(
+        all(record.get(key) == value for key, value in conversation_fields(record, source).items())
+        and record.get("messages") == _listed(record, None)
+        for record in objects
+    )
+
+
+def _native_batches(file: Export, source: LogSource, layout: Layout, seen: list[dict[str, Any]]) -> Batches:
+    """DuckDB parses a line as it stands if each of its messages is only a role, words and a time."""
+    reader = MessageReader(source, layout, file.notes)
+    keys = {key for message in seen for key in message if re.fullmatch(r"\w{1,40}", key, re.ASCII)}
+    idle = [key for key in keys if not reader.mark_of(key) and not any(key_for(name, {key: 0}, None) for name in _MESSAGE_KEYS)]
+    names = "|".join(["role", "timestamp", *sorted(set(idle) - {"refusal", "data"})[:50]])
+    words = r'"(?:[^"\\\[{]|\\.)(?:[^"\\]|\\.)*"'
+    field = rf'(?:"content"\s*:\s*{words}|"(?:{names})"\s*:\s*(?:{_STRING}|[\w.+-]+))'
+    is_plain = rf'"messages"\s*:\s*\[\s*(?:\{{\s*(?:{field}\s*,?\s*)*\}}\s*,?\s*)*\]'
+
+    def converted(text: str) -> str:
+        record = parsed_line(text)
+        if not isinstance(record, dict) or not isinstance(record.get("messages"), list):
+            return text
+        return json.dumps({**record, "messages": list(map(reader.read, record["messages"]))})
+
+    for lines, texts in in_batches(json_lines(file)):
+        is_odd = pc.or_(
+            pc.invert(pc.match_substring_regex(texts, is_plain)),
+            pc.match_substring_regex(texts, r"(<|\\u003[cC])think"),
+        )
+        if odd := texts.filter(is_odd).to_pylist():
+            texts = pc.replace_with_mask(texts, is_odd, pa.array(map(converted, odd), pa.string()))
+        yield [lines, texts]
 
 
 def _has_ids(records: Iterable[dict[str, Any]], source: LogSource) -> bool:
@@ -61,63 +110,83 @@ def _has_ids(records: Iterable[dict[str, Any]], source: LogSource) -> bool:
 
 
 def as_native_lines(
-    records: Iterable[tuple[int, Any]], source: LogSource, needs_ids: bool
+    file: Export, records: Iterable[tuple[int, Any]], source: LogSource, layout: Layout | None = None
 ) -> Iterator[tuple[int, str]]:
+    records = iter(records)
+    opening = list(islice(records, RECORDS_LOOKED_AT))
+    first = [record for _, record in opening if isinstance(record, dict)]
+    needs_ids = not _has_ids(first, source) and not source.columns.conversation_id
+    on_conversations, on_messages = _filters(first, source)
+    reader = MessageReader(source, layout or Layout(), file.notes)
     seen: Counter[str] = Counter()
-    for line, record in records:
+    has_passed = not first
+    for line, record in chain(opening, records):
         if not isinstance(record, dict):
             yield line, record if isinstance(record, str) else "[]"
-        elif _passes_filter(record, source):
-            native = _as_native(record, source)
+        elif passes(record, on_conversations):
+            native, messages = conversation_fields(record, source), _listed(record, source.columns.messages)
             if needs_ids and native["id"] is None:
                 # From the content, so that neither order nor file splits change it. Twins are numbered.
-                name = digest(native)[:16]
+                name = digest({**native, "messages": messages and [_as_written(one, source) for one in messages]})[:16]
                 seen[name] += 1
                 native["id"] = name if seen[name] == 1 else f"{name}-{seen[name]}"
-            yield line, json.dumps(native)
+            kept = messages and [reader.read(message) for message in messages if passes(message, on_messages)]
+            has_passed = has_passed or bool(kept) or not on_messages
+            yield line, json.dumps({**native, "messages": kept})
+    if not has_passed:
+        raise InputError(f"{file}: no row passes the `where` filter in the settings")
 
 
-def _passes_filter(record: Mapping[str, Any], source: LogSource) -> bool:
-    return all(
-        str(_value(record, "", name)).strip().lower() in (value.strip().lower() for value in wanted)
-        for name, wanted in source.where.items()
-    )
+def _filters(first: Sequence[dict[str, Any]], source: LogSource) -> tuple[dict[str, list[str]], dict[str, list[str]]]:
+    """Those on conversations, and those on messages: the ones whose key only messages have."""
+    messages, list_path = _first_messages(first, source), f"{source.columns.messages or 'messages'}."
+    on_conversations, on_messages = {}, {}
+    for path, wanted in source.where.items():
+        inner = path.removeprefix(list_path)
+        is_outer = any(value_at(record, path) is not None for record in first)
+        if not is_outer and any(value_at(message, inner) is not None for message in messages):
+            on_messages[inner] = spellings(wanted)
+        else:
+            on_conversations[path] = spellings(wanted)
+    return on_conversations, on_messages
 
 
-def _value(record: Mapping[str, Any], standard: str, stated: str | None) -> Any:
-    key = key_for(standard, record, stated)
-    return None if key is None else record[key]
+def passes(record: Any, filters: Mapping[str, Sequence[str]]) -> bool:
+    """A list, such as a trace's tags, passes if it holds a wanted value."""
+    for path, wanted in filters.items():
+        value = decoded(value_at(record, path))
+        if not any(str(one).strip().lower() in wanted for one in (value if isinstance(value, list) else [value])):
+            return False
+    return True
 
 
 def _id_of(record: Mapping[str, Any], source: LogSource) -> Any:
-    named = _value(record, "conversation_id", source.columns.conversation_id)
-    return _value(record, "", "id") if named is None and not source.columns.conversation_id else named
+    named = field_of(record, "conversation_id", source.columns.conversation_id)
+    if isinstance(decoded(named), list):  # `conversation` is also a name for the messages
+        named = None
+    return value_at(record, "id") if named is None and not source.columns.conversation_id else named
 
 
-def _as_native(record: Mapping[str, Any], source: LogSource) -> dict[str, Any]:
-    columns = source.columns
+def conversation_fields(record: Mapping[str, Any], source: LogSource) -> dict[str, Any]:
+    """All of the native form but its messages."""
     native = {
-        name: _value(record, name, getattr(columns, name))
+        name: field_of(record, name, getattr(source.columns, name))
         for name in ("customer_id", "language", "paid", "paid_at")
     }
     if isinstance(native["customer_id"], dict):
         native["customer_id"] = native["customer_id"].get("id") or native["customer_id"].get("email")
     for name, renames in (("profile", source.fields), ("attributes", source.attributes)):
-        nested = next((value for key, value in record.items() if plain(key) == name), None)
-        lifted = {field: _value(record, "", key) for field, key in renames.items()}
+        nested = decoded(next((value for key, value in record.items() if plain(key) == name), None))
+        nested = None if nested == "" else nested
+        lifted = {field: value_at(record, path) for field, path in renames.items()}
         native[name] = {**(nested or {}), **lifted} if lifted and isinstance(nested, dict | None) else nested
-    messages = _messages_in(record, source)
-    native["messages"] = (
-        None
-        if messages is None
-        else [
-            {name: _value(message, name, getattr(columns, name)) for name in ("role", "content", "timestamp")}
-            if isinstance(message, dict)
-            else {}
-            for message in messages
-        ]
-    )
     return {"id": _id_of(record, source), **native}
+
+
+def _as_written(message: Any, source: LogSource) -> dict[str, Any]:
+    if not isinstance(message, dict):
+        return {}
+    return {name: field_of(message, name, getattr(source.columns, name)) for name in _MESSAGE_KEYS}
 
 
 FORMAT = InputFormat("JSON conversations", _recognise, _read)

@@ -7,6 +7,7 @@ from contextlib import suppress
 from itertools import islice
 
 from walkaway.core.errors import InputError
+from walkaway.core.settings.sources import PaymentSource
 from walkaway.ingestion import limits
 from walkaway.ingestion.document import Document
 from walkaway.ingestion.formats.input_format import Export, InputFormat
@@ -20,7 +21,8 @@ def _read(file: Export) -> Table:
     csv.field_size_limit(max(csv.field_size_limit(), limits.LINE_BYTES))
     opening = list(islice(file.lines(), ROWS_BEFORE_HEADER))
     separator = max(_SEPARATORS, key=lambda candidate: _fit(opening, candidate, file.is_known))
-    return table_of("CSV", _records(file, separator), file.is_known)
+    has_totals = isinstance(file.source, PaymentSource)
+    return table_of("CSV", file, _records(file, separator), file.is_known, may_have_totals=has_totals)
 
 
 def _fit(opening: list[str], separator: str, is_known: IsKnown) -> tuple[int, int]:

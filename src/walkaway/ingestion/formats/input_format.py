@@ -1,5 +1,6 @@
 """What an input format is, and the file as a format sees it."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -8,8 +9,10 @@ from itertools import islice
 from typing import Any
 
 from walkaway.core.errors import InputError
-from walkaway.core.settings.sources import Source
+from walkaway.core.settings.sources import AnySource, Source
+from walkaway.ingestion.column_names import plain
 from walkaway.ingestion.document import Document
+from walkaway.ingestion.json_records import is_json, json_records
 from walkaway.ingestion.rows import RECORDS_LOOKED_AT, IsKnown, NativeLines, Records, Table, as_records
 
 
@@ -20,14 +23,26 @@ class Export(Document):
     source: Source
     is_known: IsKnown
     read_table: Callable[["Export"], Table]
+    notes: Counter[str]  # sentences for the user, each with the count that stands in it for #
 
     def table(self) -> Table:
         return self.read_table(self)
 
     def records(self) -> Records:
         """Each row or JSON value, after the number of its line."""
-        table = self.table()
-        return table.nested_records or as_records(self, table)
+        if not self.is_json:
+            return as_records(self, self.table())
+        columns = self.source.columns.model_dump() if isinstance(self.source, AnySource) else {}
+        return json_records(self, filter(None, map(columns.get, ("conversation_id", "customer_id", "messages"))))
+
+    @cached_property
+    def is_json(self) -> bool:
+        return is_json(self)
+
+    def has(self, *alternatives: str) -> bool:
+        """Whether it has all the columns of one of these space-separated lists."""
+        names = set(map(plain, self.columns))
+        return any(names.issuperset(map(plain, wanted.split())) for wanted in alternatives)
 
     @property
     def columns(self) -> list[str]:
@@ -43,10 +58,12 @@ class Export(Document):
         objects: list[dict[str, Any]] = []
         # Some format may still know the file. If none does, reading it raises this error again.
         with suppress(InputError):
-            header = (table := self.table()).header
-            opening = islice(table.nested_records or as_records(self, table), RECORDS_LOOKED_AT)
-            objects.extend(record for _, record in opening if isinstance(record, dict))
-        return header, objects
+            if self.is_json:
+                records = self.records()
+            else:
+                header, records = (table := self.table()).header, as_records(self, table)
+            objects.extend(record for _, record in islice(records, RECORDS_LOOKED_AT) if isinstance(record, dict))
+        return header or list(dict.fromkeys(key for record in objects for key in record)), objects
 
 
 @dataclass(frozen=True)

@@ -1,61 +1,87 @@
 """Intercom conversations, turned into the native form."""
 
+import re
 from html.parser import HTMLParser
 from typing import Any
 
-from walkaway.core.settings.sources import LogColumns, LogSource
+from walkaway.core.errors import InputError
+from walkaway.core.settings.sources import LogColumns
+from walkaway.ingestion.content import ATTACHMENT, ContentReader
 from walkaway.ingestion.formats.chats import as_native_lines
 from walkaway.ingestion.formats.input_format import Export, InputFormat
-from walkaway.ingestion.json_records import is_json
+from walkaway.ingestion.formats.unpacking import log_source
+from walkaway.ingestion.json_values import value_at
+from walkaway.ingestion.layout import Layout
+from walkaway.ingestion.messages import MessageReader
 from walkaway.ingestion.rows import NativeLines, in_batches
 
 _CUSTOMERS = ("user", "lead", "contact")
+_LAYOUT = Layout(roles={"agent": "team", "customer": "contact"})
 _BLOCKS = {"p", "br", "div", "li", "tr", "h1", "h2", "h3", "h4"}
+# A reply that also assigns, opens or closes the conversation has that for its type.
+_SEEN = re.compile(r"comment|quick_reply|(?!note)(.*assign.*|(re)?open|close|(un|timer_un)?snoozed?|.*_and_reopen)")
+_UNSEEN = re.compile(r"note.*|.*summary.*|(conversation|custom_action|participant|priority|fin|ticket)_.*")
+_MOST_PARTS = 500
+_READ_SHORT = (
+    f"Intercom's API gives at most the last {_MOST_PARTS} parts of a conversation. Conversations that lack earlier "
+    "ones: #. To read them whole, fetch their other pages of parts, or use Intercom's data export."
+)
 
 
 def _recognise(file: Export) -> bool:
-    return "conversation_parts" in file.columns and is_json(file)
+    return file.is_json and any(
+        "conversation_parts" in record or (record.get("type") == "conversation" and "source" in record)
+        for record in file.first_records
+    )
 
 
 def _read(file: Export) -> NativeLines:
-    assert isinstance(file.source, LogSource)
-    columns = LogColumns(customer_id=file.source.columns.customer_id)
-    conversations = ((line, _conversation(record)) for line, record in file.records())
-    lines = as_native_lines(
-        conversations, file.source.model_copy(update={"columns": columns}), needs_ids=False
-    )
-    return NativeLines("Intercom", in_batches(lines), is_converted=True)
+    source = log_source(file)
+    source = source.model_copy(update={"columns": LogColumns(customer_id=source.columns.customer_id)})
+    content = MessageReader(source, _LAYOUT, file.notes).content
+    conversations = ((line, _conversation(file, line, record, content)) for line, record in file.records())
+    return NativeLines("Intercom", in_batches(as_native_lines(file, conversations, source, _LAYOUT)), _LAYOUT)
 
 
-def _conversation(record: Any) -> Any:
+def _conversation(file: Export, line: int, record: Any, content: ContentReader) -> Any:
+    if isinstance(record, dict) and record.get("source") and record.get("conversation_parts") is None:
+        raise InputError(
+            f"{file}, line {line}: a page of Intercom's list or search, which holds only each conversation's first "
+            "message and none of its parts. Fetch each one with GET /conversations/{id}, and name those files alone."
+        )
     try:
         listed = record["conversation_parts"]
+        later = listed["conversation_parts"] if isinstance(listed, dict) else listed
+        stated = value_at(listed, "total_count") or 0
+        if len(later) >= _MOST_PARTS or len(later) < stated or value_at(listed, "pages.next"):
+            file.notes[_READ_SHORT] += 1
         opening = {**(record.get("source") or {}), "created_at": record.get("created_at")}
-        parts = [opening, *(listed["conversation_parts"] if isinstance(listed, dict) else listed)]
-        parts = [part for part in parts if part.get("body")]
+        parts = [part for part in (opening, *later) if part.get("body") or part.get("attachments")]
         contact: dict[str, Any] = next(iter((record.get("contacts") or {}).get("contacts") or []), {})
         authors = [part["author"] for part in parts if part["author"]["type"] in _CUSTOMERS]
         email = next((person["email"] for person in (*authors, contact) if person.get("email")), None)
         return {
+            **record,
             # Other systems know the customer by address or by the team's own id, not by Intercom's.
             "customer_id": email or contact.get("external_id") or contact.get("id"),
             "email": email,
             "external_id": contact.get("external_id"),
             "contact_id": contact.get("id"),
-            "id": record.get("id"),
-            "messages": [_message(part) for part in parts],
+            "messages": [_message(part, content) for part in parts],
         }
     except (KeyError, TypeError, AttributeError):
         return {"id": record.get("id")} if isinstance(record, dict) else record  # set aside as a bad row
 
 
-def _message(part: dict[str, Any]) -> dict[str, Any]:
-    author = part["author"]["type"]
-    role = {"team": "agent", "contact": "user"}.get(author, author)
-    is_note = str(part.get("part_type")).startswith("note")
+def _message(part: dict[str, Any], content: ContentReader) -> dict[str, Any]:
+    part_type, body = str(part.get("part_type") or "comment"), part.get("body") or ""
+    is_seen = bool(_SEEN.fullmatch(part_type)) or content.kind_of(part_type) == "text"
+    if not is_seen and not _UNSEEN.fullmatch(part_type):
+        content.note_unknown(part_type)
+    has_attachment = part.get("attachments") or "<img" in body
     return {
-        "role": "note" if is_note else role,
-        "content": _text_of(part["body"]),
+        "role": part["author"]["type"] if is_seen else "note",
+        "content": _text_of(body) or ATTACHMENT * bool(has_attachment),
         "timestamp": part.get("created_at"),
     }
 

@@ -5,14 +5,17 @@ from contextlib import contextmanager
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from walkaway.core.errors import InputError
+from walkaway.ingestion import limits
 from walkaway.ingestion.document import Document
 from walkaway.ingestion.formats.input_format import Export, InputFormat
-from walkaway.ingestion.rows import Batches, Table
+from walkaway.ingestion.rows import Batches, Table, as_text
 
 _BATCH_ROWS = 8192
+_BATCH_BYTES = 2**24
 
 
 def _recognise(file: Export) -> bool:
@@ -20,21 +23,50 @@ def _recognise(file: Export) -> bool:
 
 
 def _read(document: Document) -> Table:
+    room = limits.most_in_cells(document.local.stat().st_size)
     with _readable(document):
-        file = pq.ParquetFile(document.local)
-    header = [column.name for column in file.schema_arrow if not pa.types.is_nested(column.type)]
+        metadata = pq.read_metadata(document.local)
+        limits.verify_width(document.name, metadata.num_columns)
+        groups = map(metadata.row_group, range(metadata.num_row_groups))
+        chunks = [group.column(place) for group in groups for place in range(group.num_columns)]
+        if sum(chunk.total_uncompressed_size + 4 * chunk.num_values for chunk in chunks) > room:
+            raise InputError(limits.holds_too_much(document.name))
+        # Read as a dictionary, a repeated text can be measured before it is written out for each row.
+        # One that is stored as differences cannot be read so, and comes in small batches.
+        deltas = [chunk for chunk in chunks if any("DELTA" in name for name in chunk.encodings)]
+        deltas = [chunk for chunk in deltas if chunk.physical_type == "BYTE_ARRAY"]
+        texts = {chunk.path_in_schema for chunk in chunks if chunk.physical_type == "BYTE_ARRAY"}
+        file = pq.ParquetFile(document.local, read_dictionary=texts - {chunk.path_in_schema for chunk in deltas})
+    largest = max((chunk.total_uncompressed_size for chunk in deltas), default=1)
+    batch_rows = max(8, min(_BATCH_ROWS, room // largest))
 
     def batches() -> Batches:
-        row = 1
+        row, left = 1, room
         with _readable(document), file:
-            for batch in file.iter_batches(_BATCH_ROWS, columns=header):
-                yield [pa.array(range(row, row + len(batch)), pa.int64()), *map(_as_text, batch)]
-                row += len(batch)
+            for batch in file.iter_batches(batch_rows):
+                size = sum(map(_size, batch.columns))
+                if (left := left - size) < 0:
+                    raise InputError(limits.holds_too_much(document.name))
+                step = max(1, len(batch) * _BATCH_BYTES // max(size, 1))
+                for part in (batch.slice(start, step) for start in range(0, len(batch), step)):
+                    yield [pa.array(range(row, row + len(part)), pa.int64()), *map(_as_text, part.columns)]
+                    row += len(part)
 
-    return Table("Parquet", header, batches())
+    return Table("Parquet", file.schema_arrow.names, batches())
+
+
+def _size(column: Any) -> int:
+    """In bytes, once its dictionaries are written out."""
+    if pa.types.is_dictionary(column.type) and not pa.types.is_primitive(column.type.value_type):
+        return int(pc.sum(pc.binary_length(column.dictionary).take(column.indices), min_count=0).as_py())
+    if pa.types.is_struct(column.type):
+        return sum(map(_size, column.flatten()))
+    return _size(column.values) if pa.types.is_nested(column.type) else int(column.nbytes)
 
 
 def _as_text(column: Any) -> pa.Array:
+    if pa.types.is_nested(column.type):
+        return pa.array(map(as_text, column.to_pylist(maps_as_pydicts="strict")), pa.string())
     if pa.types.is_floating(column.type):
         # pandas stores whole-number ids as floats when one is missing, and Arrow would write 1.2e+10.
         values = (None if v != v else v for v in column.to_pylist())
@@ -49,7 +81,7 @@ def _as_text(column: Any) -> pa.Array:
 def _readable(document: Document) -> Iterator[None]:
     try:
         yield
-    except (pa.ArrowException, OSError) as error:
+    except (pa.ArrowException, OSError, KeyError) as error:
         raise InputError(f"{document}: not a readable Parquet file", str(error)) from None
 
 

@@ -9,13 +9,13 @@ from itertools import islice
 from typing import Any
 
 from walkaway.core.errors import InputError
+from walkaway.core.settings.sources import PaymentSource
 from walkaway.ingestion import limits
 from walkaway.ingestion.document import Document
 from walkaway.ingestion.formats.input_format import Export, InputFormat
 from walkaway.ingestion.rows import ROWS_BEFORE_HEADER, Record, Table, header_score, table_of
 
 _EXACT_DIGITS = 10**15
-_MOST_COLUMNS = 1000
 _OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 
 
@@ -33,14 +33,17 @@ def _read(document: Export) -> Table:
             document.local.stat().st_size
         ):
             raise InputError(limits.unpacks_too_far(document.name))
+        if not any(name.startswith("xl/") for name in archive.namelist()):
+            raise InputError(f"{document}: a zip file, and no workbook. Unpack it, and name what it holds.")
 
     def records() -> Iterator[Record]:
         with document.local.open("rb") as stream, _readable(document):
             with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which are not read
                 sheets = openpyxl.load_workbook(stream, read_only=True, data_only=True).worksheets
-            yield from _records(_choose_sheet(document, sheets))
+            yield from _records(document, _choose_sheet(document, sheets))
 
-    return table_of("xlsx", records(), document.is_known, pads_rows=True)
+    has_totals = isinstance(document.source, PaymentSource)
+    return table_of("xlsx", document, records(), document.is_known, pads_rows=True, may_have_totals=has_totals)
 
 
 @contextmanager
@@ -57,7 +60,7 @@ def _readable(document: Document) -> Iterator[None]:
 
 def _choose_sheet(document: Export, sheets: list[Any]) -> Any:
     def score(sheet: Any) -> int:
-        opening = islice(_records(sheet), ROWS_BEFORE_HEADER)
+        opening = islice(_records(document, sheet), ROWS_BEFORE_HEADER)
         return max((header_score(cells, document.is_known) for _, cells in opening), default=-1)
 
     if document.source.sheet is None:
@@ -73,16 +76,23 @@ def _choose_sheet(document: Export, sheets: list[Any]) -> Any:
     return chosen[0]
 
 
-def _records(sheet: Any) -> Iterator[Record]:
+def _records(document: Document, sheet: Any) -> Iterator[Record]:
     sheet.reset_dimensions()  # some writers state them wrongly, which would drop rows
+    room = limits.most_in_cells(document.local.stat().st_size)
     for number, row in enumerate(sheet.iter_rows(), 1):
-        cells = [_as_text(cell) for cell in row[:_MOST_COLUMNS]]
-        if "".join(cells).strip():
+        if number > limits.SHEET_ROWS:
+            raise InputError(f"{document}: has a row past Excel's limit of {limits.SHEET_ROWS:,} rows")
+        cells = [_as_text(cell) for cell in row]
+        # An empty cell takes time too, and a row is padded up to its last one.
+        if (room := room - sum(map(len, cells)) - 8 * len(cells)) < 0:
+            raise InputError(limits.holds_too_much(document.name))
+        if any(map(str.strip, cells)):
             yield number, cells
 
 
 def _as_text(cell: Any) -> str:
-    value = cell.value
+    if (value := cell.value) is None:
+        return ""
     if isinstance(value, datetime):
         # Excel keeps times as fractions of a day, so a whole second can come back a little early.
         value += timedelta(microseconds=500)
@@ -93,7 +103,7 @@ def _as_text(cell: Any) -> str:
             return f"{value:.14E}"  # Excel has rounded it, and this spelling is refused as an id
         if value == int(value):
             return str(int(value))
-    return "" if value is None else str(value)
+    return str(value)
 
 
 FORMAT = InputFormat(

@@ -1,0 +1,186 @@
+"""Traces of an agent's work, turned into a table of messages. Each step repeats the history, and may be a tool loop."""
+
+import json
+import sys
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from itertools import groupby
+from typing import Any
+
+from walkaway.core.errors import InputError
+from walkaway.ingestion.formats.chats import conversation_fields, passes
+from walkaway.ingestion.formats.input_format import Export
+from walkaway.ingestion.formats.payloads import Message, PayloadReader
+from walkaway.ingestion.formats.unpacking import log_source
+from walkaway.ingestion.json_values import value_at
+from walkaway.ingestion.mapped_table import spellings
+from walkaway.ingestion.rows import Table, as_cell, in_batches
+from walkaway.ingestion.times import as_seconds
+
+# Order keys at or below this mark history that a trace only repeats. truncate/messages.sql knows the value.
+REPEATED = -(10**9)
+UNREADABLE = "a trace with no readable message"  # staging sets it aside, as it does any unknown role
+
+_HEADER = ["conversation_id", "customer_id", "timestamp", "profile", "attributes", "role", "content", "order"]
+_ONE_SIDED = (
+    "Traces in which only one side's message could be found: #. If the other is there, give its path in "
+    "columns.customer_text or columns.agent_text."
+)
+
+
+@dataclass(frozen=True)
+class Span:
+    """A whole trace, or one step of one."""
+
+    record: Mapping[str, Any]  # as the settings' paths see it
+    trace_id: Any
+    session_id: Any
+    user_id: Any
+    time: Any
+    input: Any
+    output: Any
+    is_root: bool = True
+    is_model_call: bool = False
+
+
+@dataclass(frozen=True)
+class _Step:
+    line: int
+    time: str
+    asked: tuple[Message, ...]
+    answered: tuple[Message, ...]
+    is_root: bool
+    has_payload: tuple[bool, bool]
+
+    @property
+    def new(self) -> tuple[int, int]:
+        """Where the customer's latest messages start and end in `asked`."""
+        end = start = _after_last_question(self.asked)
+        while start and self.asked[start - 1][0] == "user":
+            start -= 1
+        return start, end
+
+    @property
+    def question(self) -> tuple[Message, ...]:
+        return self.asked[slice(*self.new)]
+
+
+@dataclass
+class _Trace:
+    steps: list[_Step]
+    session_id: str | None = None
+    user_id: str | None = None
+    fields: tuple[str | None, str | None] = (None, None)
+
+
+def table_of_spans(form: str, file: Export, spans: Iterable[tuple[int, Span | None]]) -> Table:
+    return Table(form, _HEADER, in_batches(_rows(file, spans)), is_converted=True)
+
+
+def _rows(file: Export, spans: Iterable[tuple[int, Span | None]]) -> Iterator[tuple[Any, ...]]:
+    source, reader = log_source(file), PayloadReader(log_source(file), file.notes)
+    columns, filters = source.columns, {path: spellings(wanted) for path, wanted in source.where.items()}
+    traces: dict[Any, _Trace] = defaultdict(lambda: _Trace([]))
+    has_passed = not filters
+    for number, (line, span) in enumerate(spans):
+        if span is None:
+            yield line, None, None, None, None, None, UNREADABLE, "", None
+            continue
+
+        def stated(path: str | None, usual: Any, span: Span = span) -> Any:
+            return (value_at(span.record, path) if path else None) or usual
+
+        trace = traces[as_cell(span.trace_id) or number]
+        trace.session_id = trace.session_id or as_cell(stated(columns.conversation_id, span.session_id))
+        trace.user_id = trace.user_id or as_cell(stated(columns.customer_id, span.user_id))
+        if (source.fields or source.attributes) and (span.is_root or not any(trace.fields)):
+            lifted = conversation_fields({**span.record, "profile": None}, source) if source.fields else {}
+            attributes = {name: value_at(span.record, path) for name, path in source.attributes.items()}
+            trace.fields = (as_cell(lifted.get("profile")), json.dumps(attributes) if attributes else None)
+        if passes(span.record, filters) and (span.is_root or span.is_model_call or filters):
+            has_passed = True
+            given = (stated(columns.customer_text, span.input), stated(columns.agent_text, span.output))
+            ids = {trace.session_id, trace.user_id}
+            asked, answered = (
+                tuple((role, sys.intern(text)) for role, text in reader.messages(value, speaker, ids))
+                for value, speaker in zip(given, ("user", "assistant"), strict=True)
+            )
+            time = as_cell(stated(columns.timestamp, span.time)) or ""
+            trace.steps.append(_step(line, time, asked, answered, span.is_root, (bool(given[0]), bool(given[1]))))
+    if not has_passed:
+        raise InputError(f"{file}: no row passes the `where` filter in the settings")
+
+    seconds = as_seconds({step.time for trace in traces.values() for step in trace.steps}, source.date_order)
+    sessions: dict[str | None, list[tuple[_Step, _Trace]]] = defaultdict(list)
+    for trace_id, trace in traces.items():
+        name = trace.session_id or (trace_id if isinstance(trace_id, str) else None)
+        trace.steps.sort(key=lambda step: (seconds.get(step.time, 0), len(step.asked)))
+        sessions[name] += [(step, trace) for step in _steps_of_the_chat(trace.steps)]
+    for name, steps in sessions.items():
+        if steps and seconds.get(steps[0][0].time, 0) > seconds.get(steps[-1][0].time, 0):
+            steps.reverse()  # newest first, which decides among equal times
+        steps.sort(key=lambda pair: (seconds.get(pair[0].time, 0), len(pair[0].asked)))
+        yield from _session_rows(file, name, steps)
+
+
+def _after_last_question(messages: tuple[Message, ...]) -> int:
+    return max((place + 1 for place, (role, _) in enumerate(messages) if role == "user"), default=0)
+
+
+def _step(
+    line: int, time: str, asked: tuple[Message, ...], answered: tuple[Message, ...], is_root: bool, has: tuple[bool, bool]
+) -> _Step:
+    # A graph's output is its whole state, so the answer is what follows the last thing the customer said.
+    if end := _after_last_question(answered):
+        asked, answered = asked[: _after_last_question(asked)] or answered[:end], answered[end:]
+    return _Step(line, time, asked, answered, is_root, has)
+
+
+def _steps_of_the_chat(steps: list[_Step]) -> list[_Step]:
+    """A trace's root holds the exchange. If it is empty, the calls to the model do."""
+    roots, calls = ([step for step in steps if step.is_root is wanted] for wanted in (True, False))
+    calls = [step for step in calls if step.question]
+    # Other calls, such as one that writes a title, ask something that the longest history does not hold.
+    longest = set(max((step.asked for step in calls), key=len, default=()))
+    calls = [step for step in calls if longest.issuperset(step.question)]
+    root = next((step for step in roots if step.question and step.answered), roots[0] if roots else None)
+    if root is None or (calls and not root.question):
+        return calls
+    return [replace(root, answered=calls[-1].answered) if calls and not root.answered else root]
+
+
+def _session_rows(file: Export, name: str | None, steps: list[tuple[_Step, _Trace]]) -> Iterator[tuple[Any, ...]]:
+    previous: _Step | None = None
+    for _, at_once in groupby(steps, key=lambda pair: pair[0].time):
+        order = 0
+        for step, trace in at_once:
+            start = (step.line, name, trace.user_id, step.time, *trace.fields)
+            if not step.asked and not step.answered:
+                if any(step.has_payload):
+                    yield *start, UNREADABLE, "", None
+                continue
+            if (step.has_payload[0] and not step.asked) or (step.has_payload[1] and not step.answered):
+                file.notes[_ONE_SIDED] += 1
+            first, end = step.new
+            if previous is None:
+                # Only a session's first step can hold history that no other gives.
+                history = [message for message in step.asked[: first if end else None] if message[0] != "tool"]
+                for place, message in enumerate(history):
+                    yield *start, *message, str(REPEATED - len(history) + place)
+            new = step.asked[first:] if end and not _goes_on(step, previous) else ()
+            for message in (*new, *step.answered):
+                if message[0] != "tool":
+                    yield *start, *message, str(order)
+                    order += 1
+            previous = step
+
+
+def _goes_on(step: _Step, previous: _Step | None) -> bool:
+    """Whether it answers the same message as the step before: after a tool call, or in a second try."""
+    if previous is None or step.question != previous.question:
+        return False
+    first, end = step.new
+    has_same_history = step.asked[:first] == previous.asked[: previous.new[0]]
+    awaits_tool = not previous.answered or previous.answered[-1][0] == "tool"
+    return (has_same_history and first > 0) or (len(step.asked) > end and awaits_tool)

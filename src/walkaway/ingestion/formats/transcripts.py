@@ -1,0 +1,79 @@
+"""Tables with a whole transcript in one cell, as lines such as `User: Hello`."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+from walkaway.ingestion.formats.input_format import Export, InputFormat
+from walkaway.ingestion.formats.speakers import with_other_side
+from walkaway.ingestion.formats.unpacking import lacks_role, log_source, unpacked
+from walkaway.ingestion.json_values import value_at
+from walkaway.ingestion.layout import Layout
+from walkaway.ingestion.messages import MessageReader
+from walkaway.ingestion.rows import Table
+
+_TIME = r"\d[-/.\d]{5,9},?[ T]\d\d?:\d\d[\d:.]*(?:\s?[AaPp][Mm])?(?: ?(?:Z|UTC|[+-]\d\d:?\d\d))?|\d\d?:\d\d[\d:]*(?:\s?[AaPp][Mm])?"
+_LINE = re.compile(
+    rf"[ \t]*(?:[\[(]?(?P<before>{_TIME})[\])]?[ -]*)?\**(?P<name>[^\W\d][\w .'’-]{{0,39}}?)"
+    rf"(?: ?[\[(](?P<after>{_TIME})[\])])?\**(?:：|:\**(?:[ \t]|$))(?P<text>.*)"
+)
+_NAME_LEFT_IN = (
+    "Lines of a transcript that start like a speaker's name, but with no known role, were read as part of the "
+    "message before: #. If they are messages, place those names under roles in [[logs]]."
+)
+
+
+def _lines(cell: Any) -> list[tuple[str, re.Match[str] | None]]:
+    lines = re.split(r"\r\n|\r|\n", cell.strip()) if isinstance(cell, str) else []
+    return [(line, _LINE.fullmatch(line)) for line in lines]
+
+
+def _column(file: Export) -> str | None:
+    def holds_transcripts(column: str) -> bool:
+        cells = [_lines(value_at(record, column)) for record in file.first_records[:20]]
+        named = [{match["name"] for _, match in lines[:200] if match} for lines in cells if lines]
+        return 2 * sum(len(names) > 1 for names in named) > len(named)
+
+    stated = log_source(file).columns.content
+    return next(filter(holds_transcripts, [stated] if stated else file.columns), None)
+
+
+def _read(file: Export) -> Table:
+    column, reader = str(_column(file)), MessageReader(log_source(file), Layout(), file.notes)
+
+    def messages(row: dict[str, Any]) -> Iterator[dict[str, Any]]:
+        lines = _lines(value_at(row, column))
+        roles = _roles([match["name"] for _, match in lines if match], reader, file.notes)
+        found: list[tuple[str, str | None, list[str]]] = []
+        for line, match in lines:
+            if match and (match["name"] in roles or match["before"]):
+                time = match["before"] or match["after"]
+                # A time of day alone cannot place the cut.
+                time = time if time and re.search(r"\d[-/.]\d+[-/.]\d", time) else None
+                found.append((roles.get(match["name"], match["name"]), time, [match["text"]]))
+            elif found:
+                found[-1][2].append(line)
+            else:
+                found.append(("note", None, [line]))  # a title
+        for role, time, texts in found or [("note", None, [])]:
+            yield {"role": role, "timestamp": time, "content": "\n".join(texts).strip()}
+
+    # The row's own time is not that of each message.
+    ids = {"conversation_id": "conversation_id chat_id session_id thread_id ticket_id id"}
+    return unpacked(file, "Transcripts", ("role", "content", "timestamp"), messages, ids, emptied=column)
+
+
+def _roles(names: list[str], reader: MessageReader, notes: Counter[str]) -> dict[str, str]:
+    """A line such as `Price: 40` inside a message names no speaker."""
+    counts = Counter(names)
+    known = [name for name in counts if reader.side_of(name)]
+    repeated = [name for name in counts if name not in known and (counts[name] > 1 or name == names[0])]
+    if {"agent", "customer"} <= set(map(reader.side_of, known)):
+        notes[_NAME_LEFT_IN] += sum(counts[name] for name in repeated)
+        return {name: name for name in known}
+    speakers = [*known, *repeated]
+    return with_other_side(speakers if len(speakers) > 1 else counts, reader)
+
+
+FORMAT = InputFormat("Transcripts", lambda file: lacks_role(file) and _column(file) is not None, _read)

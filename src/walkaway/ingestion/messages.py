@@ -1,0 +1,124 @@
+"""Who said what in one message, whether it is a row, an object in a list, or JSON in a cell."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import Any
+
+from walkaway.core.settings.sources import LogSource
+from walkaway.ingestion.column_names import key_for, plain
+from walkaway.ingestion.content import ATTACHMENT, ContentReader, kind_of, without_reasoning
+from walkaway.ingestion.json_values import decoded, field_of, value_at
+from walkaway.ingestion.layout import Layout
+from walkaway.ingestion.vocabulary import FALSE, TRUE, sides_of
+
+_PRIVATE = {"private", "isprivate", "internal", "isinternal", "isnote", "privatenote", "internalnote"}
+_PUBLIC = {"public", "ispublic"}
+_TYPES = {"type", "messagetype", "parttype", "kind"}
+_ATTACHMENTS = {"attachments", "attachment", "attachmenturl", "mediaurl", "messagefiles"}
+_CALLS = {"toolcalls", "functioncall"}
+_NOTE = re.compile("(private|internal)?note|private|internal|whisper|activity|event|system|(conversation)?summary")
+_LANGCHAIN_CLASS = re.compile("(human|ai|system|tool|function)message(chunk)?", re.IGNORECASE)
+
+
+class MessageReader:
+    def __init__(self, source: LogSource, layout: Layout, notes: Counter[str]) -> None:
+        self.source, self.layout = source, layout
+        self.sides = sides_of(source.roles, layout)
+        self.content = ContentReader(frozenset(map(plain, source.text_parts)), notes)
+        self._placed = {value.strip().lower() for values in source.roles.model_dump().values() for value in values}
+        self.mark_of = lru_cache(1024)(self._mark_of)
+
+    def side_of(self, role: Any) -> str | None:
+        return self.sides.get(str(role).strip().lower())
+
+    def read(self, message: Any) -> dict[str, Any]:
+        """Its role, content and timestamp."""
+        message, columns = unwrapped(message), self.source.columns
+        content = field_of(message, "content", columns.content)
+        if not content and columns.content is None:
+            content = message.get("parts") or message.get("refusal") or content
+        role = self.layout.field_of(message, "role", columns.role)
+        role, words = self.said(message.get("type") if role is None else role, content, message)
+        return {"role": role, "content": words, "timestamp": field_of(message, "timestamp", columns.timestamp)}
+
+    def said(self, role: Any, content: Any, others: Mapping[str, Any]) -> tuple[str | None, str | None]:
+        """The role is `note` or `tool` where the message's other fields or its parts show that it was not said."""
+        role = _role_name(role)
+        marks = [(mark, value) for key, value in others.items() if (mark := self.mark_of(key))]
+        unseen_as = next(filter(None, (self.unseen_as(mark, value) for mark, value in marks)), None)
+        if unseen_as == "tool":
+            return unseen_as, content if isinstance(content, str) else None
+        words = self.content.words(content)
+        if words and "<think" in words and self.side_of(role) == "agent":
+            words = without_reasoning(words) or None
+        if words is not None and not words.strip():
+            filled = {mark for mark, value in marks if value and value not in ("[]", "{}", "null", "0")}
+            words = ATTACHMENT if "attachments" in filled else None if "calls" in filled else words
+        return unseen_as or ("tool" if words is None else role), words
+
+    def _mark_of(self, key: str) -> str | None:
+        """What a field beside the role and the text can show, if anything."""
+        name, private = plain(key), self.source.columns.private
+        if private is not None and name == plain(private):
+            return "private"
+        marks = {"type": _TYPES, "attachments": _ATTACHMENTS, "calls": _CALLS}
+        if private is None:
+            marks |= {"private": _PRIVATE, "public": _PUBLIC}
+        return next((mark for mark, names in marks.items() if name in names), None)
+
+    def unseen_as(self, mark: str, value: Any) -> str | None:
+        if mark not in ("private", "public", "type") or value is None:
+            return None
+        text = str(value).strip().lower()
+        if mark != "type":
+            return "note" if text in (TRUE if mark == "private" else FALSE) else None
+        if text in self._placed:
+            return None
+        if _NOTE.fullmatch(plain(text)) or text in self.layout.roles.get("other", "").split():
+            return "note"
+        # A phone call is said, though a type that ends in "call" is otherwise a tool's.
+        is_unseen = self.content.kind_of(text) == "unseen" and not re.match("call|phone|voice|video", text)
+        return "tool" if is_unseen else None
+
+
+def unwrapped(message: Any) -> dict[str, Any]:
+    """A message's own fields, out of what LangChain and others put around them."""
+    message = decoded(message)
+    if isinstance(message, list) and len(message) == 2 and isinstance(message[0], str):
+        return {"role": message[0], "content": message[1]}
+    if not isinstance(message, dict):
+        return {}
+    if "lc" in message and isinstance(message.get("kwargs"), dict) and isinstance(message.get("id"), list):
+        return {**message["kwargs"], "type": str(message["id"][-1:] and message["id"][-1])}
+    for wrapper in ("data", "message"):
+        inner = message.get(wrapper)
+        if isinstance(inner, dict) and "content" in inner and "content" not in message:
+            outer = {key: value for key, value in message.items() if key != wrapper}
+            return {**outer, **{key: value for key, value in inner.items() if value is not None}}
+    return message
+
+
+def is_message(value: Any) -> bool:
+    """Whether it says who spoke or what kind of step it is, as against holding messages or being a part."""
+    if isinstance(value, list):
+        return len(value) == 2 and value[0] in ("user", "human", "assistant", "ai", "system")
+    message = unwrapped(value) if isinstance(value, dict) else {}
+    stated = str(_role_name(message.get("type")))
+    has_role = key_for("role", message, None) is not None and plain(str(key_for("role", message, None))) != "type"
+    has_words = key_for("content", message, None) is not None
+    return (
+        message.get("role") is not None
+        or (has_words and (has_role or stated in ("human", "ai", "user", "assistant", "system")))
+        or kind_of(stated) == "unseen"
+    )
+
+
+def _role_name(role: Any) -> str | None:
+    if isinstance(role := decoded(role), dict):
+        role = value_at(role, "role") or value_at(role, "type")
+    if role is None:
+        return None
+    name = str(role).lower() if isinstance(role, bool) else str(role)
+    return match[1].lower() if (match := _LANGCHAIN_CLASS.fullmatch(name)) else name
