@@ -78,6 +78,7 @@ def our_load(folder: Path) -> tuple[float, float, int]:
     from walkaway.core.progress import Progress
     from walkaway.ingestion.counts import account
     from walkaway.ingestion.loader import load_inputs
+    from walkaway.ingestion.misreading import reading_warnings
     from walkaway.ingestion.truncation import truncate
     from walkaway.store.data_checks import check_ingest, check_truncation
     from walkaway.store.expectation_suites import run_suite
@@ -99,6 +100,7 @@ def our_load(folder: Path) -> tuple[float, float, int]:
         check_ingest(context.store)
         truncate(context.store, job)
         check_truncation(context.store, job.settings)
+        reading_warnings(context.store)
         messages = account(context.store, job).messages.read
     return time.perf_counter() - started, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6, messages
 

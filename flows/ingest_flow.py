@@ -15,6 +15,7 @@ def ingest_flow(scope: Scope) -> tuple[IngestResult, list[SuiteResult]]:
     ingest_tasks.erase_what_is_due()
     ingest_tasks.truncate()
     checks.append(check_tasks.check_truncation())
+    notes = [*check_tasks.check_reading(), *notes]
     if scope == "add":  # an audit or a night publishes once, at its end
         ingest_tasks.publish_snapshot()
     return ingest_tasks.count_conversations(notes), checks

@@ -2,6 +2,9 @@
 
 from collections.abc import Sequence
 
+from prefect import get_run_logger
+
+from walkaway.ingestion.misreading import reading_warnings
 from walkaway.store import data_checks
 from walkaway.store.expectation_suites import SuiteResult
 from walkaway.tasks.step import step
@@ -20,6 +23,14 @@ def check_truncation(context: RunContext, of_sample: bool = False) -> SuiteResul
     return data_checks.check_truncation(
         context.store, context.settings, context.run_id if of_sample else None
     )
+
+
+@step("check the reading")
+def check_reading(context: RunContext) -> list[str]:
+    warnings = reading_warnings(context.store)
+    for warning in warnings:
+        get_run_logger().warning(warning)
+    return warnings
 
 
 @step("check the probes")

@@ -44,7 +44,7 @@ def count_conversations(context: RunContext, notes: list[str]) -> IngestResult:
     )
     wording = OutcomeWording.of(logs, context.settings)
     announce(wording.sentence(line) if wording else line)
-    return replace(logs, notes=[*logs.notes, *notes])
+    return replace(logs, notes=[*notes, *logs.notes])
 
 
 @step("publish the snapshot")

@@ -23,6 +23,8 @@ create or replace temp macro id_of(text) as case
     else given(text)
 end;
 
+create or replace temp macro looks_like_guest(id) as id in ('0', '-1', '00000000-0000-0000-0000-000000000000');
+
 create or replace temp macro is_rounded(id) as if(contains(id, '+'), regexp_full_match(id, '\d([.,]\d+)?[eE]\+\d+'), false);
 
 -- A spreadsheet's error may hold a digit: #DIV/0! is no zero.
@@ -38,9 +40,12 @@ create or replace temp macro customer_key_of(id) as left(
 );
 
 create or replace temp macro truth_of(text) as case
-    when lower(clean(text)) in ('true', 't', 'yes', 'y', '1', '1.0') then true
-    when lower(clean(text)) in ('false', 'f', 'no', 'n', '0', '0.0') then false
+    when lower(clean(text)) in ('true', 't', 'yes', 'y', '1', '1.0', 'wahr', 'vrai', 'verdadero', 'verdadeiro', 'vero', 'waar') then true
+    when lower(clean(text)) in ('false', 'f', 'no', 'n', '0', '0.0', 'falsch', 'faux', 'falso', 'onwaar') then false
 end;
+
+-- MySQL writes a missing time as zeros.
+create or replace temp macro given_time(text) as if(starts_with(text, '0000-00-00'), null, given(text));
 
 create or replace temp macro is_zoned(text) as
     if(ends_with(text, 'Z'), true, regexp_matches(text, ':\d\d(\.\d+)?[+-]\d\d(:?\d\d)?$|^\d{9,19}(\.\d+)?$'));

@@ -34,9 +34,11 @@ select
     sent_at,
     is_zoned(time_text) as is_zoned,
     content,
+    is_answer,
+    side = 'other' and list_contains($model_steps, plain_role) as is_model_step,
     case
         when conversation_id is null then {'reason': 'no conversation id', 'value': null}
-        when strlen(content) > $longest and length(content) > $longest
+        when strlen(content) > $longest_message and length(content) > $longest_message
             then {'reason': 'a message past the length limit', 'value': null}
         when side is null then {'reason': 'unknown role', 'value': coalesce(role, '')}
         when timestamp is not null and sent_at is null then {'reason': 'unreadable time', 'value': timestamp}
@@ -62,20 +64,30 @@ with problems as (
         row_id,
         line,
         conversation_id,
-        coalesce(problem, case
+        case
+            when greatest(length(conversation_id), length(customer_id)) > $longest_id then 'an id past the length limit'
+            when length(profile) > $longest_profile and length(json(profile)) > $longest_profile
+                then 'a profile past the length limit'
+            when problem is not null then problem
             when conversation_id is null then 'no conversation id'
             when is_rounded(conversation_id) or is_rounded(customer_id) then 'a spreadsheet has rounded this id'
             when paid is not null and truth_of(paid) is null then '"paid" is neither true nor false'
             when paid_at is not null and $reads_payment_times and time_of(paid_at) is null then 'unreadable payment time'
             when paid_at is not null and not truth_of(paid) then '"paid" is false, but there is a payment time'
-        end) as reason,
+        end as reason,
         case reason when '"paid" is neither true nor false' then paid when 'unreadable payment time' then paid_at end,
         1
     from incoming_conversations
     where reason is not null
 )
 
-select row_id, line, min(conversation_id) as conversation_id, arg_min(reason, rank) as reason, arg_min_null(value, rank) as value
+select
+    row_id,
+    line,
+    min(conversation_id) as conversation_id,
+    null::varchar as customer_id,
+    arg_min(reason, rank) as reason,
+    arg_min_null(value, rank) as value
 from problems
 group by row_id, line;
 

@@ -2,7 +2,8 @@
 
 -- Forgotten customers' rows never reach the file.
 create or replace temp table barred as
-select conversation_id from incoming_conversations
+select conversation_id
+from (select conversation_id, customer_id from incoming_conversations union all select conversation_id, customer_id from bad_rows)
 where (select count(*) > 0 from forgotten) and is_forgotten(conversation_id, customer_id);
 
 create or replace temp table barred_rows as
@@ -23,7 +24,7 @@ select
     bad_rows.conversation_id,
     reason,
     greatest(count(message_number), 1),
-    min(customer_key)
+    coalesce(min(customer_key), min(customer_key_of(bad_rows.customer_id)))
 from bad_rows
 left join (
     select conversation_id, min(customer_key_of(customer_id)) as customer_key
@@ -35,6 +36,19 @@ left join staged_messages using (row_id)
 group by row_id, bad_rows.line, bad_rows.conversation_id, reason;
 
 delete from staged_messages where row_id in (select row_id from bad_rows);
+
+-- In a file that lists the newest first, so are messages with equal times. An exchange's two keep their order.
+update staged_messages
+set message_number = 2 * is_answer::integer - message_number
+where (
+    select avg((first_at > last_at)::integer) filter (first_at <> last_at) >= 0.9
+    from (
+        select arg_min(sent_at, message_number) as first_at, arg_max(sent_at, message_number) as last_at
+        from staged_messages
+        where row_id <= 5000
+        group by conversation_id, copy_number
+    )
+);
 
 -- In a table, a row that repeats another's time or order, speaker and text is an export's duplicate.
 create or replace temp table repeats as
@@ -97,5 +111,13 @@ select
     (select count(sent_at) > 0 from staged_messages) as is_timed,
     coalesce(bool_or(is_zoned), false) as has_zoned_times,
     coalesce(bool_or(not is_zoned), false) as has_bare_times,
+    (
+        select coalesce(greatest(
+            avg((coalesce(content, '') = '')::integer),
+            sum(strlen(content)) filter (speaker is null) / nullif(sum(strlen(content)), 0)
+        ), 0)
+        from staged_messages
+        where not is_model_step and row_id <= 20000
+    ) as dropped_share,
     (select min(customer_id) from incoming_conversations) as example_customer_id
 from zones;

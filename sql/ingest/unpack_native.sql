@@ -12,10 +12,11 @@ select
     try(from_json(without_half_emoji(text), '{
         "id": "VARCHAR", "customer_id": "VARCHAR", "profile": "JSON", "attributes": "JSON",
         "language": "VARCHAR", "paid": "VARCHAR", "paid_at": "VARCHAR",
-        "messages": [{"role": "VARCHAR", "content": "JSON", "timestamp": "VARCHAR"}]
+        "messages": [{"role": "VARCHAR", "content": "VARCHAR", "timestamp": "VARCHAR"}]
     }')) as record,
     -- A broken line may still say whose it was, and that conversation must then be left out whole.
-    if(record is null, regexp_extract(text, '^\s*\{\s*"id"\s*:\s*"?([^",}]+)"?\s*,', 1), null) as salvaged_id
+    if(record is null, regexp_extract(text, '^\s*\{\s*"id"\s*:\s*"?([^",}]+)"?\s*,', 1), null) as salvaged_id,
+    if(record is null, regexp_extract(text, '(?i)"(?:customer|user)_?id"\s*:\s*"?([^",}]+)', 1), null) as salvaged_customer_id
 from input_rows;
 
 create or replace temp table incoming_conversations as
@@ -24,12 +25,12 @@ select
     line,
     row_id as copy_number,
     id_of(coalesce(record.id, salvaged_id)) as conversation_id,
-    id_of(record.customer_id) as customer_id,
+    id_of(coalesce(record.customer_id, salvaged_customer_id)) as customer_id,
     record.profile,
     record.attributes,
     clean(record.language) as language,
     clean(record.paid) as paid,
-    given(record.paid_at) as paid_at,
+    given_time(record.paid_at) as paid_at,
     case
         when record is null then 'not valid JSON'
         when record.messages is null then 'no "messages" list'
@@ -57,17 +58,7 @@ select
     conversation_id,
     null::varchar as sort_key,
     message.role,
-    -- Content is text, null, or a list of parts of which only the text counts.
-    case chr(ascii(message.content))
-        when '[' then array_to_string(
-            list_transform(
-                json_extract(message.content, '$[*]'),
-                lambda part: if(json_type(part) = 'VARCHAR', part ->> '$', part ->> 'text')
-            ),
-            chr(10)
-        )
-        when '{' then message.content ->> 'text'
-        else message.content ->> '$'
-    end as content,
+    message.content,
+    false as is_answer,
     clean(message.timestamp) as timestamp
 from messages;

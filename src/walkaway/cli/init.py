@@ -34,8 +34,12 @@ def init(
     if draft.preview:
         print_blocks(terminal_blocks(draft.preview), stderr=is_json)
     for proposal in draft.proposals:
-        if guessed := sorted(proposal.guessed) + ["the roles"] * bool(proposal.roles):
+        if guessed := sorted(proposal.guessed) + ["the roles"] * bool(proposal.sides.roles):
             say(f"Check the guesses in [[{proposal.kind}]]: {', '.join(guessed)}.", is_json, "yellow")
+        if proposal.sides.is_unconfirmed:
+            lines = [f"  {role!r}, taken as the {side}: {text!r}" for role, side, text in proposal.sides.exchange]
+            ask = f"The two sides could be the wrong way round. Confirm the roles in {target} before an audit."
+            say("\n".join([ask, *lines]), is_json, "yellow")
         if proposal.needs_timezone:
             assumed = f"This assumes {proposal.timezone}: confirm it in {target}."
             say(f"The {proposal.kind} have no zone. {assumed}", is_json, "yellow")

@@ -134,6 +134,12 @@ def account(store: Store, job: Job) -> IngestResult:
     notes = []
     if any(is_sample(source["path"]) for source in sources):
         notes.append("These conversations and payments are synthetic: the sample was written by a model.")
+    notes += [sentence.replace("#", f"{count:,}") for sentence, count in store.run("ingest/notes").fetchall()]
+    if store.value("select bool_or(has_zoned_times) and bool_or(has_bare_times) from sources where is_active"):
+        notes.append(
+            "The logs' times have no zone. They were taken as UTC, since most payments then fall beside their chats. "
+            "To confirm or change that, set timezone in [[logs]]."
+        )
     if uncut := total("uncut_buyers", status="eligible"):
         notes.append(
             f"{uncut:,} buyers' conversations have no payment time and no marker, so nothing was cut from them. "

@@ -1,5 +1,7 @@
 """Refuse inputs that do not fit together, since a wrong join or cut would go unseen."""
 
+import math
+from collections import Counter
 from collections.abc import Mapping
 
 from walkaway.core.errors import InputError
@@ -45,16 +47,25 @@ def verify_joins(store: Store, example_customer_ids: Mapping[str, str]) -> None:
             )
 
 
+def hours_from_chats(store: Store) -> Counter[int]:
+    """How many payments lie each whole number of hours after their chat. More come just after its end than before."""
+    return Counter(math.floor(hours + 0.4) for (hours,) in store.run("ingest/payment_gaps").fetchall())
+
+
 def _verify_zones(store: Store) -> None:
-    zoned = store.value("select min(path) from sources where is_active and has_zoned_times")
-    bare = store.execute(
-        "select kind, path from sources where is_active and has_bare_times order by all"
-    ).fetchone()
-    if zoned and bare:
-        kind, path = bare
-        others = "others in it have" if path == zoned else f"those in {zoned} have"
-        raise ZoneNeeded(
-            f"{path}: times here have no zone, but {others} one. A wrong guess would move the cut. "
-            f'Set timezone in [[{kind}]], such as timezone = "UTC".',
-            kind,
-        )
+    query = "select kind, path, has_zone_column from sources where is_active and {} order by all"
+    zoned, bare = (store.execute(query.format(flag)).fetchall() for flag in ("has_zoned_times", "has_bare_times"))
+    if not zoned or not bare:
+        return
+    # A till names the shop's zone whatever the logs do, so UTC may stand if the payments bear it out.
+    if all(kind == "payments" and has_column for kind, _, has_column in zoned) and bare[-1][0] == "logs":
+        hours = hours_from_chats(store)
+        if 2 * hours[0] > hours.total():
+            return
+    kind, path, _ = bare[0]
+    others = "others in it have" if path == zoned[0][1] else f"those in {zoned[0][1]} have"
+    raise ZoneNeeded(
+        f"{path}: times here have no zone, but {others} one. A wrong guess would move the cut. "
+        f'Set timezone in [[{kind}]], such as timezone = "UTC".',
+        kind,
+    )

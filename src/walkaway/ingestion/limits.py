@@ -6,7 +6,7 @@ from walkaway.core.errors import InputError
 
 LINE_BYTES = 32 * 2**20  # also of one JSON record or CSV row
 MESSAGE_CHARACTERS = 1_000_000
-PROFILE_CHARACTERS = 100_000  # of all of a profile's values, or all attributes'
+PROFILE_CHARACTERS = 100_000  # of all of its values together
 ID_CHARACTERS = 1000
 NESTING = 100
 COLUMNS = 5000

@@ -12,7 +12,7 @@ from walkaway.ingestion.document import Document
 from walkaway.ingestion.files import InputFile, local_file
 from walkaway.ingestion.inputs import NamedFile, named_files, scratch_folder
 from walkaway.ingestion.joins import verify_joins
-from walkaway.ingestion.staging import load_file
+from walkaway.ingestion.staging import READER_VERSION, load_file
 from walkaway.sample import is_sample
 from walkaway.store.database import Store
 
@@ -93,14 +93,17 @@ def _load_if_changed(store: Store, job: Job, named: NamedFile, load: Load, is_ga
         "mapping_hash": named.source.mapping_hash(outcomes.paid_after_chat),
     }
     latest = "select max(source_id) from sources where kind = ? and path = ? and mapping_hash = ?"
-    row = store.execute(
-        f"select source_id, file_stamp, content_hash, precedence from sources where source_id = ({latest})",
-        *identity.values(),
-    ).fetchone()
-    source_id, stamp, content_hash, precedence = row or (None, None, None, None)
+    columns = "source_id, file_stamp, content_hash, precedence, reader_version, loaded_at"
+    row = store.execute(f"select {columns} from sources where source_id = ({latest})", *identity.values()).fetchone()
+    source_id, stamp, content_hash, precedence, reader_version, loaded_at = row or (None,) * 6
     seen = {"precedence": named.precedence, "file_stamp": file.stamp, "written_at": file.written_at}
 
-    if stamp != file.stamp and content_hash != (new_hash := file.content_hash() + salt):
+    new_hash = content_hash if stamp == file.stamp else file.content_hash() + salt
+    if new_hash != content_hash or reader_version != READER_VERSION:
+        if new_hash != content_hash:
+            loaded_at = now()
+        elif is_gathering:
+            load.outgrown.append(source_id)
         source_id = int(store.fact("last_source_id") or 0) + 1
         store.set_fact("last_source_id", str(source_id))
         document = Document(file.name, file.local, named.source.encoding)
@@ -108,7 +111,7 @@ def _load_if_changed(store: Store, job: Job, named: NamedFile, load: Load, is_ga
         if example := loaded.pop("example_customer_id"):
             load.example_customer_ids[named.source.kind] = example
         flags = dict.fromkeys(("is_kept", "is_active", "is_derived", "is_checked"), False)
-        stored = {"source_id": source_id, "content_hash": new_hash, "loaded_at": now()}
+        stored = {"source_id": source_id, "content_hash": new_hash, "loaded_at": loaded_at}
         store.insert("sources", [{**identity, **seen, **stored, **loaded, **flags}])
         load.read.append(source_id)
     elif (stamp, precedence) != (file.stamp, named.precedence):

@@ -1,5 +1,7 @@
 """Load one file into the raw tables, or say which line is at fault."""
 
+import json
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -8,42 +10,64 @@ import pyarrow as pa
 
 from walkaway.core.errors import InputError
 from walkaway.core.settings.method import Outcomes
-from walkaway.core.settings.sources import AnySource, LogSource, PaymentSource, Roles
+from walkaway.core.settings.sources import AnySource, LogSource, PaymentSource
+from walkaway.ingestion import limits
 from walkaway.ingestion.bad_rows import add_malformed_rows, stop_on_bad_rows
-from walkaway.ingestion.columns import MappedTable, header_fault, map_table
+from walkaway.ingestion.column_names import bare, is_payment_time
+from walkaway.ingestion.columns import header_fault, map_table
 from walkaway.ingestion.document import Document
 from walkaway.ingestion.id_map import read_id_map
-from walkaway.ingestion.limits import MESSAGE_CHARACTERS
+from walkaway.ingestion.mapped_table import MappedTable
 from walkaway.ingestion.reader import read_document
 from walkaway.ingestion.rows import Batches, NativeLines
-from walkaway.ingestion.times import AmbiguousDate, respell
+from walkaway.ingestion.times import BEFORE_ZONE, AmbiguousDate, UnknownZone, respell
 from walkaway.ingestion.vocabulary import role_lists, status_lists
 from walkaway.store.database import Store
+
+# Raise it when the same bytes come to be read differently, and stored files are read again.
+READER_VERSION = 1
+_TOTALS = "Rows of totals under the payments were skipped: #."
+_GUESTS = (
+    "Conversations whose customer id is a guest's, such as 0, were each taken as a stranger's: #. "
+    "If that id is one real customer, set guests = [] in [[logs]]."
+)
 
 
 def load_file(
     store: Store, source_id: int, document: Document, source: AnySource, outcomes: Outcomes
 ) -> dict[str, Any]:
     """Returns what the `sources` table records of the file, and one of its ids for error messages."""
-    content = read_document(document, source)
-    parameters: dict[str, Any] = {"source_id": source_id, "reads_payment_times": not outcomes.paid_after_chat}
+    notes: Counter[str] = Counter()
+    content = read_document(document, source, notes)
+    parameters: dict[str, Any] = {
+        "source_id": source_id,
+        "reads_payment_times": not outcomes.paid_after_chat,
+        "longest_message": limits.MESSAGE_CHARACTERS,
+        "longest_profile": limits.PROFILE_CHARACTERS,
+        "longest_id": limits.ID_CHARACTERS,
+    }
     store.execute("set timezone = ?", source.timezone or "UTC")
     store.run("ingest/prepare")
 
-    table = None
+    table, skipped = None, 0
     if isinstance(source, LogSource):
-        roles = Roles() if content.is_converted else source.roles
-        parameters |= {**role_lists(roles), "language": source.language, "longest": MESSAGE_CHARACTERS}
+        parameters |= {**role_lists(source.roles, content.layout), "language": source.language}
     if isinstance(content, NativeLines):
         read = _feed(store, "ingest/unpack_native", ["text"], content.batches, parameters)
     else:
-        table = map_table(content, source, document)
-        parameters |= _table_parameters(store, document, table, source, outcomes)
-        kept = _feed(store, f"ingest/unpack_{source.kind}", table.names, table.batches(), parameters)
-        read = kept + table.rows_filtered + len(content.malformed)
-    filtered = table.rows_filtered if table else 0
-    if read and read == filtered:
-        raise InputError(f"{document}: no row passes the `where` filter in the settings")
+        table = map_table(content, source, document, notes)
+        _require_columns(document, table, source, outcomes)
+        if isinstance(source, PaymentSource):
+            store.insert("id_map", read_id_map(source.id_map) if source.id_map else [])
+            parameters |= _payment_parameters(table, source)
+        read = _feed(store, f"ingest/unpack_{source.kind}", table.names, table.batches(), parameters)
+        read += len(content.malformed)
+        if table.rows_filtered and not read:
+            raise InputError(f"{document}: no row passes the `where` filter in the settings")
+        notes[_TOTALS] = len(content.totals)
+        skipped = table.rows_filtered + len(content.totals)
+    if isinstance(source, LogSource):
+        ((notes[_GUESTS],),) = store.run("ingest/drop_guest_ids", guests=source.guests).fetchall()
 
     store.run(f"ingest/stage_{source.kind}", **parameters)
     if _respell_times(store, document, source):
@@ -51,23 +75,23 @@ def load_file(
     if table:
         add_malformed_rows(store, document, table)
     # An unreadable payment would turn a buyer into a non-buyer, so only log rows are set aside.
-    stop_on_bad_rows(
-        store, document, read - filtered, outcomes.max_bad_share if source.kind == "logs" else None
-    )
+    stop_on_bad_rows(store, document, read, outcomes.max_bad_share if source.kind == "logs" else None)
 
     (stored,) = store.records(f"ingest/store_{source.kind}", **parameters)
     store.execute("set timezone = 'UTC'")
     if stored["has_bare_times"] and source.timezone is not None:
         stored |= {"has_zoned_times": True, "has_bare_times": False}
-    repeats = stored.pop("repeats")
-    return {"rows_read": read, "rows_skipped": filtered + repeats, **stored}
+    return {
+        "rows_read": read + skipped,
+        "rows_skipped": skipped + stored.pop("repeats"),
+        "reader_version": READER_VERSION,
+        "notes": json.dumps(+notes),
+        "has_zone_column": bool(table and table.column("timezone")),
+        **stored,
+    }
 
 
-def _table_parameters(
-    store: Store, document: Document, table: MappedTable, source: AnySource, outcomes: Outcomes
-) -> dict[str, Any]:
-    """Also insists on the columns that this kind of table needs."""
-
+def _require_columns(document: Document, table: MappedTable, source: AnySource, outcomes: Outcomes) -> None:
     def require(*names: str, way_out: str = "") -> None:
         if not any(map(table.column, names)):
             cause = f'no column for {" or ".join(names)}. Name it in [[{source.kind}]]: columns.{names[0]} = "..."'
@@ -78,22 +102,27 @@ def _table_parameters(
     if isinstance(source, LogSource):
         for name in ("conversation_id", "role", "content"):
             require(name)
-        return {}
+        return
     require("conversation_id", "customer_id")
-    if not isinstance(source, PaymentSource):
-        return {}
-    if not outcomes.paid_after_chat:
-        require(
-            "paid_at",
-            way_out=". If no payment came before the end of its chat, set paid_after_chat = true in [outcomes]",
-        )
-    store.insert("id_map", read_id_map(source.id_map) if source.id_map else [])
+    if isinstance(source, PaymentSource) and not outcomes.paid_after_chat:
+        way_out = ". If no payment came before the end of its chat, set paid_after_chat = true in [outcomes]"
+        require("paid_at", way_out=way_out)
+
+
+def _payment_parameters(table: MappedTable, source: PaymentSource) -> dict[str, Any]:
+    layout = table.table.layout
     return {
-        **status_lists(source.statuses),
+        **status_lists(source.statuses, layout),
         "has_status": table.column("status") is not None,
         "has_amount": table.column("amount") is not None,
-        "has_guests": table.table.is_from_shop,
-        "lists_order_items": table.table.lists_order_items,
+        "has_payment_time": is_payment_time(table.column("paid_at") or ""),
+        "has_order_time": table.column("ordered_at") is not None,
+        "names_conversations": bool(source.columns.conversation_id)
+        or bare(table.column("conversation_id") or "") == "conversationid",
+        "is_from_shop": layout.is_from_shop,
+        "is_cut_at_order": layout.is_cut_at_order and not source.columns.paid_at,
+        "lists_order_items": layout.lists_order_items,
+        "other_types": layout.other_types or None,
     }
 
 
@@ -126,12 +155,18 @@ def _respell_times(store: Store, document: Document, source: AnySource) -> bool:
     """Staging reads only ISO and epoch times. Returns whether any other could be turned into one."""
     lines = dict(store.execute("select written, min(line) from odd_times group by all").fetchall())
     try:
-        respelled = respell(lines, source.date_order)
+        respelled = respell(lines, source.date_order, source.timezone)
     except AmbiguousDate as doubt:
         raise InputError(
             f"{document}, line {lines[doubt.written]}: day, month and year could be read in more than one order. "
             f'Set date_order = "dmy", "mdy" or "ymd" in [[{source.kind}]].',
-            f"It has {doubt.written!r}.",
+            f"It has {doubt.written.replace(BEFORE_ZONE, ' ')!r}.",
+        ) from None
+    except UnknownZone as doubt:
+        raise InputError(
+            f"{document}, line {lines[doubt.written]}: the row's time zone is unknown, or its name stands for "
+            f'several. Name the zone of such rows in [[{source.kind}]], such as timezone = "America/Chicago".',
+            f"It has {doubt.written.replace(BEFORE_ZONE, ' ')!r}.",
         ) from None
     store.insert("spellings", [{"written": written, "iso": iso} for written, iso in respelled.items()])
     return bool(respelled)

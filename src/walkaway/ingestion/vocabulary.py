@@ -14,7 +14,6 @@ _ROLES = {
     "customer": "user customer human lead visitor",
     "other": f"{MODEL_STEPS} note",
 }
-USUAL_SIDES = {role: side for side, roles in _ROLES.items() for role in roles.split()}
 _AWAITED = "pending unpaid authorized processing on_hold uncaptured"
 _STATUSES = {
     "paid": "paid succeeded success successful completed complete captured settled partially_paid true yes 1",

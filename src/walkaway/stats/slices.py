@@ -14,6 +14,7 @@ from walkaway.stats.significance import ALPHA, holm
 from walkaway.stats.slice_groups import Unusable, as_text, group_values
 
 FEWEST_CUSTOMERS = 10  # of one outcome in one group; below it, clustered errors are too small
+_FEWEST_TO_NAME = 3
 
 
 @dataclass(frozen=True)
@@ -89,7 +90,9 @@ def _grouped_fields(conversations: pd.DataFrame) -> tuple[dict[str, pd.Series], 
     fields, skipped = {}, {}
     for name, column in columns.items():
         values = pd.Series([as_text(value) for value in column], dtype="str")
-        if values.nunique(dropna=False) < 2:
+        # A name that only a customer or two have could tell who they are, and would outlast their erasure.
+        holders = conversations["cluster"][[value is not None for value in column]].nunique()
+        if values.nunique(dropna=False) < 2 or holders < _FEWEST_TO_NAME:
             continue
         groups = group_values(name, values, conversations["cluster"])
         if isinstance(groups, Unusable):

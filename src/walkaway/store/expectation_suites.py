@@ -27,7 +27,7 @@ class SuiteResult:
 
 def run_suite(name: str, frame: pd.DataFrame) -> SuiteResult:
     """`frame` names its rows in an `id` column."""
-    definition = json.loads((files("walkaway.expectations") / f"{name}.json").read_text(encoding="utf-8"))
+    definition = _definition(name)
     checks = {
         (expectation["type"], expectation["kwargs"]["column"]): expectation["description"]
         for expectation in definition["expectations"]
@@ -49,6 +49,16 @@ def run_suite(name: str, frame: pd.DataFrame) -> SuiteResult:
             "\n".join([f"The data checks after the {name} step failed, so the run was stopped.", *faults])
         )
     return SuiteResult(name, len(frame), list(checks.values()))
+
+
+def failing_columns(name: str, frame: pd.DataFrame) -> list[str]:
+    """For a suite whose failures are warnings, and stop nothing."""
+    outcomes = _validate(_definition(name), frame)
+    return [outcome.expectation_config.kwargs["column"] for outcome in outcomes if not outcome.success]
+
+
+def _definition(name: str) -> Any:
+    return json.loads((files("walkaway.expectations") / f"{name}.json").read_text(encoding="utf-8"))
 
 
 def _fault(description: str, ids: pd.Series) -> str:

@@ -10,7 +10,7 @@ from walkaway.ingestion.content import ATTACHMENT, ContentReader
 from walkaway.ingestion.formats.chats import as_native_lines
 from walkaway.ingestion.formats.input_format import Export, InputFormat
 from walkaway.ingestion.formats.unpacking import log_source
-from walkaway.ingestion.json_values import value_at
+from walkaway.ingestion.json_values import first_at, value_at
 from walkaway.ingestion.layout import Layout
 from walkaway.ingestion.messages import MessageReader
 from walkaway.ingestion.rows import NativeLines, in_batches
@@ -70,7 +70,9 @@ def _conversation(file: Export, line: int, record: Any, content: ContentReader) 
             "messages": [_message(part, content) for part in parts],
         }
     except (KeyError, TypeError, AttributeError):
-        return {"id": record.get("id")} if isinstance(record, dict) else record  # set aside as a bad row
+        # It is set aside as a bad row, which erasure finds by its customer.
+        customer = first_at(record, "source.author.email contacts.contacts.0.external_id contacts.contacts.0.id")
+        return {"id": record.get("id"), "customer_id": customer} if isinstance(record, dict) else record
 
 
 def _message(part: dict[str, Any], content: ContentReader) -> dict[str, Any]:

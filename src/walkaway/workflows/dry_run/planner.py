@@ -7,6 +7,7 @@ from walkaway.core.job import Job
 from walkaway.core.progress import Progress
 from walkaway.ingestion.counts import IngestResult, account
 from walkaway.ingestion.loader import load_inputs
+from walkaway.ingestion.misreading import reading_warnings
 from walkaway.ingestion.truncation import truncate, verify_marker
 from walkaway.llm.dispatcher import open_dispatcher
 from walkaway.llm.prices import likely_tokens
@@ -86,7 +87,7 @@ def _ingest(context: RunContext) -> IngestResult:
     check_truncation(store, job.settings)
     logs = account(store, job)
     require_outcomes(logs)
-    return replace(logs, notes=[*logs.notes, *load.notes])
+    return replace(logs, notes=[*reading_warnings(store), *load.notes, *logs.notes])
 
 
 def _count_real_turns(context: RunContext, counter: CallCounter, turns: int) -> None:

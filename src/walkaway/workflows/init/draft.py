@@ -12,12 +12,14 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from walkaway.core.errors import InputError
 from walkaway.core.job import Job
 from walkaway.core.settings.root import Settings
+from walkaway.core.settings.sources import LogSource
 from walkaway.ingestion.document import Document
 from walkaway.ingestion.files import find_files
 from walkaway.ingestion.inputs import sources_in
 from walkaway.ingestion.joins import ZoneNeeded
 from walkaway.workflows.init.preview import Preview, examine, likeliest_offset, loaded_for_preview
 from walkaway.workflows.init.proposal import Proposal, propose
+from walkaway.workflows.init.sides import FILES_LOOKED_AT, guess_sides
 
 
 @dataclass(frozen=True)
@@ -34,10 +36,13 @@ def draft_settings(job: Job, folder: Path) -> Draft:
     ids: dict[str, set[str]] = {"conversation_id": set(), "customer_id": set()}
     with tempfile.TemporaryDirectory() as scratch:
         for _, source in sources_in(job.settings):
-            first = find_files(str(source.path), Path(scratch), source.kind)[0]
-            proposals.append(propose(Document(first.name, first.local), source, ids))
+            files = find_files(str(source.path), Path(scratch), source.kind)[:FILES_LOOKED_AT]
+            documents = [Document(file.name, file.local) for file in files]
+            proposals.append(proposal := propose(documents[0], source, ids))
+            if isinstance(source, LogSource):
+                proposal.sides = guess_sides(documents, LogSource.model_validate(proposal.entry()))
             for name, values in ids.items():
-                values |= proposals[-1].values(name)
+                values |= proposal.values(name)
 
     preview = obstacle = None
     try:

@@ -12,6 +12,7 @@ from walkaway.ingestion.conversations import read_conversations
 from walkaway.ingestion.counts import IngestResult, account
 from walkaway.ingestion.loader import load_inputs
 from walkaway.ingestion.masking import mask
+from walkaway.ingestion.misreading import reading_warnings
 from walkaway.ingestion.truncation import truncate
 from walkaway.stats.leakage import leaking_fields
 from walkaway.store.database import Store, open_store
@@ -51,7 +52,8 @@ def loaded_for_preview(job: Job) -> Iterator[Store]:
 
 
 def examine(store: Store, job: Job) -> Preview:
-    preview = Preview(account(store, job))
+    counts = account(store, job)
+    preview = Preview(replace(counts, notes=[*reading_warnings(store), *counts.notes]))
     for row in store.records("truncate/preview"):
         preview.conversation_id = row["conversation_id"]
         preview.messages.append(
@@ -83,5 +85,5 @@ def examine(store: Store, job: Job) -> Preview:
 def likeliest_offset(store: Store, kind: str) -> int:
     """Hours east of UTC, for `kind`'s times without a zone, that put most payments near their chat's end."""
     sign = -1 if kind == "payments" else 1
-    gaps = [sign * gap for (gap,) in store.run("truncate/payment_gaps").fetchall()]
+    gaps = [sign * gap for (gap,) in store.run("ingest/payment_gaps").fetchall()]
     return max(sorted(range(-12, 15), key=abs), key=lambda hours: sum(abs(gap + hours) < 0.5 for gap in gaps))
