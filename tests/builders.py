@@ -137,6 +137,12 @@ def derived_tables(context):
     return store.execute(conversations).fetchall(), store.execute(messages).fetchall()
 
 
+def said(*args, **options):
+    """Each kept message's speaker and text."""
+    with loaded(*args, **options) as context:
+        return [(row[3], row[-1]) for row in derived_tables(context)[1]]
+
+
 def is_judge(body):
     return body["model"] == "judge"
 

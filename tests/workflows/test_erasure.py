@@ -5,6 +5,7 @@ import duckdb
 import pytest
 
 from tests.builders import (
+    as_rows,
     at,
     chat,
     command,
@@ -126,3 +127,33 @@ def test_forgetting_nobody_or_in_the_wrong_place_is_an_error(arguments):
     with loaded([chat("a", paid=True)]):
         pass
     assert command("forget", *arguments).status == 2
+
+
+@pytest.mark.parametrize("form", ["jsonl", "csv"])
+def test_forgetting_reaches_a_line_that_could_not_be_read(form, prefect_url):
+    chats = [chat("bo-1", customer_id="bo", paid=True), chat("ann-1", 1, customer_id="ann", paid=True)]
+    if form == "csv":
+        path = Path(write_table("logs.csv", as_rows(chats)[:-1]))
+        path.write_text(path.read_text().rstrip() + ",one cell too many\n")
+    else:
+        path = Path(write_logs("logs.jsonl", chats))
+        path.write_text(path.read_text()[:-30] + "\n")
+    Path("walkaway.toml").write_text("[outcomes]\nmax_bad_share = 0.5")
+    assert command("ingest", path).status == 0
+    assert found_in_workspace("ann-1") == ["ann-1"]
+    assert command("forget", "--customer", "ann").status == 0
+    assert found_in_workspace("ann-1") == []
+
+    path.write_text(path.read_text() + "\n")
+    assert command("ingest", path).status == 0
+    assert found_in_workspace("ann-1") == []
+
+
+def test_no_report_names_an_attribute_that_only_one_customer_has(prefect_url):
+    chats = [chat(f"c{n}", customer_id=f"u{n}", paid=n % 2 == 0) for n in range(6)]
+    chats[0]["attributes"] = {"zzyzx_club": "gold"}
+    with Loopback(echo) as server:
+        Path("walkaway.toml").write_text(models_at(server))
+        assert command("audit", write_logs("logs.jsonl", chats), "--json").json["simulators"]
+    assert command("forget", "--customer", "u0").status == 0
+    assert found_in_workspace("zzyzx_club") == []

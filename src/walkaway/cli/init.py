@@ -37,12 +37,19 @@ def init(
         if guessed := sorted(proposal.guessed) + ["the roles"] * bool(proposal.sides.roles):
             say(f"Check the guesses in [[{proposal.kind}]]: {', '.join(guessed)}.", is_json, "yellow")
         if proposal.sides.is_unconfirmed:
-            lines = [f"  {role!r}, taken as the {side}: {text!r}" for role, side, text in proposal.sides.exchange]
-            ask = f"The two sides could be the wrong way round. Confirm the roles in {target} before an audit."
+            lines = [
+                f"  {role!r}, taken as the {side}: {text!r}" for role, side, text in proposal.sides.exchange
+            ]
+            ask = (
+                f"The two sides could be the wrong way round. Confirm the roles in {target} before an audit."
+            )
             say("\n".join([ask, *lines]), is_json, "yellow")
         if proposal.needs_timezone:
             assumed = f"This assumes {proposal.timezone}: confirm it in {target}."
             say(f"The {proposal.kind} have no zone. {assumed}", is_json, "yellow")
+    if draft.lacks_times:
+        assumed = f"This assumes that every payment came after its chat: confirm paid_after_chat in {target}."
+        say(f"The messages have no times. {assumed}", is_json, "yellow")
     if draft.obstacle:
         raise InputError(
             f"Wrote {target}, which needs a change before these files can be read.\n{draft.obstacle}",

@@ -38,7 +38,9 @@ def add_malformed_rows(store: Store, document: Document, table: MappedTable) -> 
             if table.standard["conversation_id"] != [0] or not cells[0].strip():
                 raise InputError(f"{document}, line {line}: {_WRONG_WIDTH}; check its quotes and separators")
             # The customer's id is only for erasure to find the row by.
-            customer = next((cells[place] for place in table.standard["customer_id"] if place < len(cells)), None)
+            customer = next(
+                (cells[place] for place in table.standard["customer_id"] if place < len(cells)), None
+            )
             rows[-1] |= {"conversation_id": cells[0].strip(), "customer_id": customer}
     store.insert("bad_rows", rows)
 
@@ -57,5 +59,9 @@ def stop_on_bad_rows(store: Store, document: Document, rows: int, max_share: flo
     limit = "" if max_share is None or grave else f", more than outcomes.max_bad_share ({max_share:.0%})"
     lines.append(f"{count:,} of {rows:,} rows cannot be read{limit}. Nothing was stored.")
     lines.extend({_ADVICE[reason]: None for _, reason, _ in first if reason in _ADVICE})
-    values = [f"Line {line} has {value[:60].replace(BEFORE_ZONE, ' ')!r}." for line, _, value in first if value is not None]
+    values = [
+        f"Line {line} has {value[:60].replace(BEFORE_ZONE, ' ')!r}."
+        for line, _, value in first
+        if value is not None
+    ]
     raise InputError("\n".join(lines), "\n".join(values))

@@ -33,7 +33,9 @@ def map_table(
         return MappedTable(table, places, {}, {}, None)
 
     stated = {name: column for name, column in source.columns.model_dump().items() if column is not None}
-    renames = {name: getattr(source, key, {}) for name, key in zip(_PACKED, ("fields", "attributes"), strict=True)}
+    renames = {
+        name: getattr(source, key, {}) for name, key in zip(_PACKED, ("fields", "attributes"), strict=True)
+    }
     paths = [*stated.values(), *source.where, *renames["profile"].values(), *renames["attributes"].values()]
     paths += [*" ".join(table.layout.columns.values()).split(), *usual_names(source.kind, "customer_id")]
     table = _with_paths(table, paths)
@@ -94,7 +96,9 @@ def _with_paths(table: Table, paths: Iterable[str]) -> Table:
 
     def extracted(columns: Sequence[pa.Array]) -> Iterable[pa.Array]:
         for place, rest in inner.values():
-            yield pa.array([as_cell(value_at(cell, rest)) for cell in columns[place].to_pylist()], pa.string())
+            yield pa.array(
+                [as_cell(value_at(cell, rest)) for cell in columns[place].to_pylist()], pa.string()
+            )
 
     def batches() -> Batches:
         for batch in table.batches:

@@ -14,7 +14,9 @@ ATTACHMENT = "[attachment]"
 # RE2, for text that may be more than words.
 MAY_HOLD_PARTS = r"^[\[{]|<think"
 
-_TEXT = re.compile("(input|output|plain|multimodal)?text|refusal|markdown|message|citationscontent|transcription")
+_TEXT = re.compile(
+    "(input|output|plain|multimodal)?text|refusal|markdown|message|citationscontent|transcription"
+)
 _ATTACHMENT = re.compile(
     "(input|output)?(image|file|audio|video|document|photo|media)(url|file|data|assetpointer)?"
     "|blob|uri|inlinedata|sticker|attachment|containerupload"

@@ -135,7 +135,9 @@ def account(store: Store, job: Job) -> IngestResult:
     if any(is_sample(source["path"]) for source in sources):
         notes.append("These conversations and payments are synthetic: the sample was written by a model.")
     notes += [sentence.replace("#", f"{count:,}") for sentence, count in store.run("ingest/notes").fetchall()]
-    if store.value("select bool_or(has_zoned_times) and bool_or(has_bare_times) from sources where is_active"):
+    if store.value(
+        "select bool_or(has_zoned_times) and bool_or(has_bare_times) from sources where is_active"
+    ):
         notes.append(
             "The logs' times have no zone. They were taken as UTC, since most payments then fall beside their chats. "
             "To confirm or change that, set timezone in [[logs]]."

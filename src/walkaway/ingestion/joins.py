@@ -14,11 +14,15 @@ class ZoneNeeded(InputError):
         self.kind = kind  # of the input whose times have none
 
 
+class TimesNeeded(InputError):
+    """Payments have times, and messages have none."""
+
+
 def verify_joins(store: Store, example_customer_ids: Mapping[str, str]) -> None:
     _verify_zones(store)
     (joins,) = store.records("ingest/joins")
     if joins["uncuttable_path"]:
-        raise InputError(
+        raise TimesNeeded(
             f"{joins['uncuttable_path']}: payments have times but these messages have none, so chat after a "
             "payment cannot be cut. Map the messages' time column in [[logs]]; or, if no payment came before "
             "the end of its chat, set paid_after_chat = true in [outcomes]."
@@ -54,7 +58,9 @@ def hours_from_chats(store: Store) -> Counter[int]:
 
 def _verify_zones(store: Store) -> None:
     query = "select kind, path, has_zone_column from sources where is_active and {} order by all"
-    zoned, bare = (store.execute(query.format(flag)).fetchall() for flag in ("has_zoned_times", "has_bare_times"))
+    zoned, bare = (
+        store.execute(query.format(flag)).fetchall() for flag in ("has_zoned_times", "has_bare_times")
+    )
     if not zoned or not bare:
         return
     # A till names the shop's zone whatever the logs do, so UTC may stand if the payments bear it out.

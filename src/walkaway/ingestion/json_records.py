@@ -123,7 +123,9 @@ def _documents(document: Document) -> Iterator[tuple[int, Any]]:
                 )
                 raise InputError(f"{document}, line {place}: {cause}") from None
             if end - at > limits.LINE_BYTES // 4 and len(buffer[at:end].encode()) > limits.LINE_BYTES:
-                raise InputError(f"{document}, line {line}: a record of over {limits.LINE_BYTES // 2**20} MiB")
+                raise InputError(
+                    f"{document}, line {line}: a record of over {limits.LINE_BYTES // 2**20} MiB"
+                )
             if limits.is_too_deep(buffer[at:end]):
                 raise _too_deep(document, line)
             yield line, record

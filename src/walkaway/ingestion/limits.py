@@ -38,7 +38,9 @@ def holds_too_much(name: str) -> str:
 
 def verify_width(name: str, columns: int) -> None:
     if columns > COLUMNS:
-        raise InputError(f"{name}: has more columns than the limit of {COLUMNS:,}. Export only those that you need.")
+        raise InputError(
+            f"{name}: has more columns than the limit of {COLUMNS:,}. Export only those that you need."
+        )
 
 
 def is_too_deep(text: str) -> bool:

@@ -94,7 +94,9 @@ def _load_if_changed(store: Store, job: Job, named: NamedFile, load: Load, is_ga
     }
     latest = "select max(source_id) from sources where kind = ? and path = ? and mapping_hash = ?"
     columns = "source_id, file_stamp, content_hash, precedence, reader_version, loaded_at"
-    row = store.execute(f"select {columns} from sources where source_id = ({latest})", *identity.values()).fetchone()
+    row = store.execute(
+        f"select {columns} from sources where source_id = ({latest})", *identity.values()
+    ).fetchone()
     source_id, stamp, content_hash, precedence, reader_version, loaded_at = row or (None,) * 6
     seen = {"precedence": named.precedence, "file_stamp": file.stamp, "written_at": file.written_at}
 

@@ -64,7 +64,9 @@ class MappedTable:
         cells = columns[first]
         for place in others:
             if "amount" in self.standard and name.endswith("_id"):
-                cells = pc.binary_join_element_wise(cells, columns[place], _BETWEEN_IDS, null_handling="replace")
+                cells = pc.binary_join_element_wise(
+                    cells, columns[place], _BETWEEN_IDS, null_handling="replace"
+                )
             else:
                 cells = pc.if_else(pc.equal(_lowered(cells), ""), columns[place], cells)
         return cells
@@ -81,7 +83,9 @@ class MappedTable:
                 cells, r"^(.*[ T]\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[AaPp][Mm])?)\s*$", r"\1Z"
             )
         for zone in (columns[place] for place in self.standard.get("timezone", ())):
-            has_zone = pc.and_(pc.not_equal(_lowered(zone), ""), pc.match_substring_regex(cells, r"\d[:.,時]\d"))
+            has_zone = pc.and_(
+                pc.not_equal(_lowered(zone), ""), pc.match_substring_regex(cells, r"\d[:.,時]\d")
+            )
             cells = pc.if_else(has_zone, pc.binary_join_element_wise(cells, zone, BEFORE_ZONE), cells)
         return cells
 
@@ -94,9 +98,13 @@ class MappedTable:
             # A JSON column quotes plain text too.
             is_json = pc.match_substring_regex(contents, r'^(?s:".*"|[\[{].*|null|)$')
             self._is_content_json = len(contents) > 1 and bool(pc.all(is_json).as_py())
-        marked = {name: columns[place] for place, name in enumerate(self.table.header) if reader.mark_of(name)}
+        marked = {
+            name: columns[place] for place, name in enumerate(self.table.header) if reader.mark_of(name)
+        }
         is_odd = pc.or_(
-            pc.match_substring_regex(contents.fill_null(""), "" if self._is_content_json else f"^$|{MAY_HOLD_PARTS}"),
+            pc.match_substring_regex(
+                contents.fill_null(""), "" if self._is_content_json else f"^$|{MAY_HOLD_PARTS}"
+            ),
             pc.match_substring_regex(roles.fill_null(""), r"^\{|Message"),
         )
         for name, column in marked.items():
@@ -105,13 +113,20 @@ class MappedTable:
             is_odd = pc.or_(is_odd, pc.is_in(column, pa.array(unseen, pa.string())))
         if not pc.any(is_odd).as_py():
             return roles, contents
-        rows = zip(*(column.filter(is_odd).to_pylist() for column in (roles, contents, *marked.values())), strict=True)
+        rows = zip(
+            *(column.filter(is_odd).to_pylist() for column in (roles, contents, *marked.values())),
+            strict=True,
+        )
         said = (
             reader.said(role, self._unquoted(content), dict(zip(marked, others, strict=True)))
             for role, content, *others in rows
         )
-        new_roles, new_contents = (pa.array(map(as_cell, read), pa.string()) for read in zip(*said, strict=True))
-        return pc.replace_with_mask(roles, is_odd, new_roles), pc.replace_with_mask(contents, is_odd, new_contents)
+        new_roles, new_contents = (
+            pa.array(map(as_cell, read), pa.string()) for read in zip(*said, strict=True)
+        )
+        return pc.replace_with_mask(roles, is_odd, new_roles), pc.replace_with_mask(
+            contents, is_odd, new_contents
+        )
 
     def _unquoted(self, content: str | None) -> object:
         if not self._is_content_json or not content:

@@ -18,7 +18,9 @@ _PUBLIC = {"public", "ispublic"}
 _TYPES = {"type", "messagetype", "parttype", "kind"}
 _ATTACHMENTS = {"attachments", "attachment", "attachmenturl", "mediaurl", "messagefiles"}
 _CALLS = {"toolcalls", "functioncall"}
-_NOTE = re.compile("(private|internal)?note|private|internal|whisper|activity|event|system|(conversation)?summary")
+_NOTE = re.compile(
+    "(private|internal)?note|private|internal|whisper|activity|event|system|(conversation)?summary"
+)
 _LANGCHAIN_CLASS = re.compile("(human|ai|system|tool|function)message(chunk)?", re.IGNORECASE)
 
 
@@ -27,7 +29,9 @@ class MessageReader:
         self.source, self.layout = source, layout
         self.sides = sides_of(source.roles, layout)
         self.content = ContentReader(frozenset(map(plain, source.text_parts)), notes)
-        self._placed = {value.strip().lower() for values in source.roles.model_dump().values() for value in values}
+        self._placed = {
+            value.strip().lower() for values in source.roles.model_dump().values() for value in values
+        }
         self.mark_of = lru_cache(1024)(self._mark_of)
 
     def side_of(self, role: Any) -> str | None:
@@ -41,7 +45,11 @@ class MessageReader:
             content = message.get("parts") or message.get("refusal") or content
         role = self.layout.field_of(message, "role", columns.role)
         role, words = self.said(message.get("type") if role is None else role, content, message)
-        return {"role": role, "content": words, "timestamp": field_of(message, "timestamp", columns.timestamp)}
+        return {
+            "role": role,
+            "content": words,
+            "timestamp": field_of(message, "timestamp", columns.timestamp),
+        }
 
     def said(self, role: Any, content: Any, others: Mapping[str, Any]) -> tuple[str | None, str | None]:
         """The role is `note` or `tool` where the message's other fields or its parts show that it was not said."""
@@ -106,7 +114,9 @@ def is_message(value: Any) -> bool:
         return len(value) == 2 and value[0] in ("user", "human", "assistant", "ai", "system")
     message = unwrapped(value) if isinstance(value, dict) else {}
     stated = str(_role_name(message.get("type")))
-    has_role = key_for("role", message, None) is not None and plain(str(key_for("role", message, None))) != "type"
+    has_role = (
+        key_for("role", message, None) is not None and plain(str(key_for("role", message, None))) != "type"
+    )
     has_words = key_for("content", message, None) is not None
     return (
         message.get("role") is not None

@@ -18,9 +18,9 @@ _WARNINGS = {
     "columns.content, columns.private, roles and text_parts in [[logs]].",
     "one_side_share": "one side has {one_side_share:.0%} of the messages. The other side's role is probably taken for "
     "this one's, or for a system's: check roles in [[logs]].",
-    "largest_customer_share": "one customer id has {most_chats:,} of the {chats:,} conversations. It is probably shared "
-    "by guests, or is the agent's or a tester's: list it under guests in [[logs]] or under outcomes.test_customers, "
-    "or check columns.customer_id.",
+    "largest_customer_share": "one customer id has {most_chats:,} of the {chats:,} conversations. It is probably "
+    "shared by guests, or is the agent's or a tester's: list it under guests in [[logs]] or under "
+    "outcomes.test_customers, or check columns.customer_id.",
     "service_share": "{service_chats:,} conversations were left out as service chat, begun after a payment, and only "
     "{buyers:,} buyers remain. A wrong time zone is the likely cause: check timezone in [[logs]] and [[payments]].",
     "shifted_share": "{shifted_share:.0%} of the payments near a chat lie about {shift} its end. The two probably have "

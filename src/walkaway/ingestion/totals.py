@@ -6,7 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from walkaway.ingestion.column_names import candidates
 
 _LABEL = re.compile(
-    r"((grand|sub) ?)?(totals?|totale|totaal|sum|summe|suma|gesamt\w*)\b.{0,30}|[総总合小累](計|计).{0,10}|総合計|总交易单数",
+    r"((grand|sub) ?)?(totals?|totale|totaal|sum|summe|suma|gesamt\w*)\b.{0,30}"
+    "|[総总合小累](計|计).{0,10}|総合計|总交易单数",
     re.IGNORECASE,
 )
 _TIME_OR_ADDRESS = re.compile(r"\d[:時]\d\d|\d{10}|\d{5}[.,]\d{4}|@")

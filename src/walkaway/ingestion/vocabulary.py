@@ -14,7 +14,8 @@ _ROLES = {
     "customer": "user customer human lead visitor",
     "other": f"{MODEL_STEPS} note",
 }
-_AWAITED = "pending unpaid authorized processing on_hold uncaptured"
+USUAL_SIDES = {role: side for side, roles in _ROLES.items() for role in roles.split()}
+_AWAITED = "pending unpaid authorized processing uncaptured"
 _STATUSES = {
     "paid": "paid succeeded success successful completed complete captured settled partially_paid true yes 1",
     "refunded": "refunded partially_refunded",
@@ -47,7 +48,7 @@ def status_lists(statuses: Statuses, layout: Layout) -> dict[str, list[str]]:
         "stated_statuses": [status for values in given.values() for status in values],
         "product_statuses": " ".join(layout.statuses.values()).split(),
         "usually_unpaid": _STATUSES["unpaid"].split(),
-        "awaited_statuses": _AWAITED.split(),
+        "awaited_statuses": [*_AWAITED.split(), "on_hold"],
     }
 
 

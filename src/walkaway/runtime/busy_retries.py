@@ -30,7 +30,7 @@ def retrying_when_busy(app: ASGIApp) -> ASGIApp:
             with suppress(_Busy):
                 return await app(dict(scope), _replaying(taken, receive), send_unless_busy)
             await asyncio.sleep(wait)
-        await app(scope, _replaying(taken, receive), send)
+        return await app(scope, _replaying(taken, receive), send)
 
     return retrying
 

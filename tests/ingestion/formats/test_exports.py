@@ -5,12 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.builders import at, chat, counted, derived_tables, fates, loaded, write_logs, write_table
-
-
-def said(logs, **options):
-    with loaded(logs, **options) as context:
-        return [(row[3], row[-1]) for row in derived_tables(context)[1]]
+from tests.builders import at, chat, counted, fates, said, write_logs, write_table
 
 
 def test_openai_chats_without_ids():
@@ -95,7 +90,7 @@ ch_3,2026-03-02 10:00:00,"10,00","10,00",Refunded,cus_3,cy@example.com,a
 ch_4,2026-03-02 11:00:00,"10,00","0,00",succeeded,,,
 """
 SHOPIFY = """Name,Email,Financial Status,Paid at,Total,Created at,Lineitem name
-#1,ann@example.com,paid,2026-03-01 11:08:00 +0200,26.00,2026-03-01 11:01:00 +0200,Bell
+#1,ann@example.com,paid,2026-03-04 15:30:00 +0200,26.00,2026-03-01 11:08:00 +0200,Bell
 #1,ann@example.com,,,,2026-03-01 11:01:00 +0200,Lock
 #2,bo@example.com,pending,,26.00,2026-03-01 11:02:00 +0200,Bell
 #2,bo@example.com,,,,2026-03-01 11:02:00 +0200,Lock

@@ -42,7 +42,7 @@ def _as_paths(given: Any) -> Any:
     """TOML reads an unquoted `a.b = 1` as a table inside a table."""
     if not isinstance(given, dict):
         return given
-    paths = {}
+    paths: dict[str, Any] = {}
     for key, value in given.items():
         inner = _as_paths(value) if isinstance(value, dict) else None
         paths |= {f"{key}.{rest}": found for rest, found in inner.items()} if inner else {key: value}

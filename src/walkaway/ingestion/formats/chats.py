@@ -25,7 +25,17 @@ from walkaway.ingestion.messages import MessageReader, is_message
 from walkaway.ingestion.rows import RECORDS_LOOKED_AT, Batches, NativeLines, in_batches
 
 _MESSAGE_KEYS = ("role", "content", "timestamp")
-_OTHER_LISTS = ("items", "data", "history", "chat_history", "conversation", "dialogue", "dialog", "transcript", "contents")
+_OTHER_LISTS = (
+    "items",
+    "data",
+    "history",
+    "chat_history",
+    "conversation",
+    "dialogue",
+    "dialog",
+    "transcript",
+    "contents",
+)
 _STRING = r'"(?:[^"\\]|\\.)*"'
 
 
@@ -56,11 +66,15 @@ def _read(file: Export) -> NativeLines:
     messages = _first_messages(file.first_records, source)
     layout = chatwoot.LAYOUT if chatwoot.is_chatwoot(messages[:RECORDS_LOOKED_AT]) else Layout()
     opening = list(islice(records, RECORDS_LOOKED_AT))
-    is_one_a_line = file.is_json and len({line for line, _ in opening}) == len(opening) > 1 and is_json_lines(file)
+    is_one_a_line = (
+        file.is_json and len({line for line, _ in opening}) == len(opening) > 1 and is_json_lines(file)
+    )
     if is_one_a_line and _is_native(file.first_records, source):
         return NativeLines("JSON Lines", _native_batches(file, source, layout, messages), layout)
     form = "JSON" if file.is_json else f"JSON in {file.table().form}"
-    return NativeLines(form, in_batches(as_native_lines(file, chain(opening, records), source, layout)), layout)
+    return NativeLines(
+        form, in_batches(as_native_lines(file, chain(opening, records), source, layout)), layout
+    )
 
 
 def _first_messages(records: Iterable[dict[str, Any]], source: LogSource) -> list[dict[str, Any]]:
@@ -70,7 +84,9 @@ def _first_messages(records: Iterable[dict[str, Any]], source: LogSource) -> lis
 
 def _is_native(objects: list[dict[str, Any]], source: LogSource) -> bool:
     """Whether converting would change nothing outside the messages."""
-    if source.model_fields_set & {"columns", "where", "fields", "attributes"} or not _has_ids(objects, source):
+    if source.model_fields_set & {"columns", "where", "fields", "attributes"} or not _has_ids(
+        objects, source
+    ):
         return False
     return all(
         all(record.get(key) == value for key, value in conversation_fields(record, source).items())
@@ -83,7 +99,11 @@ def _native_batches(file: Export, source: LogSource, layout: Layout, seen: list[
     """DuckDB parses a line as it stands if each of its messages is only a role, words and a time."""
     reader = MessageReader(source, layout, file.notes)
     keys = {key for message in seen for key in message if re.fullmatch(r"\w{1,40}", key, re.ASCII)}
-    idle = [key for key in keys if not reader.mark_of(key) and not any(key_for(name, {key: 0}, None) for name in _MESSAGE_KEYS)]
+    idle = [
+        key
+        for key in keys
+        if not reader.mark_of(key) and not any(key_for(name, {key: 0}, None) for name in _MESSAGE_KEYS)
+    ]
     names = "|".join(["role", "timestamp", *sorted(set(idle) - {"refusal", "data"})[:50]])
     words = r'"(?:[^"\\\[{]|\\.)(?:[^"\\]|\\.)*"'
     field = rf'(?:"content"\s*:\s*{words}|"(?:{names})"\s*:\s*(?:{_STRING}|[\w.+-]+))'
@@ -127,7 +147,9 @@ def as_native_lines(
             native, messages = conversation_fields(record, source), _listed(record, source.columns.messages)
             if needs_ids and native["id"] is None:
                 # From the content, so that neither order nor file splits change it. Twins are numbered.
-                name = digest({**native, "messages": messages and [_as_written(one, source) for one in messages]})[:16]
+                name = digest(
+                    {**native, "messages": messages and [_as_written(one, source) for one in messages]}
+                )[:16]
                 seen[name] += 1
                 native["id"] = name if seen[name] == 1 else f"{name}-{seen[name]}"
             kept = messages and [reader.read(message) for message in messages if passes(message, on_messages)]
@@ -137,7 +159,9 @@ def as_native_lines(
         raise InputError(f"{file}: no row passes the `where` filter in the settings")
 
 
-def _filters(first: Sequence[dict[str, Any]], source: LogSource) -> tuple[dict[str, list[str]], dict[str, list[str]]]:
+def _filters(
+    first: Sequence[dict[str, Any]], source: LogSource
+) -> tuple[dict[str, list[str]], dict[str, list[str]]]:
     """Those on conversations, and those on messages: the ones whose key only messages have."""
     messages, list_path = _first_messages(first, source), f"{source.columns.messages or 'messages'}."
     on_conversations, on_messages = {}, {}
@@ -155,7 +179,9 @@ def passes(record: Any, filters: Mapping[str, Sequence[str]]) -> bool:
     """A list, such as a trace's tags, passes if it holds a wanted value."""
     for path, wanted in filters.items():
         value = decoded(value_at(record, path))
-        if not any(str(one).strip().lower() in wanted for one in (value if isinstance(value, list) else [value])):
+        if not any(
+            str(one).strip().lower() in wanted for one in (value if isinstance(value, list) else [value])
+        ):
             return False
     return True
 

@@ -25,7 +25,9 @@ LAYOUT = Layout(
 def is_chatwoot(messages: Sequence[Mapping[str, Any]]) -> bool:
     def values(paths: str) -> set[str]:
         found = (first_at(message, paths) for message in messages)
-        return {str(value).strip().lower().removesuffix(".0") for value in found if value is not None} - {"null"}
+        return {str(value).strip().lower().removesuffix(".0") for value in found if value is not None} - {
+            "null"
+        }
 
     senders, types = values("sender_type sender.type"), values("message_type")
     has_own_types = bool(types) and types <= _TYPES and bool(values("private"))
@@ -35,9 +37,14 @@ def is_chatwoot(messages: Sequence[Mapping[str, Any]]) -> bool:
 def _read(file: Export) -> Table:
     table = file.table()
     ids = {"customer_id": "customer_id contact_id sender.email sender_id sender.id"}
-    return replace(table, form=f"Chatwoot {table.form}", layout=replace(LAYOUT, columns={**LAYOUT.columns, **ids}))
+    return replace(
+        table, form=f"Chatwoot {table.form}", layout=replace(LAYOUT, columns={**LAYOUT.columns, **ids})
+    )
 
 
 FORMAT = InputFormat(
-    "Chatwoot", lambda file: not file.has("role") and is_chatwoot(file.first_records), _read, columns=("message_type",)
+    "Chatwoot",
+    lambda file: not file.has("role") and is_chatwoot(file.first_records),
+    _read,
+    columns=("message_type",),
 )

@@ -27,7 +27,9 @@ def _column(file: Export, standard: str) -> str | None:
 def _recognise(file: Export) -> bool:
     columns = log_source(file).columns
     is_stated = bool(columns.customer_text or columns.agent_text)
-    return is_stated or (lacks_role(file) and not columns.content and all(_column(file, name) for name in _USUAL))
+    return is_stated or (
+        lacks_role(file) and not columns.content and all(_column(file, name) for name in _USUAL)
+    )
 
 
 def _read(file: Export) -> Table:

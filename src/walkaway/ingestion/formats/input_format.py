@@ -33,7 +33,9 @@ class Export(Document):
         if not self.is_json:
             return as_records(self, self.table())
         columns = self.source.columns.model_dump() if isinstance(self.source, AnySource) else {}
-        return json_records(self, filter(None, map(columns.get, ("conversation_id", "customer_id", "messages"))))
+        return json_records(
+            self, filter(None, map(columns.get, ("conversation_id", "customer_id", "messages")))
+        )
 
     @cached_property
     def is_json(self) -> bool:
@@ -62,7 +64,9 @@ class Export(Document):
                 records = self.records()
             else:
                 header, records = (table := self.table()).header, as_records(self, table)
-            objects.extend(record for _, record in islice(records, RECORDS_LOOKED_AT) if isinstance(record, dict))
+            objects.extend(
+                record for _, record in islice(records, RECORDS_LOOKED_AT) if isinstance(record, dict)
+            )
         return header or list(dict.fromkeys(key for record in objects for key in record)), objects
 
 

@@ -19,7 +19,9 @@ _CUSTOMERS = ("user", "lead", "contact")
 _LAYOUT = Layout(roles={"agent": "team", "customer": "contact"})
 _BLOCKS = {"p", "br", "div", "li", "tr", "h1", "h2", "h3", "h4"}
 # A reply that also assigns, opens or closes the conversation has that for its type.
-_SEEN = re.compile(r"comment|quick_reply|(?!note)(.*assign.*|(re)?open|close|(un|timer_un)?snoozed?|.*_and_reopen)")
+_SEEN = re.compile(
+    r"comment|quick_reply|(?!note)(.*assign.*|(re)?open|close|(un|timer_un)?snoozed?|.*_and_reopen)"
+)
 _UNSEEN = re.compile(r"note.*|.*summary.*|(conversation|custom_action|participant|priority|fin|ticket)_.*")
 _MOST_PARTS = 500
 _READ_SHORT = (
@@ -71,7 +73,9 @@ def _conversation(file: Export, line: int, record: Any, content: ContentReader) 
         }
     except (KeyError, TypeError, AttributeError):
         # It is set aside as a bad row, which erasure finds by its customer.
-        customer = first_at(record, "source.author.email contacts.contacts.0.external_id contacts.contacts.0.id")
+        customer = first_at(
+            record, "source.author.email contacts.contacts.0.external_id contacts.contacts.0.id"
+        )
         return {"id": record.get("id"), "customer_id": customer} if isinstance(record, dict) else record
 
 

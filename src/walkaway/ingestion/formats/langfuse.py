@@ -18,7 +18,9 @@ def _recognise(file: Export) -> bool:
     if not file.has("input output") or (log_source(file).columns.content and not file.is_json):
         return False
     # Other logs of a model's calls have the same shape.
-    has_histories = any(isinstance(decoded(first_at(record, "input")), list | dict) for record in file.first_records)
+    has_histories = any(
+        isinstance(decoded(first_at(record, "input")), list | dict) for record in file.first_records
+    )
     has_sessions = any(key_for("conversation_id", record, None) for record in file.first_records[:1])
     return file.has("session_id", "trace_id") or (has_histories and has_sessions and lacks_role(file))
 
@@ -33,7 +35,9 @@ def _spans(file: Export) -> Iterator[tuple[int, Span | None]]:
             yield line, None
         elif file.has("trace_id start_time", "trace_id parent_observation_id"):
             parent = str(first_at(record, "parent_observation_id") or "null").lower()
-            is_root = parent in ("null", "none") or str(first_at(record, "is_root_observation")).lower() in TRUE
+            is_root = (
+                parent in ("null", "none") or str(first_at(record, "is_root_observation")).lower() in TRUE
+            )
             yield line, _span(record, record, first_at(record, "trace_id"), is_root)
         else:
             trace = {**record, **record["trace"]} if isinstance(record.get("trace"), dict) else record

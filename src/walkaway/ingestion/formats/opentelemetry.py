@@ -44,7 +44,9 @@ def _spans(file: Export) -> Iterator[tuple[int, Span | None]]:
             )
             yield line, found
     if not has_messages:
-        raise InputError(f"{file}: no span has {_INPUT}. Turn on the capture of message content, and export again.")
+        raise InputError(
+            f"{file}: no span has {_INPUT}. Turn on the capture of message content, and export again."
+        )
 
 
 def _listed(record: dict[str, Any]) -> list[dict[str, Any]]:
@@ -54,7 +56,9 @@ def _listed(record: dict[str, Any]) -> list[dict[str, Any]]:
     level = [record]
     for key in ("resource_spans", "scope_spans", "spans"):
         lists = (first_at(outer, key) for outer in level)
-        level = [inner for found in lists if isinstance(found, list) for inner in found if isinstance(inner, dict)]
+        level = [
+            inner for found in lists if isinstance(found, list) for inner in found if isinstance(inner, dict)
+        ]
     return level
 
 

@@ -36,7 +36,9 @@ def _read(document: Document) -> Table:
         deltas = [chunk for chunk in chunks if any("DELTA" in name for name in chunk.encodings)]
         deltas = [chunk for chunk in deltas if chunk.physical_type == "BYTE_ARRAY"]
         texts = {chunk.path_in_schema for chunk in chunks if chunk.physical_type == "BYTE_ARRAY"}
-        file = pq.ParquetFile(document.local, read_dictionary=texts - {chunk.path_in_schema for chunk in deltas})
+        file = pq.ParquetFile(
+            document.local, read_dictionary=texts - {chunk.path_in_schema for chunk in deltas}
+        )
     largest = max((chunk.total_uncompressed_size for chunk in deltas), default=1)
     batch_rows = max(8, min(_BATCH_ROWS, room // largest))
 

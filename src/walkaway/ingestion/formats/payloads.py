@@ -50,7 +50,9 @@ class PayloadReader:
             return self._arguments(value, speaker, ids, wrappings + 1)
         return _joined(inside(first_at(value, _HISTORY)), inside(first_at(value, _HOLDERS[speaker])))
 
-    def _arguments(self, call: dict[str, Any], speaker: str, ids: Collection[Any], wrappings: int) -> list[Message]:
+    def _arguments(
+        self, call: dict[str, Any], speaker: str, ids: Collection[Any], wrappings: int
+    ) -> list[Message]:
         """As Langfuse's @observe records a function's call."""
         named = call["kwargs"] if isinstance(call["kwargs"], dict) else {}
         unnamed = call["args"] if isinstance(call["args"], list) else []
@@ -71,7 +73,11 @@ class PayloadReader:
         role = {"customer": "user", "agent": "assistant"}.get(str(self._reader.side_of(read["role"])))
         said = [(role, read["content"])] if role and (read["content"] or "").strip() else []
         parts = message.get("content") or message.get("parts")
-        types = (str(part.get("type")) for part in parts if isinstance(part, dict)) if isinstance(parts, list) else ()
+        types = (
+            (str(part.get("type")) for part in parts if isinstance(part, dict))
+            if isinstance(parts, list)
+            else ()
+        )
         calls = message.get("tool_calls") or any(name in ("tool_use", "tool_call") for name in types)
         return said + [("tool", "")] * bool(calls or read["role"] in ("tool", "function"))
 

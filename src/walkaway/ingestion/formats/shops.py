@@ -15,7 +15,9 @@ def _shop(name: str, recognise: Callable[[Export], bool], layout: Layout) -> Inp
         table = file.table()
         return replace(table, form=f"{name} {table.form}", layout=replace(layout, is_from_shop=True))
 
-    return InputFormat(name, recognise, read, ("payments",), columns=" ".join(layout.columns.values()).split())
+    return InputFormat(
+        name, recognise, read, ("payments",), columns=" ".join(layout.columns.values()).split()
+    )
 
 
 def _is_woocommerce(file: Export) -> bool:
@@ -44,21 +46,30 @@ WOOCOMMERCE = _shop(
     _is_woocommerce,
     Layout(
         columns={"customer_id": "customer_user customer_user_id"},
-        statuses={"paid": "processing ready_for_pickup", "unpaid": "pending_payment checkout_draft draft auto_draft trash"},
+        statuses={
+            "paid": "processing ready_for_pickup",
+            "unpaid": "on_hold pending_payment checkout_draft draft auto_draft trash",
+        },
         is_cut_at_order=True,
     ),
 )
 SQUARE = _shop(
     "Square",
     lambda file: file.has("gross_sales total_collected", "event_type net_sales"),
-    Layout(columns={"customer_id": "customer_id customer_reference_id", "amount": "total_collected gross_sales"}),
+    Layout(
+        columns={"customer_id": "customer_id customer_reference_id", "amount": "total_collected gross_sales"}
+    ),
 )
 PAYPAL = _shop(
     "PayPal",
     lambda file: file.has("gross from_email_address", "gross balance_impact"),
     Layout(
         columns={"customer_id": "from_email_address", "amount": "gross"},
-        statuses={"refunded": "reversed marked_as_refunded", "paid": "marked_as_paid", "unpaid": "processing removed"},
+        statuses={
+            "refunded": "reversed marked_as_refunded",
+            "paid": "marked_as_paid",
+            "unpaid": "processing removed",
+        },
         # Many of these are completed, have a positive amount, and name a customer.
         other_types="hold|release|conversion|deposit|authori[sz]ation|transfer|fee|item|invoice|request",
     ),
@@ -67,7 +78,12 @@ WECHAT_PAY = _shop(
     "WeChat Pay",
     lambda file: file.has("交易时间 用户标识"),
     Layout(
-        columns={"paid_at": "交易时间", "customer_id": "用户标识", "status": "交易状态", "amount": "订单金额 总金额 应结订单金额"},
+        columns={
+            "paid_at": "交易时间",
+            "customer_id": "用户标识",
+            "status": "交易状态",
+            "amount": "订单金额 总金额 应结订单金额",
+        },
         statuses={"unpaid": "refund revoked"},
     ),
 )

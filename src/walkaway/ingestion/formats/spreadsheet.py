@@ -43,7 +43,9 @@ def _read(document: Export) -> Table:
             yield from _records(document, _choose_sheet(document, sheets))
 
     has_totals = isinstance(document.source, PaymentSource)
-    return table_of("xlsx", document, records(), document.is_known, pads_rows=True, may_have_totals=has_totals)
+    return table_of(
+        "xlsx", document, records(), document.is_known, pads_rows=True, may_have_totals=has_totals
+    )
 
 
 @contextmanager

@@ -23,14 +23,19 @@ _WHATSAPP = re.compile(
     rf"\u200e?(?:\[(?P<ios>{_DATE},? {_CLOCK})\] |(?P<android>{_DATE},? (?:\w{{2,4}} )?{_CLOCK}) [-–] )"
     r"(?:(?P<name>[^:]{1,100}):(?: |$))?(?P<text>.*)"
 )
-_LINE_DAY = re.compile(rf"(?:[^\W\d]{{2,9}}\.?, )?(?P<day>{_DATE})\s?(?:[(（][^\d\s]{{1,9}}[)）]|[^\W\d]{{2,9}})?\s*")
+_LINE_DAY = re.compile(
+    rf"(?:[^\W\d]{{2,9}}\.?, )?(?P<day>{_DATE})\s?(?:[(（][^\d\s]{{1,9}}[)）]|[^\W\d]{{2,9}})?\s*"
+)
 _LINE_MESSAGE = re.compile(rf"(?P<clock>{_CLOCK})\t(?:(?P<name>[^\t]*)\t)?(?P<text>.*)")
 _LINE_SPACED = re.compile(rf"{_CLOCK} \S+ .")
 _MEDIA = re.compile(
-    r"<[^<>]*(?:omit|omis|omess|ausgeschlossen|attached|Anhang|adjunto|pièce jointe|oculta|省略|含まれていません)[^<>]*>"
+    r"<[^<>]*(?:omit|omis|omess|ausgeschlossen|attached|Anhang|adjunto|pièce jointe|oculta"
+    r"|省略|含まれていません)[^<>]*>"
     r"|\S+\.\w{3,4} \((?:file attached|archivo adjunto|Datei angehängt|fichier joint|arquivo anexado|file allegato)\)"
-    r"|\u200e(?:image|video|audio|sticker|GIF|document|Contact card) omitted|\u200e(?:Bild|Video|Audio|Sticker) weggelassen"
-    r"|^\[(?:スタンプ|写真|動画|ファイル|ボイスメッセージ|Sticker|Photo|Video|File|Voice message|貼圖|照片|影片|贴图)\]$"
+    r"|\u200e(?:image|video|audio|sticker|GIF|document|Contact card) omitted"
+    r"|\u200e(?:Bild|Video|Audio|Sticker) weggelassen"
+    r"|^\[(?:スタンプ|写真|動画|ファイル|ボイスメッセージ|Sticker"
+    r"|Photo|Video|File|Voice message|貼圖|照片|影片|贴图)\]$"
 )
 _EDITED = re.compile(r" ?\u200e?<[^<>]*(?:edited|editó|bearbeitet|modifié|editada)[^<>]*>$")
 _UNSAID = re.compile(
@@ -86,7 +91,15 @@ def _read(file: Export) -> Table:
         for message, name, text in said:
             at_once[message.time] += 1  # so that "ok" twice in a minute is no duplicate
             role = roles[name] if name else "system"
-            yield message.line, chat_name(file), customer, message.time, role, text, str(at_once[message.time])
+            yield (
+                message.line,
+                chat_name(file),
+                customer,
+                message.time,
+                role,
+                text,
+                str(at_once[message.time]),
+            )
 
     header = ["conversation_id", "customer_id", "timestamp", "role", "content", "order"]
     return Table(product, header, in_batches(rows()), is_converted=True)
@@ -106,7 +119,9 @@ def _whatsapp(lines: Iterable[tuple[int, str]]) -> list[_Message]:
     messages: list[_Message] = []
     for number, line in lines:
         if match := _WHATSAPP.fullmatch(line):
-            messages.append(_Message(number, match["ios"] or match["android"], match["name"], [match["text"]]))
+            messages.append(
+                _Message(number, match["ios"] or match["android"], match["name"], [match["text"]])
+            )
         elif messages:
             messages[-1].texts.append(line)
     return messages

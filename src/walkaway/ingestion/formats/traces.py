@@ -107,7 +107,9 @@ def _rows(file: Export, spans: Iterable[tuple[int, Span | None]]) -> Iterator[tu
                 for value, speaker in zip(given, ("user", "assistant"), strict=True)
             )
             time = as_cell(stated(columns.timestamp, span.time)) or ""
-            trace.steps.append(_step(line, time, asked, answered, span.is_root, (bool(given[0]), bool(given[1]))))
+            trace.steps.append(
+                _step(line, time, asked, answered, span.is_root, (bool(given[0]), bool(given[1])))
+            )
     if not has_passed:
         raise InputError(f"{file}: no row passes the `where` filter in the settings")
 
@@ -129,7 +131,12 @@ def _after_last_question(messages: tuple[Message, ...]) -> int:
 
 
 def _step(
-    line: int, time: str, asked: tuple[Message, ...], answered: tuple[Message, ...], is_root: bool, has: tuple[bool, bool]
+    line: int,
+    time: str,
+    asked: tuple[Message, ...],
+    answered: tuple[Message, ...],
+    is_root: bool,
+    has: tuple[bool, bool],
 ) -> _Step:
     # A graph's output is its whole state, so the answer is what follows the last thing the customer said.
     if end := _after_last_question(answered):
@@ -142,7 +149,7 @@ def _steps_of_the_chat(steps: list[_Step]) -> list[_Step]:
     roots, calls = ([step for step in steps if step.is_root is wanted] for wanted in (True, False))
     calls = [step for step in calls if step.question]
     # Other calls, such as one that writes a title, ask something that the longest history does not hold.
-    longest = set(max((step.asked for step in calls), key=len, default=()))
+    longest = set(max(calls, key=lambda step: len(step.asked)).asked if calls else ())
     calls = [step for step in calls if longest.issuperset(step.question)]
     root = next((step for step in roots if step.question and step.answered), roots[0] if roots else None)
     if root is None or (calls and not root.question):
@@ -150,7 +157,9 @@ def _steps_of_the_chat(steps: list[_Step]) -> list[_Step]:
     return [replace(root, answered=calls[-1].answered) if calls and not root.answered else root]
 
 
-def _session_rows(file: Export, name: str | None, steps: list[tuple[_Step, _Trace]]) -> Iterator[tuple[Any, ...]]:
+def _session_rows(
+    file: Export, name: str | None, steps: list[tuple[_Step, _Trace]]
+) -> Iterator[tuple[Any, ...]]:
     previous: _Step | None = None
     for _, at_once in groupby(steps, key=lambda pair: pair[0].time):
         order = 0
@@ -165,7 +174,9 @@ def _session_rows(file: Export, name: str | None, steps: list[tuple[_Step, _Trac
             first, end = step.new
             if previous is None:
                 # Only a session's first step can hold history that no other gives.
-                history = [message for message in step.asked[: first if end else None] if message[0] != "tool"]
+                history = [
+                    message for message in step.asked[: first if end else None] if message[0] != "tool"
+                ]
                 for place, message in enumerate(history):
                     yield *start, *message, str(REPEATED - len(history) + place)
             new = step.asked[first:] if end and not _goes_on(step, previous) else ()

@@ -13,7 +13,10 @@ from walkaway.ingestion.layout import Layout
 from walkaway.ingestion.messages import MessageReader
 from walkaway.ingestion.rows import Table
 
-_TIME = r"\d[-/.\d]{5,9},?[ T]\d\d?:\d\d[\d:.]*(?:\s?[AaPp][Mm])?(?: ?(?:Z|UTC|[+-]\d\d:?\d\d))?|\d\d?:\d\d[\d:]*(?:\s?[AaPp][Mm])?"
+_TIME = (
+    r"\d[-/.\d]{5,9},?[ T]\d\d?:\d\d[\d:.]*(?:\s?[AaPp][Mm])?(?: ?(?:Z|UTC|[+-]\d\d:?\d\d))?"
+    r"|\d\d?:\d\d[\d:]*(?:\s?[AaPp][Mm])?"
+)
 _LINE = re.compile(
     rf"[ \t]*(?:[\[(]?(?P<before>{_TIME})[\])]?[ -]*)?\**(?P<name>[^\W\d][\w .'’-]{{0,39}}?)"
     rf"(?: ?[\[(](?P<after>{_TIME})[\])])?\**(?:：|:\**(?:[ \t]|$))(?P<text>.*)"

@@ -19,7 +19,10 @@ _WITHOUT_COMMENTS = (
     "Zendesk tickets that came without their comments were left out: #. Zendesk leaves them out of a ticket over "
     "1 MB; fetch those from its comments API."
 )
-_COPIED = "Comments by people who were copied on a Zendesk ticket were read as the agent's: #. To change that, place their ids under roles in [[logs]]."
+_COPIED = (
+    "Comments by people who were copied on a Zendesk ticket were read as the agent's: #. To change that, "
+    "place their ids under roles in [[logs]]."
+)
 
 
 def _ticket(record: Any) -> Any:
@@ -44,7 +47,11 @@ def _read(file: Export) -> NativeLines | Table:
         if author == _id(first_at(ticket, _REQUESTER)):
             return "customer"
         copied = decoded(first_at(ticket, "email_cc_ids collaborator_ids"))
-        if isinstance(copied, list) and author in map(_id, copied) and author != _id(ticket.get("assignee_id")):
+        if (
+            isinstance(copied, list)
+            and author in map(_id, copied)
+            and author != _id(ticket.get("assignee_id"))
+        ):
             file.notes[_COPIED] += 1
         return "system" if author == "-1" else "agent"
 
@@ -65,14 +72,20 @@ def _read(file: Export) -> NativeLines | Table:
                 file.notes[_WITHOUT_COMMENTS] += 1
             else:
                 messages = [
-                    {**comment, "role": role(ticket, comment), "content": first_at(comment, "plain_body body")}
+                    {
+                        **comment,
+                        "role": role(ticket, comment),
+                        "content": first_at(comment, "plain_body body"),
+                    }
                     for comment in comments
                     if isinstance(comment, dict)
                 ]
                 customer = first_at(ticket, f"requester.email via.source.from.address {_REQUESTER}")
                 yield line, {**ticket, "customer_id": customer, "messages": messages}
 
-    own = LogColumns(**source.columns.model_dump(include={"conversation_id", "customer_id", "paid", "paid_at"}))
+    own = LogColumns(
+        **source.columns.model_dump(include={"conversation_id", "customer_id", "paid", "paid_at"})
+    )
     lines = as_native_lines(file, conversations(), source.model_copy(update={"columns": own}))
     return NativeLines("Zendesk", in_batches(lines))
 

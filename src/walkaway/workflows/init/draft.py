@@ -16,7 +16,7 @@ from walkaway.core.settings.sources import LogSource
 from walkaway.ingestion.document import Document
 from walkaway.ingestion.files import find_files
 from walkaway.ingestion.inputs import sources_in
-from walkaway.ingestion.joins import ZoneNeeded
+from walkaway.ingestion.joins import TimesNeeded, ZoneNeeded
 from walkaway.workflows.init.preview import Preview, examine, likeliest_offset, loaded_for_preview
 from walkaway.workflows.init.proposal import Proposal, propose
 from walkaway.workflows.init.sides import FILES_LOOKED_AT, guess_sides
@@ -28,6 +28,7 @@ class Draft:
     proposals: list[Proposal]
     preview: Preview | None
     obstacle: InputError | None  # why the files cannot be read under these settings yet
+    lacks_times: bool  # of messages, so that the preview has to assume paid_after_chat
 
 
 def draft_settings(job: Job, folder: Path) -> Draft:
@@ -44,17 +45,23 @@ def draft_settings(job: Job, folder: Path) -> Draft:
             for name, values in ids.items():
                 values |= proposal.values(name)
 
-    preview = obstacle = None
+    preview, obstacle, lacks_times = None, None, False
     try:
-        preview = _try(job, proposals) if job.settings.logs else None
+        try:
+            preview = _try(job, proposals) if job.settings.logs else None
+        except TimesNeeded:
+            lacks_times, settings = True, Settings.model_validate({"outcomes": {"paid_after_chat": True}})
+            preview = _try(replace(job, settings=settings), proposals)
     except InputError as error:
         obstacle = error
     pages = Environment(
         loader=PackageLoader("walkaway.workflows.init", "."), undefined=StrictUndefined, trim_blocks=True
     )
     pages.filters |= {"toml": _toml, "relative": lambda path: _relative(path, folder)}
-    text = pages.get_template("walkaway.toml.jinja").render(proposals=proposals, preview=preview)
-    return Draft(text, proposals, preview, obstacle)
+    text = pages.get_template("walkaway.toml.jinja").render(
+        proposals=proposals, preview=preview, lacks_times=lacks_times
+    )
+    return Draft(text, proposals, preview, obstacle, lacks_times)
 
 
 def _try(job: Job, proposals: list[Proposal]) -> Preview:
@@ -82,7 +89,7 @@ def _try(job: Job, proposals: list[Proposal]) -> Preview:
 def _with(job: Job, proposals: list[Proposal]) -> Job:
     kinds = ("logs", "payments", "profiles")
     entries = {kind: [proposal.entry() for proposal in proposals if proposal.kind == kind] for kind in kinds}
-    return replace(job, settings=Settings.model_validate(entries))
+    return replace(job, settings=Settings.model_validate({**entries, "outcomes": job.settings.outcomes}))
 
 
 def _toml(value: Any) -> str:

@@ -50,7 +50,11 @@ class Proposal:
 
     def values(self, standard: str) -> set[str]:
         column = self.columns.get(standard)
-        return set() if self.rows is None or column not in self.rows else set(self.rows[column].str.lower()) - {""}
+        return (
+            set()
+            if self.rows is None or column not in self.rows
+            else set(self.rows[column].str.lower()) - {""}
+        )
 
 
 def propose(document: Document, source: AnySource, ids: dict[str, set[str]]) -> Proposal:
@@ -66,7 +70,11 @@ def propose(document: Document, source: AnySource, ids: dict[str, set[str]]) -> 
     mapped = map_table(content, source, document, Counter(), insists=False)
     proposal.rows = rows = _first_rows(content)
     found = {name: column for name in type(source.columns).model_fields if (column := mapped.column(name))}
-    if isinstance(source, LogSource) and not {"role", "content"} <= found.keys() and (nested := guess_nested(rows)):
+    if (
+        isinstance(source, LogSource)
+        and not {"role", "content"} <= found.keys()
+        and (nested := guess_nested(rows))
+    ):
         proposal.columns, proposal.where = nested
         proposal.guessed = set(proposal.columns)
         return proposal
@@ -90,7 +98,9 @@ def propose(document: Document, source: AnySource, ids: dict[str, set[str]]) -> 
         guess("content", text_score, filled)
         repeated = {name: cells for name, cells in filled.items() if 1 < cells.nunique() <= len(rows) / 2}
         # Of the columns that stay the same from row to row, the conversation has the most values.
-        steady = {name: cells for name, cells in repeated.items() if (rows[name] == rows[name].shift()).mean() > 0.4}
+        steady = {
+            name: cells for name, cells in repeated.items() if (rows[name] == rows[name].shift()).mean() > 0.4
+        }
         guess("conversation_id", pd.Series.nunique, steady or repeated)
         guess("customer_id", address_score, filled)
         return proposal

@@ -25,9 +25,13 @@ _MESSAGES_LOOKED_AT = 20_000
 _MOST_ROLES = 12
 _WORDS = {
     "other": re.compile("system|event|notice|システム|系统", re.IGNORECASE),
-    "agent": re.compile(r"agent|staff|support|\brep|advis|seller|bot|outbound|outgoing|オペレ|店員|担当|客服|销售", re.IGNORECASE),
+    "agent": re.compile(
+        r"agent|staff|support|\brep|advis|seller|bot|outbound|outgoing|オペレ|店員|担当|客服|销售",
+        re.IGNORECASE,
+    ),
     "customer": re.compile(
-        "cust|client|contact|visit|guest|shopper|buyer|prospect|kund|inbound|incoming|end.?user|顧客|客|ユーザ|用户", re.IGNORECASE
+        "cust|client|contact|visit|guest|shopper|buyer|prospect|kund|inbound|incoming|end.?user|顧客|客|ユーザ|用户",
+        re.IGNORECASE,
     ),
 }
 
@@ -75,7 +79,9 @@ def guess_sides(documents: Sequence[Document], source: LogSource) -> Sides:
             placed.setdefault(side, []).append(role)
     if not is_unconfirmed or not placed:
         return Sides(placed)
-    pairs = (pair for pair in pairwise(said) if pair[0][0] == pair[1][0] and sides[pair[0][1]] != sides[pair[1][1]])
+    pairs = (
+        pair for pair in pairwise(said) if pair[0][0] == pair[1][0] and sides[pair[0][1]] != sides[pair[1][1]]
+    )
     exchange = max(islice(pairs, 10), key=lambda pair: min(len(text) for *_, text in pair), default=())
     return Sides(placed, True, [(role, str(sides[role]), mask(text)[:200]) for _, role, text in exchange])
 
@@ -84,8 +90,12 @@ def _side_by_name(role: str) -> str | None:
     return next((side for side, words in _WORDS.items() if words.search(role)), None)
 
 
-def _messages(content: Table | NativeLines, source: LogSource, document: Document) -> Iterator[tuple[str, str, str]]:
-    for chat, role, text in _native(content) if isinstance(content, NativeLines) else _rows(content, source, document):
+def _messages(
+    content: Table | NativeLines, source: LogSource, document: Document
+) -> Iterator[tuple[str, str, str]]:
+    for chat, role, text in (
+        _native(content) if isinstance(content, NativeLines) else _rows(content, source, document)
+    ):
         if role is not None and str(role).strip() and text:
             yield str(chat), str(role).strip(), str(text)
 
@@ -102,4 +112,6 @@ def _rows(table: Table, source: LogSource, document: Document) -> Iterator[tuple
     mapped = map_table(table, source, document, Counter())
     for _, *columns in mapped.batches():
         cells = dict(zip(mapped.names, columns, strict=True))
-        yield from zip(*(cells[name].to_pylist() for name in ("conversation_id", "role", "content")), strict=True)
+        yield from zip(
+            *(cells[name].to_pylist() for name in ("conversation_id", "role", "content")), strict=True
+        )
