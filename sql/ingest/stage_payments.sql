@@ -14,7 +14,7 @@ select
         when is_amount(amount)
             and regexp_matches(amount, '^[^1-9]*([eE][+-]?\d+)?$|^\D*[-−–▲△(]|\d[^\d.,]*-$') then 'unpaid'
         when list_contains($refunded_statuses, written_status) then 'refunded'
-        when list_contains($paid_statuses, written_status) or not $has_status then 'paid'
+        when list_contains($paid_statuses, written_status) or not $has_status or predates_status then 'paid'
     end as status
 from incoming_payments
 left join spellings on written = written_time;
@@ -50,7 +50,7 @@ from (
         row_id,
         line,
         case
-            when status is null then {'reason': 'unknown status', 'value': coalesce(written_status, '')}
+            when status is null then {'reason': 'unknown status', 'value': written_status}
             when is_unpaid_by_default and has_payment_time and is_time_proof
                 then {'reason': 'the status means unpaid, but there is a payment time', 'value': written_status}
             -- Stripe's payments that are processing have not succeeded yet. WooCommerce's orders are paid.

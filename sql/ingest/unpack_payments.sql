@@ -63,7 +63,9 @@ select
         coalesce(given_time(paid_at), given_time(ordered_at))
     ) as written_time,
     clean(amount) as amount,
-    regexp_replace(regexp_replace(lower(clean(status)), '[ -]', '_', 'g'), '^wc_', '') as written_status,
+    regexp_replace(regexp_replace(lower(coalesce(clean(status), '')), '[ -]', '_', 'g'), '^wc_', '') as written_status,
+    -- In JSON, records from before a system began to write a status have none, like a table without that column.
+    $is_json and coalesce(row_id < (select min(row_id) from parsed where status is not null), false) as predates_status,
     -- In a list of items, only an order's first row has its status and total. The others are its further items.
     ($lists_order_items and clean(status) is null and clean(amount) is null)
     or coalesce(

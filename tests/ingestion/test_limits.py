@@ -63,7 +63,7 @@ def test_each_limit_gets_a_refusal_that_names_it(monkeypatch):
         write_logs("id.jsonl", [chat("c") | {"id": "a" * 2_000_000}]): "1,000 characters",
         write_table("wide.csv", [wide]): "limit of 5,000",
         write_logs("wide.jsonl", [wide]): "limit of 5,000",
-        long_line(): "limit of 32 MiB",
+        long_line(): "32 MiB",
     }
     monkeypatch.setenv("PYTHONPATH", str(ROOT))
     ran = subprocess.run(

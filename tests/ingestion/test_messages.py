@@ -108,11 +108,9 @@ def test_dotted_paths_and_a_filter_on_messages_read_any_nested_json():
     columns = { messages = "log.events", conversation_id = "meta.key", role = "by.seat", content = "what.words", paid = "end.0.won" }
     roles = { customer = 0, agent = 1 }
     where.kind = "say"
-    [outcomes]
-    min_customer_turns = 1
     """
     assert said("d.json", settings=settings) == [("customer", "Cheaper?"), ("agent", "No")]
-    assert fates("d.json") == {"k": "buyer"}
+    assert counted("d.json").exclusions[0].buyers == 1
 
 
 @pytest.mark.parametrize("scope", ["named", "gather"])

@@ -18,7 +18,9 @@ def paid(name, **more):
 
 def test_a_column_that_first_appears_late_in_json_is_read():
     payments = write_logs("p.jsonl", [paid("ann")] * 300 + [paid("bo", status="failed")])
-    assert fates(CHATS, payments, '[[payments]]\nstatuses.paid = ""') == ONLY_ANN
+    assert fates(CHATS, payments) == ONLY_ANN
+    assert any("counted as paid: 300." in note for note in counted(CHATS, payments).notes)
+    assert fates(CHATS, payments, '[[payments]]\nstatuses.unpaid = ""')["ann"] == "non-buyer"
 
 
 def test_a_payment_with_line_items_stays_one_payment():
@@ -54,7 +56,7 @@ def test_a_shopify_order_is_cut_at_the_order_however_late_it_was_paid():
         "Paid at": at(days=9),
         "Created at": at(5.5),
     }
-    result = counted(CHATS, write_table("p.csv", [row]), "[outcomes]\nmin_customer_turns = 1")
+    result = counted(CHATS, write_table("p.csv", [row]), "[outcomes]\nmin_customer_turns = 2")
     assert (result.conversations.buyers, result.messages.cut) == (1, 2)
 
 

@@ -27,6 +27,10 @@ from walkaway.store.database import Store
 # Raise it when the same bytes come to be read differently, and stored files are read again.
 READER_VERSION = 1
 _TOTALS = "Rows of totals under the payments were skipped: #."
+_WITHOUT_STATUS = (
+    "Payments that come before the first one with a status were counted as paid: #. If they failed, "
+    'set statuses.unpaid = "" in [[payments]].'
+)
 _GUESTS = (
     "Conversations whose customer id is a guest's, such as 0, were each taken as a stranger's: #. "
     "If that id is one real customer, set guests = [] in [[logs]]."
@@ -72,6 +76,8 @@ def load_file(
     store.run(f"ingest/stage_{source.kind}", **parameters)
     if _respell_times(store, document, source):
         store.run(f"ingest/stage_{source.kind}", **parameters)
+    if isinstance(source, PaymentSource) and "" not in source.statuses.paid:
+        notes[_WITHOUT_STATUS] = store.value("select count(*) from staged_payments where predates_status and status = 'paid'")
     if table:
         add_malformed_rows(store, document, table)
     # An unreadable payment would turn a buyer into a non-buyer, so only log rows are set aside.
@@ -119,6 +125,7 @@ def _payment_parameters(table: MappedTable, source: PaymentSource) -> dict[str, 
         "has_order_time": table.column("ordered_at") is not None,
         "names_conversations": bool(source.columns.conversation_id)
         or bare(table.column("conversation_id") or "") == "conversationid",
+        "is_json": table.table.form.endswith("JSON"),
         "is_from_shop": layout.is_from_shop,
         "is_cut_at_order": layout.is_cut_at_order and not source.columns.paid_at,
         "lists_order_items": layout.lists_order_items,

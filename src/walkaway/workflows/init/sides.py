@@ -54,6 +54,7 @@ def guess_sides(documents: Sequence[Document], source: LogSource) -> Sides:
             said += islice(_messages(content, source, document), _MESSAGES_LOOKED_AT - len(said))
     rows = pd.DataFrame(said, columns=["chat", "role", "text"], dtype=str)
     known = sides_of(source.roles, layout)
+    rows = rows[rows["role"].str.lower().map(known) != "other"]
     roles = list(rows["text"].str.len().groupby(rows["role"]).mean().sort_values().index)
 
     # The business is in every chat, and each customer in their own.
@@ -80,7 +81,7 @@ def guess_sides(documents: Sequence[Document], source: LogSource) -> Sides:
     if not is_unconfirmed or not placed:
         return Sides(placed)
     pairs = (
-        pair for pair in pairwise(said) if pair[0][0] == pair[1][0] and sides[pair[0][1]] != sides[pair[1][1]]
+        pair for pair in pairwise(rows.to_numpy()) if pair[0][0] == pair[1][0] and sides[pair[0][1]] != sides[pair[1][1]]
     )
     exchange = max(islice(pairs, 10), key=lambda pair: min(len(text) for *_, text in pair), default=())
     return Sides(placed, True, [(role, str(sides[role]), mask(text)[:200]) for _, role, text in exchange])
