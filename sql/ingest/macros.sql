@@ -50,10 +50,12 @@ create or replace temp macro given_time(text) as if(starts_with(text, '0000-00-0
 create or replace temp macro is_zoned(text) as
     if(ends_with(text, 'Z'), true, regexp_matches(text, ':\d\d(\.\d+)?[+-]\d\d(:?\d\d)?$|^\d{9,19}(\.\d+)?$'));
 
-create or replace temp macro lacks_seconds(text) as text like '____-__-_____:__%' and text not like '____-__-_____:__:%';
+create or replace temp macro lacks_seconds(text) as
+    if(text like '____-__-_____:__:%', false, text like '____-__-_____:__%');
 
 -- Only spellings with one meaning: DuckDB's own cast would read 01/02/26 as the year 1.
 create or replace temp macro time_of(text) as case
+    when text like '20__-__-__T__:__:__Z' then try_cast(text as timestamp) -- the commonest, spared the slower patterns
     when regexp_full_match(text, '[12]\d{3}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(\.\d+)?Z') then try_cast(text as timestamp)
     when regexp_full_match(text, '[12]\d{3}-\d\d-\d\d[T ]\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d(:?\d\d)?)?')
         then make_timestamp(epoch_us(try_cast(if(lacks_seconds(text), text[:16] || ':00' || text[17:], text) as timestamptz)))

@@ -35,7 +35,7 @@ select
     is_zoned(time_text) as is_zoned,
     content,
     is_answer,
-    side = 'other' and list_contains($model_steps, plain_role) as is_model_step,
+    if(side = 'other', list_contains($model_steps, plain_role), false) as is_model_step,
     case
         when conversation_id is null then {'reason': 'no conversation id', 'value': null}
         when strlen(content) > $longest_message and length(content) > $longest_message

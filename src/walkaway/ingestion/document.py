@@ -91,28 +91,42 @@ class Document:
     def encoding(self) -> str:
         """A byte order mark comes first, then the settings, then UTF-8, then chardet's choice of code page."""
         encoding = _detect(self.start(256), _SELF_EVIDENT) or self.stated_encoding
-        if not encoding and self._undecodable_line("utf-8"):
+        if not encoding and self._first_line_not_utf8:
             sample = self._beyond_ascii()
             encoding = None if _is_damaged_utf8(sample) else _detect(sample, _CODE_PAGES)
         return "utf-8-sig" if not encoding or codecs.lookup(encoding).name == "utf-8" else encoding
 
     def verify_line_sizes(self) -> None:
+        if line := self._first_long_line:
+            raise InputError(
+                f"{self}, line {line}: longer than the limit of {limits.LINE_BYTES // 2**20} MiB"
+            )
+
+    @cached_property
+    def _first_long_line(self) -> int | None:
         line, run = 1, 0
         for chunk in self.chunks():
             ends = [end for end in (chunk.find(b"\n"), chunk.find(b"\r")) if end >= 0]
             run += min(ends, default=len(chunk))
             if run > limits.LINE_BYTES:
-                raise InputError(
-                    f"{self}, line {line}: longer than the limit of {limits.LINE_BYTES // 2**20} MiB"
-                )
+                return line
             if ends:
                 run = len(chunk) - 1 - max(chunk.rfind(b"\n"), chunk.rfind(b"\r"))
             line += chunk.count(b"\n")
+        return None
 
     @cached_property
     def _first_undecodable_line(self) -> int | None:
         """The whole file is decoded before any line is read, so that no later line can fail."""
-        return self._undecodable_line(self.encoding)
+        return (
+            self._first_line_not_utf8
+            if self.encoding == "utf-8-sig"
+            else self._undecodable_line(self.encoding)
+        )
+
+    @cached_property
+    def _first_line_not_utf8(self) -> int | None:
+        return self._undecodable_line("utf-8")
 
     def _undecodable_line(self, encoding: str) -> int | None:
         decoder, line = codecs.getincrementaldecoder(encoding)(), 1

@@ -121,15 +121,16 @@ def _load_if_changed(store: Store, job: Job, named: NamedFile, load: Load, is_ga
     assert source_id is not None
     load.named.append(source_id)
     if is_gathering and (source_id in load.read or named.source.when_rewritten == "replace"):
-        load.outgrown += _outgrown_by(store, named, identity)
+        load.outgrown += _outgrown_by(store, named, identity, source_id)
 
 
-def _outgrown_by(store: Store, named: NamedFile, identity: dict[str, str]) -> list[int]:
+def _outgrown_by(store: Store, named: NamedFile, identity: dict[str, str], own_id: int) -> list[int]:
     """Stored versions that this file makes obsolete: above all its own half-written beginnings."""
     query = (
         "select source_id, path, file_stamp, content_hash from sources where kind = ? and mapping_hash = ?"
     )
-    stored = store.execute(query, identity["kind"], identity["mapping_hash"]).fetchall()
+    found = store.execute(query, identity["kind"], identity["mapping_hash"]).fetchall()
+    stored = [row for row in found if row[0] != own_id]
     if named.source.when_rewritten == "replace":
         return [source_id for source_id, path, *_ in stored if path == identity["path"]]
     # A file that is gone may have been renamed to this one when it was complete.

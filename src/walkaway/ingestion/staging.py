@@ -77,7 +77,9 @@ def load_file(
     if _respell_times(store, document, source):
         store.run(f"ingest/stage_{source.kind}", **parameters)
     if isinstance(source, PaymentSource) and "" not in source.statuses.paid:
-        notes[_WITHOUT_STATUS] = store.value("select count(*) from staged_payments where predates_status and status = 'paid'")
+        notes[_WITHOUT_STATUS] = store.value(
+            "select count(*) from staged_payments where predates_status and status = 'paid'"
+        )
     if table:
         add_malformed_rows(store, document, table)
     # An unreadable payment would turn a buyer into a non-buyer, so only log rows are set aside.

@@ -105,7 +105,8 @@ def _native_batches(file: Export, source: LogSource, layout: Layout, seen: list[
         if not reader.mark_of(key) and not any(key_for(name, {key: 0}, None) for name in _MESSAGE_KEYS)
     ]
     names = "|".join(["role", "timestamp", *sorted(set(idle) - {"refusal", "data"})[:50]])
-    words = r'"(?:[^"\\\[{]|\\.)(?:[^"\\]|\\.)*"'
+    # Neither JSON, nor anything that may open a <think> tag, even as an escape.
+    words = r'"(?:[^"\\<\[{]|\\[^u]|\\u(?:[^0]|0[^0]|00[89a-fA-F]))(?:[^"\\<]|<[^t"\\<]|\\[^u]|\\u(?:[^0]|0[^0]|00[^3]))*"'
     field = rf'(?:"content"\s*:\s*{words}|"(?:{names})"\s*:\s*(?:{_STRING}|[\w.+-]+))'
     is_plain = rf'"messages"\s*:\s*\[\s*(?:\{{\s*(?:{field}\s*,?\s*)*\}}\s*,?\s*)*\]'
 
@@ -116,10 +117,7 @@ def _native_batches(file: Export, source: LogSource, layout: Layout, seen: list[
         return json.dumps({**record, "messages": list(map(reader.read, record["messages"]))})
 
     for lines, texts in in_batches(json_lines(file)):
-        is_odd = pc.or_(
-            pc.invert(pc.match_substring_regex(texts, is_plain)),
-            pc.match_substring_regex(texts, r"(<|\\u003[cC])think"),
-        )
+        is_odd = pc.invert(pc.match_substring_regex(texts, is_plain))
         if odd := texts.filter(is_odd).to_pylist():
             texts = pc.replace_with_mask(texts, is_odd, pa.array(map(converted, odd), pa.string()))
         yield [lines, texts]

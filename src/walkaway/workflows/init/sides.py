@@ -81,7 +81,9 @@ def guess_sides(documents: Sequence[Document], source: LogSource) -> Sides:
     if not is_unconfirmed or not placed:
         return Sides(placed)
     pairs = (
-        pair for pair in pairwise(rows.to_numpy()) if pair[0][0] == pair[1][0] and sides[pair[0][1]] != sides[pair[1][1]]
+        pair
+        for pair in pairwise(rows.to_numpy())
+        if pair[0][0] == pair[1][0] and sides[pair[0][1]] != sides[pair[1][1]]
     )
     exchange = max(islice(pairs, 10), key=lambda pair: min(len(text) for *_, text in pair), default=())
     return Sides(placed, True, [(role, str(sides[role]), mask(text)[:200]) for _, role, text in exchange])
