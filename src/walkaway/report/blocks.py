@@ -29,14 +29,21 @@ class Heading(Block):
     level: int = 2
 
 
+class Contents(Block):
+    """Links to the page's main headings."""
+
+
 @dataclass
 class Text(Block):
-    """A paragraph. It may open with a `lead` in bold, and a `verdict` on that lead."""
+    """A paragraph. It may open with a `lead` in bold, and a `verdict` on that lead.
+
+    A verdict as its tone makes it the headline of an answer.
+    """
 
     text: str = ""
     lead: str = ""
     verdict: str = ""
-    tone: Literal["", "quiet", "alert"] = ""
+    tone: Literal["", "quiet", "alert", "pass", "fail", "inconclusive"] = ""
 
 
 @dataclass
@@ -93,6 +100,7 @@ class Exchange(Block):
     caption: str
     turns: list[tuple[str, str]]  # speaker and text
     replies: list[tuple[str, str, str]]  # side, stage and text
+    last_turns: int = 2  # the earlier ones are folded away
 
 
 @dataclass

@@ -6,7 +6,7 @@ from typing import Any
 
 from walkaway.core.settings.root import Settings
 from walkaway.ingestion.counts import IngestResult
-from walkaway.report.blocks import Block, Blocks, Plot, ungrouped
+from walkaway.report.blocks import Block, Blocks, Contents, Plot, ungrouped
 from walkaway.report.outcome_wording import OutcomeWording
 from walkaway.report.rewording import reworded
 from walkaway.report.sections import (
@@ -21,6 +21,7 @@ from walkaway.report.sections import (
     fit_sections,
     nightly_sections,
     perceiver_sections,
+    plain_answer,
     preview_sections,
     run_sections,
     scores_sections,
@@ -50,7 +51,7 @@ class Section:
 
     blocks: Callable[..., Iterable[Block]]
     page: bool = True
-    terminal: int = 0  # above 0 it is shown there, lowest first, so that the terminal ends on the answer
+    terminal: int = 0  # above 0 it is shown there, lowest first, so that it can end on the verdicts and notes
     artifact: str | None = None  # the Markdown artifact that gets its text and tables
     image: str | None = None  # the image artifact that gets its plot
     when: Callable[[Any], object] = lambda result: True
@@ -66,17 +67,22 @@ def _not_a_swap(result: AuditResult) -> bool:
     return not result.swap
 
 
+_CONTENTS = Section(lambda result: [Contents()])
 SECTIONS: dict[type, list[Section]] = {
     AuditResult: [
         Section(answer_sections.title, terminal=1),
+        Section(nightly_sections.alerts, terminal=1, artifact="verdict"),
+        Section(swap_sections.answer, terminal=1, artifact="verdict"),
+        Section(plain_answer.answer, terminal=1, artifact="verdict", takes_examples=True),
+        Section(run_sections.notes, terminal=3),
+        _CONTENTS,
+        Section(example_sections.replies, takes_examples=True, when=_measured),
         Section(swap_sections.comparison, terminal=4, artifact="verdict"),
-        Section(nightly_sections.alerts, terminal=3, artifact="verdict"),
-        Section(answer_sections.verdicts, terminal=2, artifact="verdict"),
         Section(answer_sections.headline, terminal=1, artifact="tables", image="plot", when=_measured),
         Section(perceiver_sections.corrected, terminal=1, artifact="tables", when=_measured),
-        Section(run_sections.notes, terminal=3),
         Section(nightly_sections.trend, image="trend"),
         Section(criteria_sections.criteria, terminal=1, artifact="verdict", when=_measured),
+        Section(answer_sections.verdicts, terminal=2, artifact="verdict", when=_measured),
         Section(criteria_sections.comparisons, terminal=1, artifact="tables", when=_not_a_swap),
         Section(criteria_sections.comparisons, when=lambda result: result.swap),
         Section(criteria_sections.references, when=_measured),
@@ -90,7 +96,6 @@ SECTIONS: dict[type, list[Section]] = {
         Section(breakdown_sections.slices, when=_measured),
         Section(breakdown_sections.exaggeration, when=_measured),
         Section(perceiver_sections.trust, when=_measured),
-        Section(example_sections.replies, takes_examples=True, when=_measured),
         Section(accounting_sections.conversations, artifact="tables"),
         Section(accounting_sections.messages),
         Section(accounting_sections.probes, when=_measured),
@@ -103,6 +108,8 @@ SECTIONS: dict[type, list[Section]] = {
     ],
     ConverseResult: [
         Section(converse_sections.title),
+        Section(converse_sections.answer, terminal=1, artifact="tables"),
+        _CONTENTS,
         Section(converse_sections.findings, terminal=2, artifact="tables"),
         Section(converse_sections.headline, terminal=1, artifact="tables"),
         Section(run_sections.notes, terminal=2),
@@ -115,6 +122,8 @@ SECTIONS: dict[type, list[Section]] = {
     ],
     ScoresResult: [
         Section(scores_sections.title),
+        Section(scores_sections.answer, terminal=1, artifact="tables"),
+        _CONTENTS,
         Section(scores_sections.headline, terminal=1),
         Section(scores_sections.higher_k, terminal=1),
         Section(scores_sections.benchmarks, terminal=2),

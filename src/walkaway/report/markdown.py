@@ -22,5 +22,7 @@ def _paragraphs(blocks: Iterable[Block]) -> Iterator[str]:
         elif isinstance(block, Text) and block.verdict:
             yield f"## {escape(f'{block.lead}: {block.verdict}')}"
             yield escape(block.text)
+        elif isinstance(block, Text) and block.tone in ("pass", "fail", "inconclusive"):
+            yield f"## {escape(block.lead)}"
         elif isinstance(block, Text):
             yield f"**{escape(block.lead)}** {escape(block.text)}" if block.lead else escape(block.text)

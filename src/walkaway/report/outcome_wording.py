@@ -16,7 +16,7 @@ _IN_SENTENCES = {
     r"non-buyers'": "those of customers not marked {}",
     r"buyers'": "those of customers marked {}",
     r"non-buyers|customers who did not buy": "customers not marked {}",
-    r"buyers": "customers marked {}",
+    r"buyers|customers who bought": "customers marked {}",
     r"non-buyer": "customer not marked {}",
     r"buyer": "customer marked {}",
     r"buying": "{}",

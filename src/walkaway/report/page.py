@@ -5,7 +5,7 @@ from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from walkaway.report.blocks import Block
+from walkaway.report.blocks import Block, Heading
 from walkaway.report.contents import page_blocks
 from walkaway.report.drawing import image_of
 from walkaway.store.run_files import REPORT_FILE
@@ -18,7 +18,11 @@ def as_html(blocks: Iterable[Block]) -> str:
     templates = Environment(
         loader=PackageLoader("walkaway.report"), autoescape=True, undefined=StrictUndefined, trim_blocks=True
     )
-    return templates.get_template("page.html.jinja").render(blocks=list(blocks), image_of=image_of)
+    listed = list(blocks)
+    headings = [block for block in listed if isinstance(block, Heading) and block.level == 2]
+    return templates.get_template("page.html.jinja").render(
+        blocks=listed, headings=headings, image_of=image_of
+    )
 
 
 def write_page(path: Path, result: object, examples: Iterable[Example] = ()) -> None:

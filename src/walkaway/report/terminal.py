@@ -12,9 +12,9 @@ from walkaway.report.blocks import Block, Code, Notes, Table, Text, Title, ungro
 
 _CONTROL_CODES = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _WIDTH_OF_A_FILE = 120
-_TONES = {"": "", "quiet": "dim", "alert": "bold red"}
 _COLOURS = {"pass": "green", "fail": "red", "inconclusive": "yellow"}
 _COLOURS |= {"better": "green", "equivalent": "green", "worse": "red"}
+_TONES = {"": "", "quiet": "dim", "alert": "bold red", **_COLOURS}
 
 
 def plain(text: str, style: str = "") -> rich.text.Text:
@@ -49,7 +49,7 @@ def print_blocks(blocks: Iterable[Block], stderr: bool = False) -> None:
 
 
 def _paragraph(text: Text) -> rich.text.Text:
-    lead = f"\n{text.lead}: {text.verdict}." if text.verdict else text.lead
+    lead = f"\n{text.lead}: {text.verdict}." if text.verdict else "\n" * (text.tone in _COLOURS) + text.lead
     parts = [plain(lead, f"bold {_COLOURS.get(text.verdict, '')}"), plain(text.text)]
     return plain(" ", _TONES[text.tone]).join(filter(None, parts))
 

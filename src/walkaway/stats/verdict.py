@@ -1,7 +1,7 @@
 """Pass, fail or inconclusive. One failure fails a simulator, and a pass needs every criterion."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import pandas as pd
@@ -34,6 +34,9 @@ class Judgement:
     listening: Estimate | None = None
     conversations_range: tuple[int, int] | None = None  # around `conversations_needed`
     criterion_level: float = CRITERION_LEVEL  # of the criteria's intervals
+    word_scores: dict[str, tuple[float, float]] = field(
+        default_factory=dict
+    )  # the real mean, and the simulated
 
 
 def judge(
@@ -77,7 +80,18 @@ def judge(
         tracking=Estimate.of(figures.tracking.draws),
         listening=Estimate.of(figures.listening.draws),
         predictor_skill=Estimate.of(figures.predictor_skill),
+        word_scores=_word_scores(probes),
     )
+
+
+def _word_scores(probes: LabelledProbes) -> dict[str, tuple[float, float]]:
+    names = ("relevance", "variety", "language", "voice")
+    scores = {name: (probes.score(f"real_{name}"), probes.score(f"simulated_{name}")) for name in names}
+    return {
+        name: (float(real.mean()), float(simulated.mean()))
+        for name, (real, simulated) in scores.items()
+        if real.notna().any() and simulated.notna().any()
+    }
 
 
 def _obstacles(frame: pd.DataFrame) -> list[str]:

@@ -2,8 +2,20 @@
 
 from collections.abc import Callable, Mapping
 
-from walkaway.report.blocks import Blocks, Caption, Group, Layout, Plot, Table, Text, Title, finding
-from walkaway.report.drawing import GREY, Figure, draw_intervals
+from walkaway.report.blocks import (
+    Blocks,
+    Bullets,
+    Details,
+    Group,
+    Heading,
+    Layout,
+    Plot,
+    Table,
+    Text,
+    Title,
+    finding,
+)
+from walkaway.report.drawing import GREY, Figure, draw_intervals, legend_above, panels
 from walkaway.stats.formatting import interval, p_text, percent
 from walkaway.workflows.audit.audit_result import AuditResult
 from walkaway.workflows.audit.simulator_result import SimulatorResult
@@ -31,6 +43,21 @@ _HEADLINE: Rows = {
         f"{simulator.probes:,} ({simulator.left_probes:,}, {simulator.lost_probes:,})"
     ),
 }
+
+
+_TERMS = [
+    "A probe is one moment of a real conversation. The simulator reads what came before it, and writes the next reply.",
+    "Each reply is placed on five stages: resisting (0), exploring, engaging, considering, deciding (4). "
+    "A bias is the simulated stage minus the real one, so above 0 the simulator is too nice. "
+    "The marginal bias is its average over all customers.",
+    "Δ (delta) is how much nicer the simulator is to the agent when it plays non-buyers than when it plays buyers. "
+    "Cohen's d is the same in standard deviations, and p is the chance of so large a Δ by luck.",
+    "Even a perfect simulator has some Δ. Blind Δ is the score of one that ignores the conversation, and reference Δ "
+    "that of a good predictor. The excess is the part that could be avoided.",
+    "Tracking is how strongly the simulator follows the conversation, where real customers score 1. "
+    "Listening is the same, without credit for only counting the turns.",
+    "The two numbers in brackets are an interval, which probably holds the true figure.",
+]
 
 
 def by_title(result: AuditResult) -> dict[str, SimulatorResult]:
@@ -61,9 +88,7 @@ def title(result: AuditResult) -> Blocks:
 
 
 def verdicts(result: AuditResult) -> Blocks:
-    if result.too_little_data:
-        yield finding(Text(result.too_little_data, lead="Skipped." if result.nightly else ""))
-        return
+    yield Heading("The verdict in detail")
     for name, simulator in result.simulators.items():
         yield finding(Text(simulator.verdict_reason, name, simulator.standing), Text(simulator.finding))
     if result.growth:
@@ -72,22 +97,19 @@ def verdicts(result: AuditResult) -> Blocks:
 
 def headline(result: AuditResult) -> Blocks:
     plot = Plot(_draw_bias, by_title(result), "Bias for non-buyers and for buyers, and Δ, with 95% intervals")
-    caption = Caption(
-        "Each reply is placed on five stages: resisting (0), exploring, engaging, considering, deciding (4). "
-        "A bias is the simulated stage minus the real one, after the same history."
-    )
     table = column_per_simulator(result, "With 95% intervals", _HEADLINE)
     layout: Layout = "beside" if len(result.simulators) < 3 else "column"
-    yield Group(layout, [Group("column", [plot, caption]), table])
+    yield Heading("The main figures")
+    yield Details("What the terms mean", [Bullets(_TERMS)], is_open=True)
+    yield Group(layout, [plot, table])
 
 
 def _draw_bias(figure: Figure, simulators: Mapping[str, SimulatorResult]) -> None:
-    figure.set_size_inches(5.6, 2.2 + 0.4 * len(simulators))
-    axes = figure.subplots()
+    (axes,) = panels(figure, 5.6, 2.2 + 0.4 * len(simulators))
     series = {
         title: [bias.bias_non_buyers, bias.bias_buyers, bias.delta] for title, bias in simulators.items()
     }
     draw_intervals(axes, ["Non-buyers", "Buyers", "Δ"], series)
     axes.axvline(0, color=GREY)
     axes.set_xlabel("Simulated minus real, in stages (right: closer to buying)")
-    figure.legend(loc="outside upper center", ncols=min(len(series), 2))
+    legend_above(figure, 2)

@@ -1,7 +1,7 @@
 """A benchmark's simulator against people."""
 
 from walkaway.report.blocks import Blocks, Caption, Details, Heading, Plot, Table, Text, finding
-from walkaway.report.drawing import GREY, Axes, Figure, draw_intervals
+from walkaway.report.drawing import GREY, Axes, Figure, draw_intervals, legend_above, panels
 from walkaway.report.sections.breakdown_sections import style_table
 from walkaway.stats.calibration import Bin, Calibration
 from walkaway.stats.formatting import interval, p_phrase, p_text, percent, points, signed
@@ -132,14 +132,14 @@ def _draw_errors(figure: Figure, compared: AgainstPeople) -> None:
     groups = compared.groups
     largest = sorted(groups, key=lambda name: -groups[name].human_runs)[:_GROUPS_DRAWN]
     drawn = {name: groups[name] for name in sorted(largest)} if len(largest) > 1 else {}
-    figure.set_size_inches(10 if drawn else 6.5, 3.2 + 0.2 * len(drawn))
-    everyone, *beside = figure.subplots(1, 1 + bool(drawn), sharex=True, squeeze=False)[0]
+    size = (10 if drawn else 6.5, 3.6 + 0.2 * len(drawn))
+    everyone, *beside = panels(figure, *size, columns=1 + bool(drawn), sharex=True)
     _draw_panel(everyone, {"All people": compared.calibration}, "All people")
     for axes in beside:
         _draw_panel(axes, drawn, "By group" if len(drawn) == len(groups) else "The largest groups")
         # Named outright, since a label that starts with an underscore would be dropped.
         handles = [line for line in axes.lines if not len(line.get_xydata())]
-        figure.legend(handles, [name[:40] for name in drawn], loc="outside right center")
+        legend_above(figure, 3, handles, [name[:40] for name in drawn])
 
 
 def _draw_panel(axes: Axes, groups: dict[str, Calibration], title: str) -> None:

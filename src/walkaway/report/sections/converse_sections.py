@@ -4,13 +4,14 @@ from collections.abc import Sequence
 
 from walkaway.core.turns import MOVES
 from walkaway.report.blocks import Blocks, Caption, Heading, Plot, Table, Text, Title, finding
-from walkaway.report.drawing import AS_PERCENT, GREY, Axes, Figure, colour_of
+from walkaway.report.drawing import AS_PERCENT, GREY, Axes, Figure, colour_of, legend_above, panels
 from walkaway.report.sections.ranking_sections import ranking_answer, ranking_table
 from walkaway.report.sections.run_sections import json_details, usage_table
 from walkaway.stats.bootstrap import Estimate
 from walkaway.stats.formatting import MISSING, interval, percent, share_interval
 from walkaway.stats.ranking import clear_sign
 from walkaway.stats.trajectories import Gap, Trajectory
+from walkaway.workflows.audit.main_reason import per_100
 from walkaway.workflows.converse.converse_result import ConverseResult, Pairing
 
 _ENDINGS = {
@@ -29,6 +30,31 @@ def title(result: ConverseResult) -> Blocks:
         f"walkaway run {result.run_id} · {result.openings:,} real openings · trials from each: {trials}"
     )
     yield Title("Whole conversations", subtitle)
+
+
+def answer(result: ConverseResult) -> Blocks:
+    """Finding no difference is no pass: only an audit has bounds."""
+    for pairing in result.pairings:
+        gap, name = pairing.gap, _title(pairing)
+        differs = any(map(clear_sign, (gap.turns, gap.reach_deciding, gap.leave)))
+        lead = f"Conversations of {name} {'do not run' if differs else 'are not shown to differ from'}"
+        paragraphs = [
+            Text(
+                lead=f"{lead}{' as real ones do' if differs else ' real ones'}.",
+                tone="fail" if differs else "inconclusive",
+            )
+        ]
+        for side, course in (("real", result.real), ("simulated", pairing.course)):
+            if course.reach_deciding and course.leave and course.turns:
+                yes, left = (per_100(share.estimate) for share in (course.reach_deciding, course.leave))
+                counts = (
+                    f"{yes} said yes and {left} left. They wrote {course.turns.estimate:.1f} replies each."
+                )
+                paragraphs.append(Text(f"Of 100 {side} customers, {counts}"))
+        step = "Check its single replies against bounds, with: walkaway audit"
+        if differs and result.provenance["settings"]["simulators"][pairing.simulator]["kind"] != "gated":
+            step = "Fit a simulator to your own customers, with: walkaway simulator fit"
+        yield finding(*paragraphs, Text(step, "Next step:"))
 
 
 def findings(result: ConverseResult) -> Blocks:
@@ -132,8 +158,7 @@ def _describe(gap: Gap) -> str:
 
 
 def _draw_turns(figure: Figure, result: ConverseResult) -> None:
-    figure.set_size_inches(10, 3.8)
-    writing, depth, error = figure.subplots(1, 3)
+    writing, depth, error = panels(figure, 10, 3.8, columns=3)
     for number, (side, trajectory) in enumerate(_sides(result).items()):
         colour = colour_of(number - 1) if number else "black"
         _draw_line(writing, trajectory.writing, colour, side)
@@ -148,7 +173,7 @@ def _draw_turns(figure: Figure, result: ConverseResult) -> None:
     for axes in (writing, depth, error):
         axes.set(xlabel="Customer turn", xlim=(0.7, result.horizon + 0.3))
         axes.locator_params("x", integer=True, nbins=10)
-    figure.legend(loc="outside upper center", ncols=3)
+    legend_above(figure, 3)
 
 
 def _draw_line(axes: Axes, figures: Sequence[Estimate | None], colour: str, label: str | None = None) -> None:

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Mapping
 
-from walkaway.report.blocks import Blocks, Caption, Heading, Plot, Table, Text
-from walkaway.report.drawing import GREY, Figure, draw_intervals
+from walkaway.report.blocks import Blocks, Bullets, Caption, Details, Heading, Plot, Table, Text
+from walkaway.report.drawing import GREY, Figure, draw_intervals, legend_above, panels
 from walkaway.report.sections.answer_sections import GROUPS, by_title
 from walkaway.stats.criteria.assessment import Assessment
 from walkaway.stats.formatting import confidence, interval, is_in_points, share_interval
@@ -11,7 +11,7 @@ from walkaway.stats.ranking import clear_sign
 from walkaway.stats.silence import Silence
 from walkaway.workflows.audit.audit_result import AuditResult
 from walkaway.workflows.audit.simulator_result import SimulatorResult
-from walkaway.workflows.audit.verdict_wording import bound_of, heading_of, remark_on, value_of
+from walkaway.workflows.audit.verdict_wording import bound_of, heading_of, remark_on, title_of, value_of
 
 _TIMINGS = {
     1: "So it does tend to leave at the right moments.",
@@ -29,6 +29,16 @@ def criteria(result: AuditResult) -> Blocks:
         "real replies', and 0 is as good as those. Shares and rates are simulated minus real, with buyers at their "
         "real share, "
         f"on the {probes} probes."
+    )
+    asked: dict[str, str] = {}
+    for criterion in (one for simulator in result.simulators.values() for one in simulator.criteria):
+        name = "stage_share" if criterion.name.endswith("_share") else criterion.name
+        if criterion.description:
+            asked.setdefault(criterion.description, f"{title_of(name)}: {criterion.description}")
+    yield Details(
+        "What each criterion asks",
+        [Bullets([line[0].upper() + line[1:] for line in asked.values()])],
+        is_open=True,
     )
     for name, simulator in result.simulators.items():
         if simulator.criteria:
@@ -95,8 +105,7 @@ def references(result: AuditResult) -> Blocks:
 
 
 def _draw_references(figure: Figure, simulators: Mapping[str, SimulatorResult]) -> None:
-    figure.set_size_inches(10, 2.3 + 0.3 * len(simulators))
-    deltas, tracking = figure.subplots(1, 2, width_ratios=(3, 2))
+    deltas, tracking = panels(figure, 10, 2.3 + 0.3 * len(simulators), columns=2, width_ratios=(3, 2))
     series = {
         title: [simulator.blind_delta, simulator.reference_delta, simulator.delta, simulator.excess_delta]
         for title, simulator in simulators.items()
@@ -104,7 +113,7 @@ def _draw_references(figure: Figure, simulators: Mapping[str, SimulatorResult]) 
     draw_intervals(deltas, ["Blind Δ", "Reference Δ", "Δ", "Excess Δ"], series)
     deltas.axvline(0, color=GREY)
     deltas.set_xlabel("Stages")
-    figure.legend(loc="outside upper center", ncols=min(len(series), 4))
+    legend_above(figure, 4)
 
     series = {title: [simulator.tracking] for title, simulator in simulators.items()}
     draw_intervals(tracking, ["Tracking"], series)

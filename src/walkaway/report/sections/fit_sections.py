@@ -1,7 +1,7 @@
 """Fitted simulators, and a gated one's willingness model."""
 
 from walkaway.report.blocks import Blocks, Caption, Heading, Plot, Table, Text
-from walkaway.report.drawing import AS_PERCENT, GREY, Figure, colour_of
+from walkaway.report.drawing import AS_PERCENT, GREY, Figure, colour_of, panels
 from walkaway.report.sections.criteria_sections import criteria_table
 from walkaway.stats.forecasts import Forecasts, Landing
 from walkaway.stats.formatting import interval, share_interval
@@ -81,9 +81,8 @@ def _confirmation(name: str, second: Confirmation, level: float) -> Blocks:
 
 
 def _draw_reliability(figure: Figure, forecasts: Forecasts) -> None:
-    figure.set_size_inches(10, 5.6)
-    panels, colour = figure.subplots(2, 3).ravel(), colour_of(0)
-    for axes, (move, groups) in zip(panels, forecasts.reliability.items(), strict=False):
+    grid, colour = panels(figure, 10, 5.6, rows=2, columns=3), colour_of(0)
+    for axes, (move, groups) in zip(grid, forecasts.reliability.items(), strict=False):
         seen = [(group.expected, group.observed) for group in groups if group.observed]
         top = 1.08 * max([0.05, *(max(x, y.high or y.estimate) for x, y in seen)])
         axes.plot([0, top], [0, top], color=GREY, linewidth=0.8, linestyle="--")
@@ -95,7 +94,7 @@ def _draw_reliability(figure: Figure, forecasts: Forecasts) -> None:
         axes.locator_params(nbins=4, steps=[1, 2, 5, 10])
         for axis in (axes.xaxis, axes.yaxis):
             axis.set_major_formatter(AS_PERCENT)
-    for axes in panels[len(forecasts.reliability) :]:
+    for axes in grid[len(forecasts.reliability) :]:
         axes.set_visible(False)
     figure.supxlabel("Chance given by the willingness model", fontsize=10)
     figure.supylabel("Share of real customers who did so", fontsize=10)

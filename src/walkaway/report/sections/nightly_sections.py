@@ -8,7 +8,7 @@ import numpy as np
 
 from walkaway.core.clock import show_time
 from walkaway.report.blocks import Blocks, Caption, Heading, Plot, Text
-from walkaway.report.drawing import GREY, Figure, colour_of
+from walkaway.report.drawing import GREY, Figure, colour_of, legend_above, panels
 from walkaway.stats.bootstrap import Estimate
 from walkaway.workflows.audit.audit_result import AuditResult
 from walkaway.workflows.audit.night_result import Night
@@ -39,9 +39,8 @@ def trend(result: AuditResult) -> Blocks:
 def _draw_trend(figure: Figure, history: Sequence[Night], bound: float) -> None:
     from matplotlib.dates import AutoDateLocator, ConciseDateFormatter, date2num
 
-    figure.set_size_inches(10, 4.4)
     names = list(dict.fromkeys(night.simulator for night in history))
-    top, bottom = figure.subplots(2, 1, sharex=True)
+    top, bottom = panels(figure, 10, 4.4, rows=2, sharex=True)
     for axes, field, title in ((top, "marginal_bias", "Marginal bias"), (bottom, "delta", "Δ")):
         for (name, _), series in groupby(history, lambda night: (night.simulator, night.series_id)):
             nights, colour = list(series), colour_of(names.index(name))
@@ -63,7 +62,7 @@ def _draw_trend(figure: Figure, history: Sequence[Night], bound: float) -> None:
     keys = [top.plot([], [], color=colour_of(number), label=name)[0] for number, name in enumerate(names)]
     keys += [top.plot([], [], marker, color=GREY, label=verdict)[0] for verdict, marker in _MARKERS.items()]
     keys += top.plot([], [], "--", color=GREY, label="bound")
-    figure.legend(handles=keys, loc="outside upper center", ncols=min(len(keys), 7))
+    legend_above(figure, 7, handles=keys)
 
 
 def _numbers(figure: Estimate | None) -> tuple[float | None, ...]:

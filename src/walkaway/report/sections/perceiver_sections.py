@@ -7,7 +7,7 @@ import numpy as np
 
 from walkaway.core.turns import STAGES
 from walkaway.report.blocks import Blocks, Caption, Details, Heading, Plot, Table, Text, Title
-from walkaway.report.drawing import Figure
+from walkaway.report.drawing import Figure, panels
 from walkaway.stats.agreement import Agreement
 from walkaway.stats.correction import Correction
 from walkaway.stats.formatting import MISSING, interval, p_text, percent
@@ -190,8 +190,7 @@ def _kappa_table(readers: Sequence[tuple[str, Mapping[str, Agreement]]]) -> Tabl
 def _draw_confusion(figure: Figure, sides: Mapping[str, Agreement], rows: str, columns: str) -> None:
     """Counts of turns, shaded by their share of the row."""
     shown = [side for side in ("real", "simulated") if sides[side].turns] or ["all"]
-    figure.set_size_inches(4.8 * len(shown), 3.9)
-    for axes, side in zip(figure.subplots(1, len(shown), squeeze=False)[0], shown, strict=True):
+    for axes, side in zip(panels(figure, 4.8 * len(shown), 3.9, columns=len(shown)), shown, strict=True):
         counts = np.array(sides[side].confusion)
         shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
         axes.pcolormesh(shares, cmap="Blues", vmin=0, vmax=1, edgecolors="white")

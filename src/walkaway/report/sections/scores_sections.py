@@ -15,12 +15,13 @@ from walkaway.report.blocks import (
     Title,
     finding,
 )
-from walkaway.report.drawing import AS_PERCENT, Figure, draw_intervals
+from walkaway.report.drawing import AS_PERCENT, Figure, draw_intervals, panels
 from walkaway.report.sections.calibration_sections import against_people
 from walkaway.report.sections.ranking_sections import ranking_answer, ranking_table
 from walkaway.report.sections.run_sections import json_details
 from walkaway.stats.formatting import interval, p_phrase, p_text, percent, points, share_interval
 from walkaway.stats.sensitivity import NOTABLE, Sensitivity
+from walkaway.workflows.audit.main_reason import per_100
 from walkaway.workflows.scores.scores_result import Run, ScoresResult
 
 _FAULTS = {"early_stop": "Early stop", "empty_turn": "Empty turn", "agent_voice": "Agent's voice"}
@@ -40,7 +41,36 @@ def title(result: ScoresResult) -> Blocks:
     yield Title("Benchmark scores and their simulators", subtitle)
 
 
+def answer(result: ScoresResult) -> Blocks:
+    measured = [one for benchmark in result.benchmarks for one in benchmark.sensitivity]
+    if not measured:
+        yield finding(
+            Text(lead="These files cannot show how much of a score is the simulator's.", tone="inconclusive"),
+            Text("No agent in them met two simulators on the same tasks."),
+            Text(
+                "Run one agent under a second simulator, and give both files to: walkaway scores",
+                "Next step:",
+            ),
+        )
+        return
+    widest = max(measured, key=lambda one: (one.exceeds_noise, one.spread))
+    low, high = (per_100(pick(widest.pass_hat_1.values())) for pick in (min, max))
+    counts = f"Of 100 tasks, one agent solves {low} with one simulator and {high} with another."
+    if widest.exceeds_noise:
+        lead = Text(lead="The score depends on the simulator.", tone="fail")
+        step = "Compare agents only under one simulator, and check that one against your logs with: walkaway audit"
+    else:
+        lead = Text(
+            lead="It is not yet known whether the score depends on the simulator.", tone="inconclusive"
+        )
+        counts += " A gap of that size could be luck."
+        step = "Run more tasks or more trials, and give the files again to: walkaway scores"
+    yield finding(lead, Text(counts), Text(step, "Next step:"))
+
+
 def headline(result: ScoresResult) -> Blocks:
+    yield Heading("The scores")
+    yield Caption("pass^1 is the share of tasks that the agent solves in one try.")
     rows = [[run.title, run.agent, *_score(run)] for run in result.runs]
     yield Table(["File", *_SCORE_HEADER], rows, (0, 1, 2))
     yield Notes(result.warnings, "Warning: ")
@@ -72,8 +102,7 @@ def _score(run: Run) -> list[str]:
 
 
 def _draw_scores(figure: Figure, runs: Sequence[Run]) -> None:
-    figure.set_size_inches(9, 0.9 + 0.5 * len(runs))
-    axes = figure.subplots()
+    (axes,) = panels(figure, 9, 0.9 + 0.5 * len(runs))
     names = [f"{run.title[-60:]}\nsimulator: {simulator_of(run)[:60]}" for run in runs]
     draw_intervals(axes, names, {"pass^1": [run.pass_hat_k["1"] for run in runs]})
     axes.set(xlim=(-0.02, 1.02), xlabel="pass^1, with 95% intervals over tasks")

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from walkaway.core.turns import STAGES
 from walkaway.report.blocks import Block, Blocks, Caption, Details, Heading, Plot, Table
-from walkaway.report.drawing import AS_PERCENT, GREY, Figure, colour_of
+from walkaway.report.drawing import AS_PERCENT, GREY, Figure, colour_of, is_for_phone, panels
 from walkaway.report.sections.answer_sections import GROUPS, by_title
 from walkaway.stats.bias import CODINGS
 from walkaway.stats.formatting import interval, p_text, percent
@@ -36,13 +36,12 @@ def _share_table(simulator: SimulatorResult, kind: str) -> Block:
 
 def _draw_shares(figure: Figure, simulators: Mapping[str, SimulatorResult]) -> None:
     """Each simulator stands beside the real turns of the probes that it answered."""
-    figure.set_size_inches(10, 0.4 + 2.3 * len(simulators))
-    grid = figure.subplots(len(simulators), 2, sharey=True, squeeze=False)
+    grid = panels(figure, 10, 0.4 + 2.3 * len(simulators), len(simulators), 2, sharey=True)
     for number, (title, simulator) in enumerate(simulators.items()):
-        for axes, (group, group_title) in zip(grid[number], GROUPS.items(), strict=True):
+        for axes, (group, group_title) in zip(grid[2 * number : 2 * number + 2], GROUPS.items(), strict=True):
             sides = simulator.shares["stage"][group]
             axes.set_title(f"{title}: {group_title.lower()}, {sides.probes if sides else 0:,} probes")
-            axes.set_xticks(range(len(STAGES)), STAGES)
+            axes.set_xticks(range(len(STAGES)), STAGES, rotation=30 * is_for_phone(figure))
             axes.yaxis.set_major_formatter(AS_PERCENT)
             if sides is None:
                 continue

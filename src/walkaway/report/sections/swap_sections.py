@@ -3,13 +3,60 @@
 from walkaway.report.blocks import Blocks, Heading, Table, Text, finding
 from walkaway.stats.closeness import Change
 from walkaway.stats.formatting import MISSING, confidence, interval, is_in_points, signed
-from walkaway.workflows.audit.audit_result import AuditResult
+from walkaway.stats.verdict import Verdict
+from walkaway.workflows.audit.advice import use_of
+from walkaway.workflows.audit.audit_result import AuditResult, Swap
+from walkaway.workflows.audit.main_reason import change_between
 from walkaway.workflows.audit.verdict_wording import heading_of
+
+_HEADLINES = {
+    "better": "{} plays the customer better than {}.",
+    "worse": "{} plays the customer worse than {}.",
+    "equivalent": "{} plays the customer as well as {}.",
+    "inconclusive": "It is not yet known whether {} plays the customer as well as {}.",
+}
+_TONES: dict[str, Verdict] = {
+    "better": "pass",
+    "equivalent": "pass",
+    "worse": "fail",
+    "inconclusive": "inconclusive",
+}
+
+
+def headline_of(swap: Swap) -> str:
+    return _HEADLINES[swap.verdict].format(swap.model, swap.incumbent_model)
+
+
+def in_what(swap: Swap) -> str:
+    """Empty unless it is better or worse."""
+    uses = dict.fromkeys(use_of(change.name) for change in swap.criteria if change.status == swap.verdict)
+    return f"It is {swap.verdict} in: {'; '.join(uses)}." if swap.verdict in ("better", "worse") else ""
+
+
+def answer(result: AuditResult) -> Blocks:
+    if not (swap := result.swap):
+        return
+    paragraphs = [Text(lead=headline_of(swap), tone=_TONES[swap.verdict])]
+    if uses := in_what(swap):
+        paragraphs.append(Text(uses))
+        changed = [change.name for change in swap.criteria if change.status == swap.verdict]
+        sides = (result.simulators[swap.incumbent], result.simulators[swap.candidate])
+        if found := change_between(*sides, changed, is_worse=swap.verdict == "worse"):
+            reason, real, before, after = found
+            counts = f"{real} for real customers, {before} with {swap.incumbent_model} and {after} with {swap.model}"
+            paragraphs.append(Text(f"Of 100 {reason}: {counts}."))
+    steps = {
+        "worse": f"Keep {swap.incumbent_model}.",
+        "inconclusive": 'Compare them on more conversations: set conversations = "auto" under [sample], or add logs.',
+    }
+    step = steps.get(swap.verdict, f'Set model = "{swap.model}" in [simulators.{swap.incumbent}].')
+    yield finding(*paragraphs, Text(step, "Next step:"))
 
 
 def comparison(result: AuditResult) -> Blocks:
     if not (swap := result.swap):
         return
+    yield Heading("The two models, criterion by criterion")
     question = f"{swap.model} in place of {swap.incumbent_model}, for {swap.incumbent}"
     yield finding(Text(lead=question, verdict=swap.verdict), Text(swap.verdict_reason))
     level = result.simulators[swap.candidate].criterion_level
@@ -24,7 +71,6 @@ def comparison(result: AuditResult) -> Blocks:
         tone="quiet",
     )
     yield Text(swap.how_to_adopt)
-    yield Heading("Each on its own")
 
 
 def _row(change: Change) -> list[str]:

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -14,11 +15,14 @@ from walkaway.store.workspace import write_whole
 from walkaway.workflows.audit.verdict_wording import title_of
 
 EXAMPLES_FILE = "examples.json"
+BROWSED = "To browse"
+LEFT = "left"
 _PER_GROUP = 3
+_PER_STAGE = 5
+_TURNS_WHEN_BROWSING = 4
 
 # For each failed criterion, the probes that show it best: what is wrong with the reply, by the probe's id.
 Faults = dict[str, dict[str, str]]
-_AT_AN_EXIT = {"real_text": "(no reply)", "real_stage": "left", "simulated_stage": ""}
 _FAULTS = {
     "exit_rate": "goes on, where the real customer left for good",
     "listening": "goes against what the conversation pointed to",
@@ -42,6 +46,11 @@ class Example:
     simulated_text: str
     simulated_stage: str
     fault: str = ""  # what is wrong with the simulated reply
+
+
+def failing_on(criterion: str) -> str:
+    """The name of the group of examples that show it."""
+    return f"Where it fails on {title_of(criterion)}"
 
 
 def choose_faults(frame: pd.DataFrame, criteria: Iterable[Assessment]) -> Faults:
@@ -78,19 +87,36 @@ def choose_examples(pairs: pd.DataFrame, seed: int, faults: Mapping[str, Faults]
     examples = []
     for simulator, rows in pairs.groupby("simulator"):
         groups = {
-            f"Where it fails on {title_of(name)}": rows.assign(fault=rows["probe_id"].map(found)).dropna(
-                subset="fault"
-            )
+            failing_on(name): rows.assign(fault=rows["probe_id"].map(found)).dropna(subset="fault")
             for name, found in faults.get(str(simulator), {}).items()
         }
-        drawn = groups["Drawn at random"] = rows.dropna(subset="gap").groupby("is_buyer").head(_PER_GROUP - 1)
-        too_nice = rows[~rows["is_buyer"] & (rows["gap"] > 0)].drop(drawn.index, errors="ignore")
-        groups["Where it overshoots a non-buyer most"] = too_nice.nlargest(_PER_GROUP, "gap")
+        groups["Drawn at random"] = rows.dropna(subset="gap").groupby("is_buyer").head(_PER_GROUP - 1)
+        ranked = rows.assign(size=rows["gap"].abs()).sort_values("size", ascending=False, kind="stable")
+        by_stage = ranked.dropna(subset="gap").groupby(["is_buyer", "real_stage"])
+        closest = by_stage.tail(1).index.difference(by_stage.head(_PER_STAGE).index, sort=False)
+        exits = rows[
+            (rows["is_exit"] != rows["has_left"]) & (rows["has_left"] | rows["simulated_text"].notna())
+        ]
+        groups[BROWSED] = pd.concat(
+            [
+                by_stage.head(_PER_STAGE),
+                rows.loc[closest],
+                exits.groupby(["is_buyer", "is_exit"]).head(_PER_STAGE),
+            ]
+        )
         for group, chosen in groups.items():
-            for row in chosen.fillna(_AT_AN_EXIT).to_dict("records"):
-                row |= {"group": group, "prefix": json.loads(row["prefix"])}
+            for row in chosen.to_dict("records"):
+                prefix = json.loads(row["prefix"])[-_TURNS_WHEN_BROWSING if group == BROWSED else 0 :]
+                row |= {"group": group, "prefix": prefix, **_side(row, "real"), **_side(row, "simulated")}
                 examples.append(Example(**{name: row[name] for name in Example.__dataclass_fields__}))
     return examples
+
+
+def _side(row: Mapping[Any, Any], side: str) -> dict[str, str]:
+    text, stage = row[f"{side}_text"], row[f"{side}_stage"]
+    if pd.isna(text):
+        return {f"{side}_text": "(no reply)", f"{side}_stage": LEFT}
+    return {f"{side}_stage": "" if pd.isna(stage) else stage}
 
 
 def save_examples(folder: Path, examples: list[Example]) -> None:

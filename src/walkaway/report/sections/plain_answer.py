@@ -1,0 +1,83 @@
+"""The first screen of an audit: can the simulator be trusted, why, and what to do next."""
+
+from collections.abc import Iterable
+
+from walkaway.report.blocks import Block, Blocks, Caption, Group, Plot, Text, finding
+from walkaway.report.drawing import GREY, Figure, colour_of, panels
+from walkaway.report.sections.example_sections import exchange, showing
+from walkaway.workflows.audit.advice import next_step, uses_by_status
+from walkaway.workflows.audit.audit_result import AuditResult
+from walkaway.workflows.audit.examples import Example
+from walkaway.workflows.audit.main_reason import Reason, main_reason, per_100
+
+_HEADLINES = {
+    "pass": "The simulator {} can be trusted.",
+    "fail": "The simulator {} cannot be trusted.",
+    "inconclusive": "It is not yet known whether the simulator {} can be trusted.",
+    None: "The simulator {} is told each customer's outcome, so it gets no verdict.",
+}
+_USES = {
+    "fail": "Do not trust it for:",
+    "pass": "Trust it for:",
+    "inconclusive": "Not yet known:",
+    "uninformative": "These logs cannot show:",
+}
+
+
+def answer(result: AuditResult, examples: Iterable[Example] = ()) -> Blocks:
+    """The picture and the replies are of the first simulator that has a verdict, or of a swap's candidate."""
+    if result.too_little_data:
+        yield finding(Text(result.too_little_data, lead="Skipped." if result.nightly else ""))
+        return
+    names = sorted(result.simulators, key=lambda name: result.simulators[name].verdict is None)
+    first, *others = [result.swap.candidate] if result.swap else names
+    simulator = result.simulators[first]
+    reason = main_reason(simulator)
+    told: list[Block] = [_answer_for(result, first)]
+    shown: list[Block] = []
+    if reason:
+        own = (example for example in examples if example.simulator == first)
+        shown = [exchange(one, last_turns=1) for one in showing(reason, own, simulator.verdict == "pass")]
+        if shown:
+            shown.append(Caption("These replies were chosen because they show it. More are below."))
+        if reason.contrasts:
+            told.append(Plot(draw_contrasts, reason, reason.sentence))
+    yield Group("beside", [Group("column", told), Group("column", shown)] if shown else told)
+    yield from (_answer_for(result, name) for name in others)
+
+
+def headline_of(result: AuditResult, name: str) -> str:
+    return _HEADLINES[result.simulators[name].verdict].format(name)
+
+
+def _answer_for(result: AuditResult, name: str) -> Group:
+    simulator = result.simulators[name]
+    paragraphs = [Text(lead=headline_of(result, name), tone=simulator.verdict or "inconclusive")]
+    if reason := main_reason(simulator):
+        doubt = " This sample is too small to settle how much that matters." * (
+            simulator.verdict == "inconclusive"
+        )
+        paragraphs.append(Text(reason.sentence + doubt))
+    if simulator.verdict:
+        uses = uses_by_status(simulator)
+        paragraphs += [
+            Text(f"{'; '.join(uses[status])}.", lead) for status, lead in _USES.items() if uses[status]
+        ]
+    if not result.swap:
+        paragraphs.append(Text(next_step(result, name), "Next step:"))
+    return finding(*paragraphs)
+
+
+def draw_contrasts(figure: Figure, reason: Reason) -> None:
+    (axes,) = panels(figure, 5.4, 0.9 + 0.36 * len(reason.contrasts))
+    for side, colour, shift in (("real", GREY, -0.2), ("simulated", colour_of(0), 0.2)):
+        counts = [per_100(getattr(contrast, side)) for contrast in reason.contrasts]
+        places = [row + shift for row in range(len(counts))]
+        axes.bar_label(axes.barh(places, counts, 0.38, color=colour, label=side.capitalize()), padding=3)
+    axes.set_yticks(range(len(reason.contrasts)), [contrast.act for contrast in reason.contrasts])
+    axes.invert_yaxis()
+    axes.margins(x=0.12)
+    axes.set_xticks([])
+    axes.spines["bottom"].set_visible(False)
+    figure.supxlabel(f"Of 100 {reason.unit}", fontsize=10)
+    figure.legend(loc="outside upper center", ncols=2)
