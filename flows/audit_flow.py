@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from prefect import flow
+from prefect import State, flow
 
 from walkaway.flows.ingest_flow import ingest_flow
 from walkaway.flows.statistics_flow import statistics_flow
@@ -14,6 +14,7 @@ from walkaway.stats.looks import Look
 from walkaway.store.expectation_suites import SuiteResult
 from walkaway.tasks import check_tasks, fit_tasks, probe_tasks, result_tasks, swap_tasks
 from walkaway.tasks.fan_out import batch_runner, fan_out
+from walkaway.tasks.final_states import final_state
 from walkaway.tasks.step import current_context
 from walkaway.workflows.audit.audit_result import AuditResult
 from walkaway.workflows.audit.growth import Growth, RanOut, limit_of, looks_of
@@ -31,8 +32,9 @@ from walkaway.workflows.probes.whole_conversations import (
 
 
 @flow(name="audit", task_runner=batch_runner(), persist_result=False)
-def audit_flow() -> AuditResult:
-    return result_tasks.write_report(audit_steps("named"))
+def audit_flow() -> State[AuditResult]:
+    """Called, it gives the result. The state is what the Prefect UI shows."""
+    return final_state(result_tasks.write_report(audit_steps("named")))
 
 
 def audit_steps(scope: Scope, is_swap: bool = False) -> AuditParts:

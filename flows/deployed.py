@@ -6,14 +6,14 @@ the workspace come from the environment, so that a form cannot name a settings f
 
 import os
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from datetime import datetime
 from typing import Any
 
-from prefect import State, flow, get_client
+from prefect import Flow, State, flow, get_client
 from prefect.logging import get_run_logger
 from prefect.runtime import flow_run
+from prefect.states import Failed
 
 from walkaway.core.defaults import CONFIG_VARIABLE, DEFAULT_WORKSPACE, WORKSPACE_VARIABLE
 from walkaway.core.errors import RunError, WalkawayError
@@ -37,12 +37,11 @@ def nightly(as_of: datetime | None = None, retry_lost: bool = False) -> State[Au
         as_of: Judge what is pending as of this time. By default, now.
         retry_lost: Ask again for replies that were cached but could not be used.
     """
-    with _safe_errors("nightly"), _run(_job(as_of=as_of, retry_lost=retry_lost, is_nightly=True), "nightly"):
-        return nightly_flow.fn()
+    return _run(nightly_flow, lambda: _job(as_of=as_of, retry_lost=retry_lost, is_nightly=True))
 
 
 @flow(task_runner=batch_runner(), persist_result=False)
-def swap(model: str, simulator: str | None = None, retry_lost: bool = False) -> AuditResult:
+def swap(model: str, simulator: str | None = None, retry_lost: bool = False) -> State[AuditResult]:
     """Audit another model as the backbone, beside the current one.
 
     Args:
@@ -50,8 +49,7 @@ def swap(model: str, simulator: str | None = None, retry_lost: bool = False) -> 
         simulator: The simulator whose backbone it replaces, if the settings hold several.
         retry_lost: Ask again for replies that were cached but could not be used.
     """
-    with _safe_errors("swap"), _run(prepare_swap(_job(retry_lost=retry_lost), model, simulator), "swap"):
-        return swap_flow.fn()
+    return _run(swap_flow, lambda: prepare_swap(_job(retry_lost=retry_lost), model, simulator or None))
 
 
 @flow(task_runner=batch_runner(), persist_result=False)
@@ -61,7 +59,7 @@ def audit(
     profiles: str = "",
     as_of: datetime | None = None,
     retry_lost: bool = False,
-) -> AuditResult:
+) -> State[AuditResult]:
     """Audit the simulators on all the logs.
 
     Args:
@@ -71,10 +69,9 @@ def audit(
         as_of: Judge what is pending as of this time. By default, now.
         retry_lost: Ask again for replies that were cached but could not be used.
     """
-    with _safe_errors("audit"):
-        job = _job(logs=logs, payments=payments, profiles=profiles, as_of=as_of, retry_lost=retry_lost)
-        with _run(job, "audit"):
-            return audit_flow.fn()
+    # A path that is pasted into the form often brings a line break along.
+    paths = {"logs": logs.strip(), "payments": payments.strip(), "profiles": profiles.strip()}
+    return _run(audit_flow, lambda: _job(**paths, as_of=as_of, retry_lost=retry_lost))
 
 
 class _UntilStarted(Progress):
@@ -92,33 +89,27 @@ def _job(**choices: Any) -> Job:
     return prepare_job(config=os.environ.get(CONFIG_VARIABLE) or None, workspace=workspace, **choices)
 
 
-@contextmanager
-def _run(job: Job, kind: str) -> Iterator[None]:
+def _run(steps: Flow[[], State[AuditResult]], prepare: Callable[[], Job]) -> State[AuditResult]:
+    """Prefect would store an error with its causes, and a worker log it. Either may quote a customer."""
     os.umask(0o077)  # a worker's own mask would leave customers' text readable
-    progress = _UntilStarted()
-    with (
-        open_run(job, kind, progress) as context,
-        get_client(sync_client=True) as client,
-        running(context, client, kind) as name,
-    ):
-        progress.has_started = True
-        if flow_run.id:
-            client.set_flow_run_name(flow_run.id, name)
-        yield
-    print(f"{name} has ended.", file=sys.stderr)
-
-
-@contextmanager
-def _safe_errors(command: str) -> Iterator[None]:
-    """Prefect stores an error with its causes, and a worker logs it. Either may quote a customer."""
-    advice = f"`walkaway {command}` in a terminal shows more."
+    kind, progress = steps.name, _UntilStarted()
+    advice = f"To see more, run this in a terminal: walkaway {kind}"
     try:
-        yield
+        with (
+            open_run(prepare(), kind, progress) as context,
+            get_client(sync_client=True) as client,
+            running(context, client, kind) as name,
+        ):
+            progress.has_started = True
+            if flow_run.id:
+                client.set_flow_run_name(flow_run.id, name)
+            state = steps.fn()
     except WalkawayError as error:
         message = f"{error} {advice}" if error.detail else str(error)
     except Exception as error:
         message = f"The run failed with {type(error).__name__}. {advice}"
     else:
-        return
-    print(f"{command} failed: {message}", file=sys.stderr)
-    raise RunError(message) from None
+        print(f"{name} has ended.", file=sys.stderr)
+        return state
+    print(f"{kind} failed: {message}", file=sys.stderr)
+    return Failed(message=message, data=RunError(message))

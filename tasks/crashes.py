@@ -9,6 +9,7 @@ from pathlib import Path
 from prefect.client.orchestration import SyncPrefectClient
 from prefect.client.schemas.filters import FlowFilter, FlowRunFilter, TaskRunFilter
 from prefect.client.schemas.objects import FlowRun
+from prefect.runtime import flow_run
 from prefect.states import Crashed
 
 from walkaway.core.digest import digest
@@ -33,7 +34,8 @@ def end_dead_runs(client: SyncPrefectClient, context: RunContext) -> None:
     )
     flows = FlowFilter.model_validate({"name": {"any_": _FLOWS}})
     for run in _unended(client, flows):
-        if run.name.endswith(endings):
+        # A retried or resumed run still bears the name of its earlier try.
+        if run.name.endswith(endings) and str(run.id) != flow_run.id:
             _end(client, run)
 
 

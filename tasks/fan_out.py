@@ -1,5 +1,6 @@
 """Run a step as one task for each batch. Each call is cached in the store, so Prefect holds no text."""
 
+import threading
 from collections.abc import Sequence
 from typing import Any
 
@@ -26,10 +27,17 @@ def fan_out(batch_step: BatchStep[Item, Output], batches: Sequence[Sequence[Item
     """Returns the outputs that the step does not save, in the order of the items."""
     outputs: list[list[Output]] = [[] for _ in batches]
 
+    is_stopped = threading.Event()
+
     # Items and outputs pass beside Prefect, which would walk through all their text.
     @step(batch_step.name, run_name=f"{batch_step.title}, batch {{number}}")
     def run_batch(context: RunContext, number: int) -> State[Any]:
-        outputs[number - 1], calls = batch_step.run(context, batches[number - 1])
+        try:
+            outputs[number - 1], calls = batch_step.run(context, batches[number - 1])
+        except RunError:
+            if not is_stopped.is_set():
+                raise
+            return Completed(name="Stopped", message="The run was stopped. The answers so far are kept.")
         if calls:
             return Completed(message=f"{calls} calls")
         return Completed(name="Cached", message="No call was needed")
@@ -49,6 +57,7 @@ def fan_out(batch_step: BatchStep[Item, Output], batches: Sequence[Sequence[Item
         raise
     except BaseException:
         # Prefect waits for its threads, which would otherwise go on calling after Ctrl-C.
+        is_stopped.set()
         context.dispatcher.stop(RunError("The run was stopped."))
         raise
     return [output for batch in outputs for output in batch]

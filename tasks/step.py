@@ -1,6 +1,7 @@
 """What every task has in common: the run's context, and errors that are safe for Prefect to store."""
 
 import inspect
+import logging
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -91,3 +92,15 @@ def announce(line: str) -> None:
     """Tell both the terminal and the Prefect UI."""
     get_run_logger().info(line)
     current_context().progress.say(line)
+
+
+def _without_traceback(record: logging.LogRecord) -> bool:
+    """Our own errors say what to do, and the run's state repeats them. Their tracebacks would bury that."""
+    error = record.exc_info[1] if record.exc_info else None
+    if isinstance(error, WalkawayError):
+        record.msg, record.args, record.exc_info = str(error), None, None
+    return True
+
+
+for _name in ("prefect.flow_runs", "prefect.task_runs", "prefect.engine"):
+    logging.getLogger(_name).addFilter(_without_traceback)

@@ -68,6 +68,7 @@ select
     $is_json and coalesce(row_id < (select min(row_id) from parsed where status is not null), false) as predates_status,
     -- In a list of items, only an order's first row has its status and total. The others are its further items.
     ($lists_order_items and clean(status) is null and clean(amount) is null)
+    or truth_of(is_test) is true
     or coalesce(
         regexp_matches(
             replace(lower(type), '_', ' '),

@@ -105,7 +105,11 @@ def test_dotted_paths_and_a_filter_on_messages_read_any_nested_json():
         json.dumps([{"meta": {"key": "k"}, "log": {"events": events}, "end": [{"won": 1}]}])
     )
     settings = """[[logs]]
-    columns = { messages = "log.events", conversation_id = "meta.key", role = "by.seat", content = "what.words", paid = "end.0.won" }
+    columns.messages = "log.events"
+    columns.conversation_id = "meta.key"
+    columns.role = "by.seat"
+    columns.content = "what.words"
+    columns.paid = "end.0.won"
     roles = { customer = 0, agent = 1 }
     where.kind = "say"
     """
@@ -125,3 +129,28 @@ def test_a_file_that_an_earlier_reader_stored_is_read_again_in_its_place(scope):
         assert account(context.store, context.job).messages.read == 8
         assert context.store.value("select count(*) from raw_messages where content = 'Misread'") == 0
         assert context.store.execute("select loaded_at from sources").fetchall() == [(loaded_at,)]
+
+
+def test_conversations_are_found_under_any_key_and_a_note_for_agents_is_dropped():
+    messages = [
+        {"role": "agent", "text": text, "visibility": seen}
+        for text, seen in (("Hi", "all"), ("Psst", "agents"))
+    ]
+    Path("c.json").write_text(
+        json.dumps({"total": 2, "chats": [{"chat_id": n, "messages": messages} for n in "ab"]})
+    )
+    assert said("c.json") == [("agent", "Hi")] * 2
+
+
+def test_a_notice_in_a_transcript_is_nobodys_words():
+    text = "[09:00] User: Hi\n[09:01] *** Sam joined the chat ***\n[09:02] Agent: Hello"
+    assert said(write_table("t.csv", [{"ID": "c", "Detail": text}])) == [
+        ("customer", "Hi"),
+        ("agent", "Hello"),
+    ]
+
+
+def test_whatsapps_two_digit_year_comes_last():
+    Path("c.txt").write_text("13.03.26, 10:00 - Customer: Hi\n13.03.26, 10:01 - Agent: Hello\n")
+    with loaded("c.txt") as context:
+        assert context.store.value("select started_at::date::varchar from conversations") == "2026-03-13"

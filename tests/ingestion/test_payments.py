@@ -93,3 +93,22 @@ def test_logs_without_a_zone_are_taken_as_utc_only_if_the_payments_bear_it_out()
     assert any("taken as UTC" in note for note in counted(logs, zoned("America/New_York")).notes)
     with pytest.raises(InputError, match=r"Set timezone in \[\[logs\]\]"):
         counted(logs, zoned("America/New_York", "09:30"))
+
+
+@pytest.mark.parametrize(
+    ("ann", "bo"),
+    [
+        (
+            {"status": "complete", "payment_status": "paid"},
+            {"status": "complete", "payment_status": "failed"},
+        ),
+        ({"test": "false"}, {"test": "true"}),
+    ],
+)
+def test_a_completed_checkout_or_a_test_order_is_no_payment(ann, bo):
+    assert fates(CHATS, write_table("p.csv", [paid("ann", **ann), paid("bo", **bo)])) == ONLY_ANN
+
+
+def test_a_date_and_a_time_in_two_columns_of_another_language():
+    Path("p.csv").write_text("conversation_id;Datum;Uhrzeit;Zeitzone\nann;01.03.2026;10:30:00;CET\n")
+    assert fates(CHATS, "p.csv", '[[payments]]\ncolumns.paid_at = "Uhrzeit"\ndate_order = "dmy"') == ONLY_ANN

@@ -10,7 +10,9 @@ from walkaway.ingestion.times import BEFORE_ZONE
 from walkaway.store.database import Store
 
 _WRONG_WIDTH = "not as many cells as the header"
-_TIME_ADVICE = "Write times like 2026-03-01T09:00:00Z. A date alone cannot place the cut."
+_TIME_ADVICE = (
+    "Write times like 2026-03-01T09:00:00Z. A date alone cannot place the cut, nor can a time alone."
+)
 _STATUS_ADVICE = "Place it under statuses.paid, statuses.refunded or statuses.unpaid in [[payments]]."
 _ADVICE = {
     "unknown role": "Place it under roles.agent, roles.customer or roles.other in [[logs]].",

@@ -29,9 +29,10 @@ _USUAL = {
         "ordered_at": _ORDERED_AT,
         "amount": "amount total amount_paid price total_collected total_amount order_total order_total_amount "
         "total_sales grand_total gross net_total net_sales",
-        "status": "status financial_status payment_status transaction_status order_status state paid",
+        "status": "payment_status financial_status status transaction_status order_status state paid",
         "type": "event_type transaction_type type",
-        "timezone": "timezone tz",
+        "timezone": "timezone tz zeitzone fuseau_horaire zona_horaria タイムゾーン",
+        "is_test": "test is_test",
     },
     "profiles": {"conversation_id": _CONVERSATION, "customer_id": _CUSTOMER},
 }

@@ -18,7 +18,7 @@ from walkaway.ingestion.rows import Batches, Table, as_cell
 
 _STANDARD = {
     "logs": "conversation_id customer_id timestamp role content order paid paid_at language timezone is_answer",
-    "payments": "conversation_id customer_id paid_at ordered_at amount status type timezone",
+    "payments": "conversation_id customer_id paid_at ordered_at amount status type timezone is_test",
     "profiles": "conversation_id customer_id",
 }
 _PACKED = ("profile", "attributes")

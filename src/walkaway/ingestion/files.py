@@ -97,9 +97,9 @@ def find_files(
             or is_text_chat(Document(file.name, file.local))
         ]
     if not files and not may_be_missing:
-        raise InputError(
-            f"{pattern}: {'the folder holds no data file' if Path(pattern).is_dir() else 'no such file'}"
-        )
+        if Path(pattern).is_dir():
+            raise InputError(f"{pattern}: the folder holds no data file. Those end in {', '.join(suffixes)}.")
+        raise InputError(f"{pattern}: no such file. Correct the path, on the machine where walkaway runs.")
     return files
 
 

@@ -13,6 +13,8 @@ from walkaway.ingestion.files import InputFile, find_files
 from walkaway.ingestion.query import pull, query_name
 from walkaway.store.database import Store
 
+_MISSING = "missing_sources"
+
 
 @dataclass(frozen=True)
 class NamedFile:
@@ -49,12 +51,14 @@ def scratch_folder(workspace: Path) -> Iterator[Path]:
 
 def named_files(store: Store, settings: Settings, scratch: Path, is_gathering: bool) -> Iterator[NamedFile]:
     """Use it inside the load's transaction, so that a cursor moves only with the rows that it stands for."""
-    # Files may have been rotated away since an earlier night. The alert on stale input covers that.
+    # Files may have been rotated away since an earlier night. That raises an alert, and stops nothing.
     may_be_missing = is_gathering and bool(store.value("select count(*) from sources where is_history"))
+    missing = []
     for precedence, source in sources_in(settings):
         if source.path:
-            for file in find_files(source.path, scratch, source.kind, may_be_missing):
-                yield NamedFile(precedence, source, file)
+            files = find_files(source.path, scratch, source.kind, may_be_missing)
+            missing += [] if files else [f"[[{source.kind}]] {source.path}"]
+            yield from (NamedFile(precedence, source, file) for file in files)
         elif is_gathering and source.cursor:
             # A new mapping sets the history aside, so it starts from the beginning.
             fact = f"cursor {query_name(source)} {source.mapping_hash(settings.outcomes.paid_after_chat)}"
@@ -64,3 +68,10 @@ def named_files(store: Store, settings: Settings, scratch: Path, is_gathering: b
         else:
             file, _ = pull(source, scratch)
             yield NamedFile(precedence, source, file)
+    if is_gathering:
+        store.set_fact(_MISSING, json.dumps(missing))
+
+
+def missing_sources(store: Store) -> list[str]:
+    """The entries whose path matched nothing on the latest night."""
+    return list(json.loads(store.fact(_MISSING) or "[]"))

@@ -74,9 +74,17 @@ def parsed_line(text: str) -> Any:
 
 def _unwrapped(record: Any, ids: set[str]) -> list[Any]:
     """An API's reply wraps its records in an object. A list may also be one record's messages or line items."""
-    for key in _WRAPPERS if isinstance(record, dict) and "messages" not in record else ():
-        inner = record.get(key)
+    if not isinstance(record, dict) or "messages" in record:
+        return [record]
+    is_bare = sum(isinstance(value, list | dict) for value in record.values()) == len(record) == 1
+    for key, inner in record.items():
         if isinstance(inner, list) and inner and isinstance(inner[0], dict):
+            if (
+                key not in _WRAPPERS
+                and "messages" not in inner[0]
+                and not (is_bare and set(map(bare, inner[0])) & ids)
+            ):
+                continue
             outer_keys, inner_keys = (set(map(bare, keys)) for keys in (record, inner[0]))
             types = {item.get("type") == "message" for item in inner[:20] if isinstance(item, dict)}
             are_messages = {"from", "role"} & inner_keys and (key == "conversations" or "id" in outer_keys)

@@ -17,6 +17,8 @@ from walkaway.ingestion.vocabulary import FALSE, TRUE
 
 _BETWEEN_IDS = "\x1f"  # ingest/unpack_payments.sql splits on it
 _TIMES = ("timestamp", "paid_at", "ordered_at")
+_DATES = ("date", "datum", "fecha", "data", "日付", "日期")
+_CLOCKS = ("time", "uhrzeit", "zeit", "heure", "hora", "ora", "tijd", "時間", "時刻", "时间")
 
 
 @dataclass
@@ -74,8 +76,9 @@ class MappedTable:
     def _times(self, place: int, columns: Sequence[pa.Array]) -> pa.Array:
         cells, header = columns[place], self.table.header
         names = list(map(bare, header))
-        if names[place] == "time" and "date" in names:
-            days = pc.replace_substring_regex(columns[names.index("date")], r"[T ]00:00:00(\.0+)?$", "")
+        dates = [other for other, name in enumerate(names) if name in _DATES and other != place]
+        if names[place] in _CLOCKS and dates:
+            days = pc.replace_substring_regex(columns[dates[0]], r"[T ]00:00:00(\.0+)?$", "")
             joined = pc.binary_join_element_wise(days, cells, " ")
             cells = pc.if_else(pc.match_substring_regex(cells, r"^\s*\d\d?:"), joined, cells)
         if plain(header[place]).endswith(("(utc)", "utc", "gmt")):

@@ -15,11 +15,11 @@ from walkaway.ingestion.vocabulary import FALSE, TRUE, sides_of
 
 _PRIVATE = {"private", "isprivate", "internal", "isinternal", "isnote", "privatenote", "internalnote"}
 _PUBLIC = {"public", "ispublic"}
-_TYPES = {"type", "messagetype", "parttype", "kind"}
+_TYPES = {"type", "messagetype", "parttype", "kind", "visibility"}
 _ATTACHMENTS = {"attachments", "attachment", "attachmenturl", "mediaurl", "messagefiles"}
 _CALLS = {"toolcalls", "functioncall"}
 _NOTE = re.compile(
-    "(private|internal)?note|private|internal|whisper|activity|event|system|(conversation)?summary"
+    "(private|internal)?note|private|internal|agents|whisper|activity|event|system|(conversation)?summary"
 )
 _LANGCHAIN_CLASS = re.compile("(human|ai|system|tool|function)message(chunk)?", re.IGNORECASE)
 

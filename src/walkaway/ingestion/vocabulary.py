@@ -20,7 +20,8 @@ _STATUSES = {
     "paid": "paid succeeded success successful completed complete captured settled partially_paid true yes 1",
     "refunded": "refunded partially_refunded",
     "unpaid": f"{_AWAITED} false no 0 failed failure declined denied canceled cancelled voided expired refund "
-    "incomplete blocked requires_payment_method requires_action requires_confirmation requires_capture",
+    "no_payment_required incomplete "
+    "blocked requires_payment_method requires_action requires_confirmation requires_capture",
 }
 
 

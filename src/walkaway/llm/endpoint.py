@@ -54,9 +54,9 @@ class Endpoint:
         self._key = key
         self._connection: _Connection | None = None
 
-    def check_key(self) -> None:
+    def check_key(self, entry: str) -> None:
         """Raise InputError now, rather than at the first call, if the key's variable is unusable."""
-        read_key(self._settings, self.description)
+        read_key(self._settings, f"[models.{entry}], which is {self.description}")
 
     async def complete(self, request: Request) -> Reply:
         if self._connection is None:

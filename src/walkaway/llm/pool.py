@@ -32,5 +32,5 @@ class ModelPool:
                         "Give 0 for a model that is free."
                     )
                 if self._needs_keys:
-                    model.check_key()
+                    model.check_key(name)
         return self._opened[name]

@@ -112,18 +112,21 @@ async def _register(runner: Runner, settings: Settings, say: Callable[[str], Non
             flow, flow.name, schedules=schedules, entrypoint_type=EntrypointType.MODULE_PATH
         )
         deployment_id = await runner.aadd_deployment(deployment)
-        if flow is swap:
-            await _offer_choices(deployment_id, flow, choices)
+        await _tidy_form(deployment_id, flow, choices)
     say(f"Deployed swap, audit, and nightly on the schedule '{schedule.cron}' ({schedule.timezone}).")
     if not any(entry.path for entry in settings.logs):
         say("The settings name no [[logs]], so nightly and swap will fail until they do.")
 
 
-async def _offer_choices(deployment_id: UUID, flow: Flow[..., Any], choices: dict[str, list[str]]) -> None:
+async def _tidy_form(deployment_id: UUID, flow: Flow[..., Any], choices: dict[str, list[str]]) -> None:
     """Prefect builds a form from the flow's signature, which cannot list the names in the settings."""
     form = flow.parameters.model_dump_for_openapi()
-    for name, names in choices.items():
-        field = form["properties"][name]
-        field.get("anyOf", [field])[0]["enum"] = names
+    for name, field in form["properties"].items():
+        # The UI would offer a tab for each type. The server still takes null for a field with no default.
+        if "anyOf" in field:
+            field |= field.pop("anyOf")[0]
+            field.pop("default", None)
+        if name in choices:
+            field["enum"] = choices[name]
     async with get_client() as client:
         await client.update_deployment(deployment_id, DeploymentUpdate(parameter_openapi_schema=form))

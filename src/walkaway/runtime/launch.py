@@ -33,7 +33,7 @@ def launch_audit(job: Job, progress: Progress) -> AuditResult:
     with _launched(job, "audit", progress) as name:
         from walkaway.flows.audit_flow import audit_flow
 
-        return audit_flow.with_options(flow_run_name=name)()
+        return cast(AuditResult, audit_flow.with_options(flow_run_name=name)())
 
 
 def launch_nightly(job: Job, progress: Progress) -> AuditResult:
@@ -47,7 +47,7 @@ def launch_swap(job: Job, model: str, simulator: str | None, progress: Progress)
     with _launched(prepare_swap(job, model, simulator), "swap", progress) as name:
         from walkaway.flows.swap_flow import swap_flow
 
-        return swap_flow.with_options(flow_run_name=name)()
+        return cast(AuditResult, swap_flow.with_options(flow_run_name=name)())
 
 
 def launch_fit(job: Job, path: Path, progress: Progress) -> AuditResult:
@@ -55,7 +55,7 @@ def launch_fit(job: Job, path: Path, progress: Progress) -> AuditResult:
     with _launched(job, "fit", progress) as name:
         from walkaway.flows.fit_flow import fit_flow
 
-        return fit_flow.with_options(flow_run_name=name)(str(path))
+        return cast(AuditResult, fit_flow.with_options(flow_run_name=name)(str(path)))
 
 
 def launch_converse(job: Job, transcripts: Path | None, progress: Progress) -> ConverseResult:

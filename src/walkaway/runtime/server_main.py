@@ -1,13 +1,14 @@
 """The Prefect server's process: Prefect's own app, with what `prefect server start` lacks.
 
-It checks the host, sends a content security policy, waits out a busy database, and ends when its input closes, as
-when its parent is killed.
+It checks the host, sends a content security policy, serves reports, waits out a busy database, and ends when its
+input closes, as when its parent is killed.
 """
 
 import gc
 import os
 import sys
 import threading
+from pathlib import Path
 
 import uvicorn
 from filelock import FileLock
@@ -16,6 +17,7 @@ from starlette.middleware.trustedhost import TrustedHostMiddleware
 
 from walkaway.core.defaults import GARBAGE_THRESHOLD
 from walkaway.runtime.busy_retries import retrying_when_busy
+from walkaway.runtime.report_route import link_from_the_ui, report_route
 
 # Whatever a page or an artifact refers to, the browser asks no other host for it.
 _SAME_HOST_ONLY = ("Content-Security-Policy", "default-src 'self' 'unsafe-inline' 'unsafe-eval' data: blob:")
@@ -24,7 +26,11 @@ _SAME_HOST_ONLY = ("Content-Security-Policy", "default-src 'self' 'unsafe-inline
 def main(host: str, port: int, has_ui: bool) -> None:
     gc.set_threshold(GARBAGE_THRESHOLD)
     app = create_app(ephemeral=not has_ui, final=True)
-    if not os.environ.get("PREFECT_SERVER_API_AUTH_STRING"):
+    password = os.environ.get("PREFECT_SERVER_API_AUTH_STRING")
+    if has_ui:
+        # First, since the UI takes every other path. This process runs in the workspace's `prefect` folder.
+        app.router.routes[:0] = [link_from_the_ui(Path("ui")), report_route(Path.cwd().parent, password)]
+    if not password:
         # Otherwise a web page could reach the API by pointing a name of its own at loopback.
         app.add_middleware(TrustedHostMiddleware, allowed_hosts=["localhost", host, f"[{host}]"])
     server = uvicorn.Server(

@@ -2,7 +2,7 @@
 
 import json
 import secrets
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -14,7 +14,9 @@ from walkaway.store.workspace import write_whole
 
 
 @contextmanager
-def recorded_run(store: Store, workspace: Path, kind: str) -> Iterator[str]:
+def recorded_run(
+    store: Store, workspace: Path, kind: str, was_stopped: Callable[[], bool] = lambda: False
+) -> Iterator[str]:
     """Yields the id of a new run, and marks it failed if the block raises before it has ended."""
     started_at = now()
     run_id = f"{started_at:%Y%m%d-%H%M%S}-{secrets.token_hex(2)}"
@@ -25,7 +27,8 @@ def recorded_run(store: Store, workspace: Path, kind: str) -> Iterator[str]:
     except BaseException as error:
         # If even this cannot be written, the next run marks this one as crashed.
         with suppress(Exception):
-            end_run(store, workspace, run_id, "failed" if isinstance(error, Exception) else "crashed")
+            status = "failed" if isinstance(error, Exception) else "crashed"
+            end_run(store, workspace, run_id, "cancelled" if was_stopped() else status)
         raise
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.builders import at, chat, counted, fates, loaded, said, write_logs, write_table
+from tests.builders import at, chat, counted, derived_tables, fates, loaded, said, write_logs, write_table
 
 
 def test_openai_chats_without_ids():

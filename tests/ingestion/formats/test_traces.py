@@ -134,7 +134,15 @@ def test_an_attachment_is_an_answer_and_a_summary_is_not():
 def test_intercoms_list_pages_and_its_limit_of_parts_are_told():
     listed = {key: value for key, value in intercom().items() if key != "conversation_parts"}
     Path("page.json").write_text(json.dumps({"type": "conversation.list", "conversations": [listed]}))
-    with pytest.raises(InputError, match="none of its parts. Fetch each one"):
+    with pytest.raises(InputError, match=r"none of its parts\. Fetch each one"):
         counted("page.json")
     notes = counted([intercom(*[{"body": "More"}] * 500)]).notes
     assert any("last 500 parts" in note and "earlier ones: 1." in note for note in notes)
+
+
+def test_a_trace_that_shares_no_history_is_pointed_out():
+    chat = [([ASKED], ANSWERED), ([ASKED, ANSWERED, ASKED_AGAIN], ANSWERED_AGAIN)]
+    assert not any("share no history" in note for note in counted(traces(*chat)).notes)
+    assert any(
+        "share no history" in note for note in counted(traces(*chat, ("Write a title", "Lamps"))).notes
+    )

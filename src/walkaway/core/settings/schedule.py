@@ -19,7 +19,7 @@ class Nightly(Section):
 
 class Alerts(Section):
     webhook_env: str | None = Field(None, pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")
-    """Environment variable that holds the address to post alerts to. Such addresses are usually secret."""
+    """Environment variable that holds the address for alerts: a webhook's, or Apprise's. It is usually secret."""
     stale_days: float = Field(3, gt=0, le=3650)
     """Logs or payments that end more than this many days ago are stale, and raise an alert."""
     drift_z: float = Field(2.8, gt=0)

@@ -8,6 +8,8 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationInfo, model_validator
 
+_NEAR = 0.7
+
 
 class Section(BaseModel):
     model_config = ConfigDict(
@@ -34,8 +36,9 @@ def reject_unknown_keys(keys: Iterable[str], known: Iterable[str]) -> None:
         if key == "api_key":
             raise ValueError("keys come from the environment only: name the variable in api_key_env")
         if key not in known:
-            nearest = difflib.get_close_matches(str(key).lower(), known, n=1, cutoff=0)[0]
-            raise ValueError(f"unknown key {key!r}; did you mean {nearest!r}?")
+            near = difflib.get_close_matches(str(key).lower(), known, n=1, cutoff=_NEAR)
+            hint = f"did you mean {near[0]!r}?" if near else f"the keys here are {', '.join(known)}"
+            raise ValueError(f"unknown key {key!r}; {hint}")
 
 
 def settings_folder(info: ValidationInfo) -> Path:

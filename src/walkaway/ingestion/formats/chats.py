@@ -106,7 +106,8 @@ def _native_batches(file: Export, source: LogSource, layout: Layout, seen: list[
     ]
     names = "|".join(["role", "timestamp", *sorted(set(idle) - {"refusal", "data"})[:50]])
     # Neither JSON, nor anything that may open a <think> tag, even as an escape.
-    words = r'"(?:[^"\\<\[{]|\\[^u]|\\u(?:[^0]|0[^0]|00[89a-fA-F]))(?:[^"\\<]|<[^t"\\<]|\\[^u]|\\u(?:[^0]|0[^0]|00[^3]))*"'
+    later = r'[^"\\<]|<[^t"\\<]|\\[^u]|\\u(?:[^0]|0[^0]|00[^3])'
+    words = rf'"(?:[^"\\<\[{{]|\\[^u]|\\u(?:[^0]|0[^0]|00[89a-fA-F]))(?:{later})*"'
     field = rf'(?:"content"\s*:\s*{words}|"(?:{names})"\s*:\s*(?:{_STRING}|[\w.+-]+))'
     is_plain = rf'"messages"\s*:\s*\[\s*(?:\{{\s*(?:{field}\s*,?\s*)*\}}\s*,?\s*)*\]'
 

@@ -119,9 +119,9 @@ def _whatsapp(lines: Iterable[tuple[int, str]]) -> list[_Message]:
     messages: list[_Message] = []
     for number, line in lines:
         if match := _WHATSAPP.fullmatch(line):
-            messages.append(
-                _Message(number, match["ios"] or match["android"], match["name"], [match["text"]])
-            )
+            # Where it writes a year with two digits, that year comes last.
+            time = re.sub(r"^(\d\d?\D+\d\d?\D+)(\d\d)\b", r"\g<1>20\2", match["ios"] or match["android"])
+            messages.append(_Message(number, time, match["name"], [match["text"]]))
         elif messages:
             messages[-1].texts.append(line)
     return messages

@@ -23,6 +23,10 @@ REPEATED = -(10**9)
 UNREADABLE = "a trace with no readable message"  # staging sets it aside, as it does any unknown role
 
 _HEADER = ["conversation_id", "customer_id", "timestamp", "profile", "attributes", "role", "content", "order"]
+_APART = (
+    "Traces that share no history with the rest of their session were read as part of the chat: #. If they are "
+    "background calls, such as for a title, keep only the others with where in [[logs]]."
+)
 _ONE_SIDED = (
     "Traces in which only one side's message could be found: #. If the other is there, give its path in "
     "columns.customer_text or columns.agent_text."
@@ -161,6 +165,11 @@ def _session_rows(
     file: Export, name: str | None, steps: list[tuple[_Step, _Trace]]
 ) -> Iterator[tuple[Any, ...]]:
     previous: _Step | None = None
+    repeated = {message for step, _ in steps for message in step.asked[: step.new[0]] if message[0] == "user"}
+    if repeated:
+        file.notes[_APART] += sum(
+            not step.new[0] and not repeated.issuperset(step.question) for step, _ in steps
+        )
     for _, at_once in groupby(steps, key=lambda pair: pair[0].time):
         order = 0
         for step, trace in at_once:

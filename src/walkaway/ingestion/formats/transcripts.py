@@ -21,6 +21,7 @@ _LINE = re.compile(
     rf"[ \t]*(?:[\[(]?(?P<before>{_TIME})[\])]?[ -]*)?\**(?P<name>[^\W\d][\w .'’-]{{0,39}}?)"
     rf"(?: ?[\[(](?P<after>{_TIME})[\])])?\**(?:：|:\**(?:[ \t]|$))(?P<text>.*)"
 )
+_NOTICE = re.compile(rf"[ \t]*[\[(](?:{_TIME})[\])] |\*\*\* .* \*\*\*$")  # such as that someone has joined
 _NAME_LEFT_IN = (
     "Lines of a transcript that start like a speaker's name, but with no known role, were read as part of the "
     "message before: #. If they are messages, place those names under roles in [[logs]]."
@@ -55,6 +56,8 @@ def _read(file: Export) -> Table:
                 # A time of day alone cannot place the cut.
                 time = time if time and re.search(r"\d[-/.]\d+[-/.]\d", time) else None
                 found.append((roles.get(match["name"], match["name"]), time, [match["text"]]))
+            elif _NOTICE.match(line):
+                found.append(("note", None, [line]))
             elif found:
                 found[-1][2].append(line)
             else:

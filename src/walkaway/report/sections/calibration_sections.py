@@ -138,7 +138,7 @@ def _draw_errors(figure: Figure, compared: AgainstPeople) -> None:
     for axes in beside:
         _draw_panel(axes, drawn, "By group" if len(drawn) == len(groups) else "The largest groups")
         # Named outright, since a label that starts with an underscore would be dropped.
-        handles = [line for line in axes.lines if not len(line.get_xydata())]
+        handles = [line for line in axes.lines if not len(line.get_path())]
         legend_above(figure, 3, handles, [name[:40] for name in drawn])
 
 

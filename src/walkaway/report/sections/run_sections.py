@@ -31,7 +31,7 @@ def report_path(result: Any) -> Blocks:
 
 
 def report_folder(result: AuditResult) -> Blocks:
-    yield Text(f"The report, with its notes, is in the workspace: runs/{result.run_id}.")
+    yield Text(f"The full report, with its notes and replies, is in the workspace: runs/{result.run_id}.")
 
 
 def usage(result: AuditResult) -> Blocks:

@@ -1,9 +1,11 @@
 """What a night adds to an audit's result."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 
 from walkaway.stats.bootstrap import Estimate
+
+MISSING_SOURCE = "missing_source"
 
 
 @dataclass(frozen=True)
@@ -22,7 +24,7 @@ class Night:
 
 @dataclass(frozen=True)
 class Alert:
-    kind: str  # verdict, drift, stale_logs or stale_payments
+    kind: str  # verdict, drift, stale_logs, stale_payments or missing_source
     simulator: str | None
     message: str
 
@@ -34,3 +36,4 @@ class NightReview:
     alerts: list[Alert]
     history: list[Night]
     notes: list[str]
+    ongoing: list[Alert] = field(default_factory=list)  # about the input; an earlier night raised them

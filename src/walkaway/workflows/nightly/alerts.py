@@ -9,11 +9,12 @@ from scipy.stats import norm
 
 from walkaway.core.clock import show_time
 from walkaway.core.job import Job
+from walkaway.ingestion.inputs import missing_sources
 from walkaway.stats.formatting import signed
 from walkaway.stats.looks import FEWEST_CUSTOMERS
 from walkaway.store.database import Store
 from walkaway.store.payments_clock import payments_complete_until
-from walkaway.workflows.audit.night_result import Alert, Night
+from walkaway.workflows.audit.night_result import MISSING_SOURCE, Alert, Night
 
 # An episode ends well below where it began, or a z that hovers there would alert every few nights.
 _END_OF_EPISODE = 0.5
@@ -60,7 +61,14 @@ def stale_inputs(store: Store, job: Job) -> list[Alert]:
     """Notices an export that has stopped: all that is stale now, whether or not an earlier night said so."""
     limit = timedelta(days=job.settings.alerts.stale_days)
     (latest,) = store.records("nights/latest", as_of=job.as_of, days=_DAYS_OF_USUAL_RATE)
-    alerts = []
+    alerts = [
+        Alert(
+            MISSING_SOURCE,
+            None,
+            f"No file matches {source}, so nothing new was read from it. Check that export.",
+        )
+        for source in missing_sources(store)
+    ]
     if latest["logs_end_at"] and job.as_of - latest["logs_end_at"] > limit:
         alerts.append(
             Alert("stale_logs", None, f"The logs are stale: they end at {show_time(latest['logs_end_at'])}.")

@@ -7,7 +7,7 @@ from dataclasses import replace
 from walkaway.ingestion.counts import rolling_window
 from walkaway.store.payments_clock import payments_complete_until
 from walkaway.store.run_records import read_provenance
-from walkaway.workflows.audit.night_result import Night, NightReview
+from walkaway.workflows.audit.night_result import MISSING_SOURCE, Alert, Night, NightReview
 from walkaway.workflows.audit.simulator_result import SimulatorResult
 from walkaway.workflows.context import RunContext
 from walkaway.workflows.nightly.alerts import review_night, stale_inputs
@@ -27,9 +27,10 @@ def review(context: RunContext, measured: Mapping[str, SimulatorResult]) -> Nigh
     # One transaction, so that a crash cannot open an episode and lose its alert.
     with store.transaction():
         was_stale = json.loads(store.fact("stale_inputs") or "[]")
-        store.set_fact("stale_inputs", json.dumps([alert.kind for alert in stale]))
-        alerts = [alert for alert in stale if alert.kind not in was_stale]
-        notes += [alert.message for alert in stale if alert.kind in was_stale]
+        store.set_fact("stale_inputs", json.dumps(list(map(_episode_of, stale))))
+        alerts = [alert for alert in stale if _episode_of(alert) not in was_stale]
+        ongoing = [alert for alert in stale if alert not in alerts]
+        notes += [alert.message for alert in ongoing]
         for name, result in measured.items():
             if result.verdict is None:
                 notes.append(f"{name} is outcome-informed, so it has no history and raises no alert.")
@@ -50,7 +51,12 @@ def review(context: RunContext, measured: Mapping[str, SimulatorResult]) -> Nigh
         record_alerts(store, run_id, alerts, settings.alerts)
     notes += deliver_alerts(store, settings.alerts)
     history = [night for name in settings.simulators for night in nights_to_show(read_nights(store, name))]
-    return NightReview(start, end, alerts, history, notes)
+    return NightReview(start, end, alerts, history, notes, ongoing)
+
+
+def _episode_of(alert: Alert) -> str:
+    """Each missing source has its own. The other messages hold a time, which moves."""
+    return alert.message if alert.kind == MISSING_SOURCE else alert.kind
 
 
 def _comparable(nights: list[Night], judged_alike: set[str]) -> list[Night]:
