@@ -44,6 +44,7 @@ class Text(Block):
     lead: str = ""
     verdict: str = ""
     tone: Literal["", "quiet", "alert", "pass", "fail", "inconclusive"] = ""
+    command: str = ""  # to type, after the text
 
 
 @dataclass
@@ -122,6 +123,12 @@ class Group(Block):
 
 def finding(*paragraphs: Text) -> Group:
     return Group("finding", paragraphs)
+
+
+def next_step_text(advice: str) -> Text:
+    """A command that ends the advice is set apart, for copying."""
+    text, found, arguments = advice.partition(" walkaway ")
+    return Text(text, "Next step:", command=f"walkaway {arguments}" if found else "")
 
 
 def ungrouped(blocks: Iterable[Block]) -> Blocks:

@@ -25,4 +25,5 @@ def _paragraphs(blocks: Iterable[Block]) -> Iterator[str]:
         elif isinstance(block, Text) and block.tone in ("pass", "fail", "inconclusive"):
             yield f"## {escape(block.lead)}"
         elif isinstance(block, Text):
-            yield f"**{escape(block.lead)}** {escape(block.text)}" if block.lead else escape(block.text)
+            text = escape(f"{block.text} {block.command}")
+            yield f"**{escape(block.lead)}** {text}" if block.lead else text

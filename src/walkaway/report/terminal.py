@@ -50,7 +50,11 @@ def print_blocks(blocks: Iterable[Block], stderr: bool = False) -> None:
 
 def _paragraph(text: Text) -> rich.text.Text:
     lead = f"\n{text.lead}: {text.verdict}." if text.verdict else "\n" * (text.tone in _COLOURS) + text.lead
-    parts = [plain(lead, f"bold {_COLOURS.get(text.verdict, '')}"), plain(text.text)]
+    parts = [
+        plain(lead, f"bold {_COLOURS.get(text.verdict, '')}"),
+        plain(text.text),
+        plain(text.command, "bold"),
+    ]
     return plain(" ", _TONES[text.tone]).join(filter(None, parts))
 
 

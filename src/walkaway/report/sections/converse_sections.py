@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from walkaway.core.turns import MOVES
-from walkaway.report.blocks import Blocks, Caption, Heading, Plot, Table, Text, Title, finding
+from walkaway.report.blocks import Blocks, Caption, Heading, Plot, Table, Text, Title, finding, next_step_text
 from walkaway.report.drawing import AS_PERCENT, GREY, Axes, Figure, colour_of, legend_above, panels
 from walkaway.report.sections.ranking_sections import ranking_answer, ranking_table
 from walkaway.report.sections.run_sections import json_details, usage_table
@@ -54,7 +54,7 @@ def answer(result: ConverseResult) -> Blocks:
         step = "Check its single replies against bounds, with: walkaway audit"
         if differs and result.provenance["settings"]["simulators"][pairing.simulator]["kind"] != "gated":
             step = "Fit a simulator to your own customers, with: walkaway simulator fit"
-        yield finding(*paragraphs, Text(step, "Next step:"))
+        yield finding(*paragraphs, next_step_text(step))
 
 
 def findings(result: ConverseResult) -> Blocks:

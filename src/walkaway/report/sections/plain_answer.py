@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from walkaway.report.blocks import Block, Blocks, Caption, Group, Plot, Text, finding
+from walkaway.report.blocks import Block, Blocks, Caption, Group, Plot, Text, finding, next_step_text
 from walkaway.report.drawing import GREY, Figure, colour_of, panels
 from walkaway.report.sections.example_sections import exchange, showing
 from walkaway.workflows.audit.advice import next_step, uses_by_status
@@ -11,10 +11,10 @@ from walkaway.workflows.audit.examples import Example
 from walkaway.workflows.audit.main_reason import Reason, main_reason, per_100
 
 _HEADLINES = {
-    "pass": "The simulator {} can be trusted.",
-    "fail": "The simulator {} cannot be trusted.",
-    "inconclusive": "It is not yet known whether the simulator {} can be trusted.",
-    None: "The simulator {} is told each customer's outcome, so it gets no verdict.",
+    "pass": "The simulator “{}” can be trusted.",
+    "fail": "The simulator “{}” cannot be trusted.",
+    "inconclusive": "It is not yet known whether the simulator “{}” can be trusted.",
+    None: "The simulator “{}” is told each customer's outcome, so it gets no verdict.",
 }
 _USES = {
     "fail": "Do not trust it for:",
@@ -64,7 +64,7 @@ def _answer_for(result: AuditResult, name: str) -> Group:
             Text(f"{'; '.join(uses[status])}.", lead) for status, lead in _USES.items() if uses[status]
         ]
     if not result.swap:
-        paragraphs.append(Text(next_step(result, name), "Next step:"))
+        paragraphs.append(next_step_text(next_step(result, name)))
     return finding(*paragraphs)
 
 

@@ -14,6 +14,7 @@ from walkaway.report.blocks import (
     Text,
     Title,
     finding,
+    next_step_text,
 )
 from walkaway.report.drawing import AS_PERCENT, Figure, draw_intervals, panels
 from walkaway.report.sections.calibration_sections import against_people
@@ -47,10 +48,7 @@ def answer(result: ScoresResult) -> Blocks:
         yield finding(
             Text(lead="These files cannot show how much of a score is the simulator's.", tone="inconclusive"),
             Text("No agent in them met two simulators on the same tasks."),
-            Text(
-                "Run one agent under a second simulator, and give both files to: walkaway scores",
-                "Next step:",
-            ),
+            next_step_text("Run one agent under a second simulator, and give both files to: walkaway scores"),
         )
         return
     widest = max(measured, key=lambda one: (one.exceeds_noise, one.spread))
@@ -65,7 +63,7 @@ def answer(result: ScoresResult) -> Blocks:
         )
         counts += " A gap of that size could be luck."
         step = "Run more tasks or more trials, and give the files again to: walkaway scores"
-    yield finding(lead, Text(counts), Text(step, "Next step:"))
+    yield finding(lead, Text(counts), next_step_text(step))
 
 
 def headline(result: ScoresResult) -> Blocks:

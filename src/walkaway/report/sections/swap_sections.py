@@ -1,6 +1,6 @@
 """A swap's answer: the candidate against the incumbent, criterion by criterion."""
 
-from walkaway.report.blocks import Blocks, Heading, Table, Text, finding
+from walkaway.report.blocks import Blocks, Heading, Table, Text, finding, next_step_text
 from walkaway.stats.closeness import Change
 from walkaway.stats.formatting import MISSING, confidence, interval, is_in_points, signed
 from walkaway.stats.verdict import Verdict
@@ -50,7 +50,7 @@ def answer(result: AuditResult) -> Blocks:
         "inconclusive": 'Compare them on more conversations: set conversations = "auto" under [sample], or add logs.',
     }
     step = steps.get(swap.verdict, f'Set model = "{swap.model}" in [simulators.{swap.incumbent}].')
-    yield finding(*paragraphs, Text(step, "Next step:"))
+    yield finding(*paragraphs, next_step_text(step))
 
 
 def comparison(result: AuditResult) -> Blocks:

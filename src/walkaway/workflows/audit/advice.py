@@ -26,7 +26,9 @@ def uses_by_status(simulator: SimulatorResult) -> dict[str, list[str]]:
     uses: dict[str, list[str]] = {"fail": [], "pass": [], "inconclusive": [], "uninformative": []}
     for use, found in statuses.items():
         status = next(one for one in ("fail", "inconclusive", "pass", "uninformative") if one in found)
-        uses["inconclusive" if status == "pass" and simulator.obstacles else status].append(use)
+        uses["inconclusive" if status == "pass" and simulator.obstacles else status].append(
+            f"{use} (in part untested)" if status == "pass" and "uninformative" in found else use
+        )
     return uses
 
 
