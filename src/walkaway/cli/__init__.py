@@ -1,5 +1,6 @@
 """The command line. Each command imports what it needs when it runs, so that `--help` is quick."""
 
+import atexit
 import gc
 import os
 import sys
@@ -51,6 +52,7 @@ app.add_typer(simulator_commands.app, name="simulator")
 def main() -> None:
     os.umask(0o077)  # all that walkaway writes is about customers
     gc.set_threshold(GARBAGE_THRESHOLD)
+    atexit.register(gc.freeze)  # or Python would search all those modules for garbage as it exits
     try:
         app(prog_name="walkaway")
     except WalkawayError as error:

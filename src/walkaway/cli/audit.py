@@ -1,6 +1,7 @@
 """The commands that end in an audit: audit, demo, nightly and swap."""
 
 from collections.abc import Callable
+from contextlib import nullcontext
 from functools import partial
 from importlib.resources import files
 from typing import TYPE_CHECKING, Annotated
@@ -37,19 +38,22 @@ def _audit_command(is_nightly: bool, summary: str) -> Callable[..., None]:
         retry_lost: options.RetryLost = False,
         is_dry_run: options.DryRun = False,
     ) -> None:
-        from walkaway.core.job import prepare_job
+        from walkaway.runtime.server import head_start
 
-        job = prepare_job(
-            logs, payments, profiles, config, workspace, as_of, retry_lost, is_nightly=is_nightly
-        )
-        if is_dry_run:
-            show_dry_run(job, is_json)
-            return
+        with nullcontext() if is_dry_run else head_start(workspace) as server:
+            from walkaway.core.job import prepare_job
 
-        from walkaway.runtime.launch import launch_audit, launch_nightly
+            job = prepare_job(
+                logs, payments, profiles, config, workspace, as_of, retry_lost, is_nightly=is_nightly
+            )
+            if is_dry_run:
+                show_dry_run(job, is_json)
+                return
 
-        launch = launch_nightly if is_nightly else launch_audit
-        gate_audit(run_and_show(partial(launch, job), is_json), gate)
+            from walkaway.runtime.launch import launch_audit, launch_nightly
+
+            launch = launch_nightly if is_nightly else launch_audit
+            gate_audit(run_and_show(partial(launch, job, started=server), is_json), gate)
 
     command.__name__, command.__doc__ = "nightly" if is_nightly else "audit", summary
     return command

@@ -15,10 +15,13 @@ def ingest(
     is_json: options.Json = False,
 ) -> None:
     """Add files to the workspace: load, cut and check, with no model call."""
-    from walkaway.core.job import prepare_job
+    from walkaway.runtime.server import head_start
 
-    job = prepare_job(logs, payments, profiles, config, workspace, as_of)
+    with head_start(workspace) as server:
+        from walkaway.core.job import prepare_job
 
-    from walkaway.runtime.launch import launch_ingest
+        job = prepare_job(logs, payments, profiles, config, workspace, as_of)
 
-    run_and_show(partial(launch_ingest, job), is_json, job.settings)
+        from walkaway.runtime.launch import launch_ingest
+
+        run_and_show(partial(launch_ingest, job, started=server), is_json, job.settings)

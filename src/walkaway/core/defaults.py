@@ -4,7 +4,7 @@ DEFAULT_CONFIG = "walkaway.toml"
 DEFAULT_WORKSPACE = ".walkaway"
 
 # At Python's own 700, a tenth of a short run goes on searching the imported packages for garbage.
-GARBAGE_THRESHOLD = 50_000
+GARBAGE_THRESHOLD = 200_000
 
 CONFIG_VARIABLE = "WALKAWAY_CONFIG"
 WORKSPACE_VARIABLE = "WALKAWAY_WORKSPACE"

@@ -5,7 +5,7 @@ import json
 import random
 import time
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
 from tenacity import AsyncRetrying, RetryCallState, retry_if_exception, stop_after_attempt
@@ -17,11 +17,14 @@ from walkaway.llm.calls import CallFailed, Reply, Request
 from walkaway.llm.dialect import Adaptation, remedy, word
 from walkaway.llm.faults import Fault
 from walkaway.llm.health import SUSPECT_LOSSES, Health
+from walkaway.llm.keys import read_key
 from walkaway.llm.meter import Meter
 from walkaway.llm.prices import Prices
 from walkaway.llm.remote import Cluster, RemoteTransport, RequestBatch
 from walkaway.llm.throttle import Throttle
-from walkaway.llm.transport import Transport, read_key
+
+if TYPE_CHECKING:
+    from walkaway.llm.transport import Transport
 
 # In seconds.
 FIRST_BACKOFF = 0.5
@@ -69,6 +72,10 @@ class Endpoint:
             await connection.close()
 
     def _connect(self) -> "_Connection":
+        from walkaway.llm.transport import (
+            Transport,  # openai is slow to import, and a cached run needs none of it
+        )
+
         settings, name = self._settings, self.description
         transport: Transport | RemoteTransport
         if self.cluster:
@@ -82,7 +89,7 @@ class _Connection:
     """An endpoint in use: all that belongs to one event loop, and what has been learnt of the server."""
 
     def __init__(
-        self, settings: ModelSettings, transport: Transport | RemoteTransport, meter: Meter, name: str
+        self, settings: ModelSettings, transport: "Transport | RemoteTransport", meter: Meter, name: str
     ) -> None:
         self._settings = settings
         self._name = name

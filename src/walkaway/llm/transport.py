@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import os
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -11,8 +10,6 @@ import httpx2
 import openai
 
 from walkaway.core.addresses import is_loopback
-from walkaway.core.errors import InputError
-from walkaway.core.settings.models import ModelSettings
 from walkaway.llm.calls import Reply
 from walkaway.llm.completions import read_completion
 from walkaway.llm.faults import Fault, read_fault
@@ -83,17 +80,3 @@ class Transport:
 
     def _scrubbed(self, said: str) -> str:
         return (said.replace(self._key, "[key]") if self._key else said)[:_LONGEST_DETAIL]
-
-
-def read_key(settings: ModelSettings, name: str) -> str | None:
-    variable = settings.api_key_env
-    if variable is None:
-        return None
-    key = os.environ.get(variable, "").strip()
-    # Names are in capitals by custom. Anything else may be a key, pasted there by mistake.
-    shown = variable if variable.isupper() else "that api_key_env names"
-    if not key:
-        raise InputError(f"Set the environment variable {shown} to the key for {name}.")
-    if not (key.isascii() and key.isprintable()):
-        raise InputError(f"The environment variable {shown} holds characters that no key has.")
-    return key

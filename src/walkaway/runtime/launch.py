@@ -11,7 +11,7 @@ from typing import cast
 from walkaway.core.job import Job
 from walkaway.core.progress import Progress
 from walkaway.ingestion.counts import IngestResult
-from walkaway.runtime.server import prefect_server
+from walkaway.runtime.server import TemporaryServer, prefect_server
 from walkaway.workflows.audit.audit_result import AuditResult
 from walkaway.workflows.converse.converse_job import prepare_converse
 from walkaway.workflows.converse.converse_result import ConverseResult
@@ -22,22 +22,22 @@ from walkaway.workflows.start import open_run
 from walkaway.workflows.swap.swap_job import prepare_swap
 
 
-def launch_ingest(job: Job, progress: Progress) -> IngestResult:
-    with _launched(job, "ingest", progress) as name:
+def launch_ingest(job: Job, progress: Progress, started: TemporaryServer | None = None) -> IngestResult:
+    with _launched(job, "ingest", progress, started) as name:
         from walkaway.flows.ingest_flow import ingest_flow
 
         return ingest_flow.with_options(flow_run_name=name)("add")[0]
 
 
-def launch_audit(job: Job, progress: Progress) -> AuditResult:
-    with _launched(job, "audit", progress) as name:
+def launch_audit(job: Job, progress: Progress, started: TemporaryServer | None = None) -> AuditResult:
+    with _launched(job, "audit", progress, started) as name:
         from walkaway.flows.audit_flow import audit_flow
 
         return cast(AuditResult, audit_flow.with_options(flow_run_name=name)())
 
 
-def launch_nightly(job: Job, progress: Progress) -> AuditResult:
-    with _launched(job, "nightly", progress) as name:
+def launch_nightly(job: Job, progress: Progress, started: TemporaryServer | None = None) -> AuditResult:
+    with _launched(job, "nightly", progress, started) as name:
         from walkaway.flows.nightly_flow import nightly_flow
 
         return cast(AuditResult, nightly_flow.with_options(flow_run_name=name)())
@@ -73,9 +73,11 @@ def launch_scores(job: Job, files: list[ResultFile], progress: Progress) -> Scor
 
 
 @contextmanager
-def _launched(job: Job, kind: str, progress: Progress) -> Iterator[str]:
+def _launched(
+    job: Job, kind: str, progress: Progress, started: TemporaryServer | None = None
+) -> Iterator[str]:
     """Yields the name of the flow's run."""
-    with open_run(job, kind, progress) as context, prefect_server(job.workspace, progress) as client:
+    with open_run(job, kind, progress) as context, prefect_server(job.workspace, progress, started) as client:
         from walkaway.tasks.run_scope import running
 
         with running(context, client, kind) as name:

@@ -10,7 +10,9 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -19,14 +21,17 @@ from walkaway.core.defaults import PASSWORD_VARIABLE
 from walkaway.core.errors import InputError, RunError
 from walkaway.core.progress import Progress
 from walkaway.core.telemetry import SILENCE
-from walkaway.runtime.server_claim import claim_server
+from walkaway.runtime.server_claim import claim_server, served_address
 
 if TYPE_CHECKING:
     from prefect.client.orchestration import SyncPrefectClient
 
 _SECONDS_TO_START = 300  # Prefect's own 20 are too few for a first start on a busy machine
 _SECONDS_TO_STOP = 20
-_SECONDS_TO_RECORD = 1.5  # a server that stops drops the task records that it has not yet written
+_SLOW_TO_IMPORT = ("walkaway.flows.audit_flow", "great_expectations")
+_SECONDS_TO_RECORD = (
+    0.3  # a server that stops writes the task records that it has taken in, and drops the rest
+)
 
 # Task records are written in batches, which costs the server a fifth of writing them one by one.
 _SERVER_SETTINGS = {
@@ -44,8 +49,38 @@ _SERVER_SETTINGS = {
 }
 
 
+@dataclass(frozen=True)
+class TemporaryServer:
+    process: subprocess.Popen[bytes]
+    port: int
+    password: str
+
+
 @contextmanager
-def prefect_server(workspace: Path, progress: Progress) -> Iterator["SyncPrefectClient"]:
+def head_start(workspace: str | Path) -> Iterator[TemporaryServer | None]:
+    """Lets a server load its code while the command loads its own. It touches no database until it is released."""
+    home = Path(workspace).expanduser().resolve() / "prefect"
+    if os.environ.get("PREFECT_API_URL") or not home.is_dir() or served_address(home):
+        yield None
+        return
+    with _temporary_server(home) as server:
+        try:
+            yield server
+        finally:
+            server.process.kill()  # if it was used, it has stopped already
+
+
+@contextmanager
+def _temporary_server(home: Path) -> Iterator[TemporaryServer]:
+    port, password = free_port(), f"walkaway:{secrets.token_urlsafe()}"
+    with server_process(home, port, password, is_held_back=True) as process:
+        yield TemporaryServer(process, port, password)
+
+
+@contextmanager
+def prefect_server(
+    workspace: Path, progress: Progress, started: TemporaryServer | None = None
+) -> Iterator["SyncPrefectClient"]:
     with ExitStack() as stack:
         if "prefect" not in sys.modules:
             # Prefect's own lines and tracebacks go to its server; the terminal gets ours.
@@ -59,13 +94,14 @@ def prefect_server(workspace: Path, progress: Progress) -> Iterator["SyncPrefect
                 settings = client_settings(address, os.environ.get(PASSWORD_VARIABLE))
             else:
                 progress.say("Starting a temporary Prefect server.")
-                port, password = free_port(), f"walkaway:{secrets.token_urlsafe()}"
-                server = stack.enter_context(server_process(home, port, password))
-                import walkaway.flows.audit_flow  # noqa: F401  (slow, so it is done while the server starts)
-
-                wait_until_ready(server, port, home)
+                server = started or stack.enter_context(_temporary_server(home))
+                stack.callback(_stop, server.process)
+                _release(server.process)
+                for module in _SLOW_TO_IMPORT:
+                    import_module(module)  # while the server starts
+                wait_until_ready(server.process, server.port, home)
                 stack.callback(time.sleep, _SECONDS_TO_RECORD)
-                settings = client_settings(f"http://127.0.0.1:{port}/api", password)
+                settings = client_settings(f"http://127.0.0.1:{server.port}/api", server.password)
         yield stack.enter_context(connected(settings))
 
 
@@ -75,7 +111,12 @@ def client_settings(api_url: str, password: str | None) -> dict[str, str]:
 
 @contextmanager
 def server_process(
-    home: Path, port: int, password: str | None, host: str = "127.0.0.1", has_ui: bool = False
+    home: Path,
+    port: int,
+    password: str | None,
+    host: str = "127.0.0.1",
+    has_ui: bool = False,
+    is_held_back: bool = False,
 ) -> Iterator[subprocess.Popen[bytes]]:
     """Only a server with the UI runs the scheduler.
 
@@ -89,25 +130,40 @@ def server_process(
         variables["PREFECT_SERVER_API_AUTH_STRING"] = password
     arguments = [host, str(port), "ui" if has_ui else "api"]
     command = [sys.executable, "-P", "-m", "walkaway.runtime.server_main", *arguments]
-    with (home / "server.log").open("wb") as log:
+    with (home / "server.log").open("ab" if is_held_back else "wb") as log:
         # Its own session, so that Ctrl-C reaches the run first and the server can still record the end.
         server = subprocess.Popen(
             command,
             env=variables,
             cwd=home,
+            bufsize=0,
             stdin=subprocess.PIPE,
             stdout=log,
             stderr=log,
             start_new_session=True,
         )
     try:
+        if not is_held_back:
+            _release(server)
         yield server
     finally:
-        try:
-            server.communicate(timeout=_SECONDS_TO_STOP)  # closing its input tells it to stop
-        except subprocess.TimeoutExpired:
-            server.kill()
-            server.wait()
+        _stop(server)
+
+
+def _release(server: subprocess.Popen[bytes]) -> None:
+    assert server.stdin
+    with suppress(BrokenPipeError):  # it has died, which the wait for it reports
+        server.stdin.write(b"\n")
+
+
+def _stop(server: subprocess.Popen[bytes]) -> None:
+    assert server.stdin
+    server.stdin.close()  # which tells it to stop
+    try:
+        server.wait(_SECONDS_TO_STOP)
+    except subprocess.TimeoutExpired:
+        server.kill()
+        server.wait()
 
 
 def wait_until_ready(server: subprocess.Popen[bytes], port: int, home: Path, host: str = "127.0.0.1") -> None:
@@ -118,7 +174,7 @@ def wait_until_ready(server: subprocess.Popen[bytes], port: int, home: Path, hos
         while server.poll() is None and time.monotonic() < deadline:
             if client.api_healthcheck() is None:
                 return
-            time.sleep(0.1)
+            time.sleep(0.05)
     raise RunError(f"The Prefect server did not start. Its log is {home / 'server.log'}.")
 
 

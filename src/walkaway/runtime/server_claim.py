@@ -21,7 +21,7 @@ def claim_server(home: Path, say: Callable[[str], None]) -> Iterator[str | None]
         with suppress(Timeout):
             lock.acquire(timeout=0.2)
             break
-        if address := _served_address(home):
+        if address := served_address(home):
             yield address
             return
         if attempt == 0:
@@ -43,7 +43,7 @@ def offering(home: Path, address: str) -> Iterator[None]:
         (home / _ADDRESS_FILE).unlink(missing_ok=True)
 
 
-def _served_address(home: Path) -> str | None:
+def served_address(home: Path) -> str | None:
     try:
         return (home / _ADDRESS_FILE).read_text(encoding="utf-8")
     except FileNotFoundError:
