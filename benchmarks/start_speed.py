@@ -34,7 +34,8 @@ def write_chats(count: int) -> str:
 def report(title: str, first: float, rounds: list[tuple[float, float]]) -> None:
     imports, again = map(statistics.median, zip(*rounds, strict=True))
     print(
-        f"{title}: {again:.1f} s, {again / imports:.1f} times the imports ({imports:.1f} s); the first took {first:.1f} s"
+        f"{title}: {again:.1f} s, {again / imports:.1f} times the imports ({imports:.1f} s)"
+        f"; the first took {first:.1f} s"
     )
 
 

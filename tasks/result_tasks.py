@@ -43,6 +43,7 @@ def write_report(context: RunContext, parts: AuditParts) -> AuditResult:
         pairs = context.store.frame("results/pairs", run_id=context.run_id, reading=MAIN)
         folder = run_folder(context.job.workspace, context.run_id)
         save_examples(folder, choose_examples(pairs, context.settings.sample.seed, parts.analysis.faults))
+    context.participants.embeddings.save(context.store)
     publish(context, result, result.status)
     return result
 

@@ -5,6 +5,7 @@ import io
 import json
 import re
 import sys
+import time
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
@@ -141,6 +142,14 @@ def said(*args, **options):
     """Each kept message's speaker and text."""
     with loaded(*args, **options) as context:
         return [(row[3], row[-1]) for row in derived_tables(context)[1]]
+
+
+def eventually(find):
+    deadline = time.monotonic() + 300
+    while not (answer := find()):
+        assert time.monotonic() < deadline
+        time.sleep(0.5)
+    return answer
 
 
 def is_judge(body):

@@ -32,6 +32,7 @@ delete from run_probes where probe_id in (from doomed_probes);
 delete from calls where call_key in (from doomed_calls);
 delete from call_conversations where call_key in (from doomed_calls);
 
+delete from embeddings;
 delete from fitted_conversations where conversation_id in (from doomed);
 delete from real_turns where conversation_id in (from doomed);
 delete from probes where conversation_id in (from doomed);

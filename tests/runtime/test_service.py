@@ -5,7 +5,6 @@ import sqlite3
 import subprocess
 import sys
 import threading
-import time
 import traceback
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -14,7 +13,7 @@ from pathlib import Path
 import httpx
 import pytest
 
-from tests.builders import at, chat, command, is_judge, judge, models_at, write_logs
+from tests.builders import at, chat, command, eventually, is_judge, judge, models_at, write_logs
 from tests.loopback import Loopback
 from walkaway.core.errors import RunError
 from walkaway.core.job import prepare_job
@@ -35,14 +34,6 @@ cron = "30 2 29 2 *"
 timezone = "Asia/Tokyo"
 min_conversations = {fewest}
 """
-
-
-def eventually(find):
-    deadline = time.monotonic() + 300
-    while not (answer := find()):
-        assert time.monotonic() < deadline
-        time.sleep(0.5)
-    return answer
 
 
 def processes_of(workspace):

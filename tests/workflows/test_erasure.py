@@ -31,6 +31,11 @@ def found_in_workspace(*needles, workspace=".walkaway"):
     return [needle for needle in needles if needle.encode() in haystack]
 
 
+def stored_vectors():
+    with duckdb.connect(".walkaway/walkaway.duckdb") as store:
+        return store.sql("select count(*) from embeddings").fetchone()[0]
+
+
 def echo(body):
     return judge(body) if is_judge(body) else f"You said {body['messages'][-1]['content'][-24:]}"
 
@@ -51,7 +56,9 @@ def test_a_forgotten_customer_is_nowhere_and_stays_out(prefect_url):
         assert found_in_workspace(*traces) == traces
         assert "ann-" in Path(first["report"]).read_text()
 
+        assert stored_vectors() > 0
         erased = command("forget", "--customer", "ann@example.com", "--json").json
+        assert stored_vectors() == 0
         assert (erased["conversations"], erased["calls"] > 0) == (3, True)
         assert found_in_workspace(*traces, "ann@", "bo-1 customer 2") == ["bo-1 customer 2"]
         assert command("report", "--json").json["simulators"] == first["simulators"]

@@ -1,8 +1,10 @@
 """Sentence embeddings for the statistics, from the embedded perceiver's encoders."""
 
+import hashlib
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,17 +13,30 @@ from walkaway.core.errors import WalkawayError
 from walkaway.ingestion.language import UNDETERMINED
 from walkaway.perceivers.encoder import DEFAULT_ENCODER, MULTILINGUAL_ENCODER, Encoder
 from walkaway.stats.terms import Embed
+from walkaway.store.database import Store
 
 _MOSTLY = 0.9  # a stray foreign chat is not worth the larger download
 
 
 class Embeddings:
-    """It keeps each text's vector in memory only, so that none outlives an erasure."""
+    """With a store, it starts from the vectors that the last audit saved there."""
 
     def __init__(self, weights: str | None = None) -> None:
         self._weights = weights
-        self._loaded: dict[str, Embed | None] = {}
+        self._loaded: dict[str, _Remembering | None] = {}
+        self._store: Store | None = None
         self.failure: str | None = None  # why an encoder could not be had
+
+    def use_store(self, store: Store) -> None:
+        self._store = store
+
+    def save(self, store: Store) -> None:
+        """In place of the earlier vectors, so that the table is never larger than one audit needs."""
+        loaded = [embed for embed in self._loaded.values() if embed]
+        if any(embed.has_new_vectors for embed in loaded):
+            with store.transaction():
+                store.execute("delete from embeddings")
+                store.insert("embeddings", [row for embed in loaded for row in embed.rows()])
 
     def encoder_for(self, languages: Mapping[str, int]) -> str:
         """`languages` counts conversations."""
@@ -31,7 +46,7 @@ class Embeddings:
 
     def load(self, weights: str) -> Embed | None:
         if weights not in self._loaded:
-            self._loaded[weights] = embed = _Remembering(Encoder(weights))
+            self._loaded[weights] = embed = _Remembering(Encoder(weights), self._store)
             try:
                 embed([""])
             except WalkawayError as error:
@@ -40,13 +55,37 @@ class Embeddings:
 
 
 class _Remembering:
-    def __init__(self, encoder: Encoder) -> None:
-        self._encoder = encoder
+    def __init__(self, encoder: Encoder, store: Store | None) -> None:
+        self._encoder, self._store = encoder, store
         self._vectors: dict[str, NDArray[np.float32]] = {}
+        self.has_new_vectors = False
 
     def __call__(self, texts: Sequence[str]) -> NDArray[np.float32]:
-        new = [text for text in dict.fromkeys(texts) if text not in self._vectors]
+        new = []
+        for text in dict.fromkeys(texts):
+            if text in self._vectors:
+                continue
+            if stored := self._stored.get(_hash_of(text)):
+                self._vectors[text] = np.frombuffer(stored, np.float32)
+            else:
+                new.append(text)
         with ThreadPoolExecutor(min(4, os.cpu_count() or 1)) as pool:
             for text, vector in zip(new, pool.map(self._encoder.embed, new), strict=True):
-                self._vectors[text] = vector.astype(np.float32)
+                self._vectors[text], self.has_new_vectors = vector.astype(np.float32), True
         return np.array([self._vectors[text] for text in texts])
+
+    def rows(self) -> Iterator[dict[str, object]]:
+        for text, vector in self._vectors.items():
+            yield {"encoder": self._encoder.digest, "text_hash": _hash_of(text), "vector": vector.tobytes()}
+
+    @cached_property
+    def _stored(self) -> dict[bytes, bytes]:
+        if self._store is None:
+            return {}
+        with self._store.cursor() as store:
+            query = "select text_hash, vector from embeddings where encoder = ?"
+            return dict(store.execute(query, self._encoder.digest).fetchall())
+
+
+def _hash_of(text: str) -> bytes:
+    return hashlib.sha256(text.encode("utf-8", "surrogatepass")).digest()

@@ -42,6 +42,7 @@ def open_context(
         recover(store, job.workspace)
         participants = participants or Participants()
         load_teaching(store, participants.models)
+        participants.embeddings.use_store(store)
         dispatcher = stack.enter_context(open_dispatcher(store, job.settings.budget))
         try:
             yield RunContext(job, store, dispatcher, progress, participants)

@@ -1,0 +1,258 @@
+"""The real Prefect UI of one `walkaway serve`, in a real browser. The tests follow each other, as a user's day would."""
+
+import base64
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+import threading
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+import httpx
+import pytest
+from playwright.sync_api import Page, expect, sync_playwright
+
+from tests.builders import at, chat, eventually, is_judge, judge, models_at, write_logs
+from tests.loopback import Loopback
+from walkaway.runtime.server import free_port
+
+pytestmark = [pytest.mark.slow, pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium")]
+
+PASSWORD = "open-sesame"
+OFFLINE = [
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+]
+SETTINGS = """
+[[logs]]
+path = "logs/*.jsonl"
+[nightly]
+cron = "30 2 29 2 *"
+[models.keen]
+base_url = "{url}"
+model = "keen"
+concurrency = 2
+"""
+expect.set_options(timeout=120_000)
+
+
+@dataclass
+class Service:
+    folder: Path
+    api: httpx.Client
+    page: Page
+    is_slow: threading.Event
+
+    def start(self, name, **parameters):
+        deployment = self.api.get(f"/deployments/name/{name}/{name}").json()["id"]
+        reply = self.api.post(f"/deployments/{deployment}/create_flow_run", json={"parameters": parameters})
+        return reply.raise_for_status().json()["id"]
+
+    def state(self, run_id):
+        return self.api.get(f"/flow_runs/{run_id}").json()["state"]
+
+    def wait(self, run_id, *types):
+        eventually(
+            lambda: self.state(run_id)["type"] in (types or ("COMPLETED", "FAILED", "CRASHED", "CANCELLED"))
+        )
+        return self.state(run_id)
+
+    def complaints(self, run_id):
+        wanted = {"logs": {"flow_run_id": {"any_": [run_id]}, "level": {"ge_": 30}}}
+        return [line["message"] for line in self.api.post("/logs/filter", json=wanted).json()]
+
+    def open(self, run_id, tab="Logs"):
+        self.page.goto(f"/v2/runs/flow-run/{run_id}?tab={tab}")
+
+    def choose(self, run_id, action):
+        self.open(run_id)
+        self.page.get_by_role("button", name="Open menu").first.click()
+        self.page.get_by_role("menuitem", name=action).click()
+        dialog = self.page.locator("[role=dialog], [role=alertdialog]")
+        dialog.get_by_role(
+            "button", name=re.compile("Cancel Flow Run" if action == "Cancel" else action)
+        ).click()
+        expect(dialog).to_be_hidden()
+
+    def stored_statuses(self):
+        runs = sorted(self.folder.glob(".walkaway/runs/*/run.json"))
+        return [json.loads(path.read_text())["status"] for path in runs]
+
+    def edit(self, old, new):
+        path = self.folder / "walkaway.toml"
+        path.write_text(path.read_text().replace(old, new))
+
+
+@pytest.fixture(scope="module")
+def ui(tmp_path_factory):
+    folder, port, is_slow = tmp_path_factory.mktemp("served"), free_port(), threading.Event()
+
+    def answer(body):
+        time.sleep(is_slow.is_set())
+        return (
+            judge(body)
+            if is_judge(body)
+            else "I am deciding"
+            if body["model"] == "keen"
+            else "Still considering"
+        )
+
+    chats = [chat(f"c{n}", paid=n % 2 == 0) for n in range(60)]
+    for n, message in enumerate(message for one in chats for message in one["messages"][1::2]):
+        message["content"] += " " + ("resisting", "engaging", "considering")[n % 7 % 3]
+    (folder / "logs").mkdir()
+    write_logs(folder / "logs" / "march.jsonl", chats)
+    variables = {name: value for name, value in os.environ.items() if name != "PREFECT_API_URL"}
+    login = {"Authorization": f"Basic {base64.b64encode(PASSWORD.encode()).decode()}"}
+    address, log = f"http://127.0.0.1:{port}", folder / "serve.log"
+    with Loopback(answer) as model, log.open("w") as output, sync_playwright() as playwright:
+        (folder / "walkaway.toml").write_text(models_at(model, SETTINGS.format(url=model.base_url)))
+        with (
+            subprocess.Popen(
+                [sys.executable, "-m", "walkaway", "serve", "--port", str(port)],
+                cwd=folder,
+                env={**variables, "WALKAWAY_SERVER_PASSWORD": PASSWORD},
+                stdout=output,
+                stderr=output,
+            ) as process,
+            httpx.Client(base_url=f"{address}/api", headers=login, timeout=60) as api,
+        ):
+            try:
+                browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=OFFLINE)
+                page = browser.new_context(
+                    base_url=address, viewport={"width": 1280, "height": 900}
+                ).new_page()
+                page.set_default_timeout(120_000)
+                eventually(lambda: "Ctrl-C stops it" in log.read_text() or process.poll() is not None)
+                page.goto("/v2/")
+                page.locator("input[type=password]").fill(PASSWORD)
+                page.keyboard.press("Enter")
+                expect(page.get_by_text("Logout")).to_be_visible()
+                yield Service(folder, api, page, is_slow)
+            finally:
+                process.terminate()
+
+
+def read_report(ui, run_id, headline):
+    ui.open(run_id)
+    ui.page.get_by_role("link", name="Open the full report").click()
+    for width in (390, 1280):
+        ui.page.set_viewport_size({"width": width, "height": 900})
+        expect(ui.page.get_by_text(headline)).to_be_in_viewport()
+        ui.page.evaluate("document.querySelectorAll('details').forEach(fold => fold.open = true)")
+        too_wide = (
+            "[...document.querySelectorAll('html, .scroll')].filter(box => box.scrollWidth > box.clientWidth)"
+        )
+        assert ui.page.evaluate(f"{too_wide}.map(box => box.innerText.slice(0, 60))") == []
+        # A plot that has to shrink takes its text with it.
+        ui.page.wait_for_function(
+            "[...document.images].every(plot => plot.complete && plot.width > 0.9 * plot.naturalWidth)"
+        )
+
+
+def test_a_wrong_path_gets_one_message_with_the_way_out(ui):
+    run_id = ui.start("audit", logs="nowhere.csv\n", as_of=None)
+    message = ui.wait(run_id)["message"]
+    assert message.endswith(
+        "nowhere.csv: no such file. Correct the path, on the machine where walkaway runs."
+    )
+    ui.open(run_id)
+    expect(ui.page.get_by_text("no such file")).to_have_count(1)
+    assert "Traceback" not in ui.page.inner_text("body")
+
+
+def test_a_missing_key_names_its_entry(ui):
+    ui.edit('model = "keen"', 'model = "keen"\napi_key_env = "UNSET_KEY"')
+    run_id = ui.start("swap", model="keen", simulator=None)
+    ui.wait(run_id)
+    ui.edit('\napi_key_env = "UNSET_KEY"', "")
+    ui.open(run_id)
+    expect(ui.page.get_by_text("UNSET_KEY to the key for [models.keen]")).to_be_visible()
+
+
+def test_a_failed_verdict_shows_in_the_list_and_its_report_is_one_click_away(ui):
+    run_id = ui.start("audit", logs="logs/march.jsonl\n")
+    assert ui.wait(run_id)["message"] == "The simulator “persona” cannot be trusted."
+    ui.page.goto("/v2/runs")
+    expect(ui.page.get_by_text("Untrusted")).to_be_visible()
+    tagged = ui.api.post("/flow_runs/filter", json={"flow_runs": {"tags": {"all_": ["verdict:fail"]}}}).json()
+    assert [run["id"] for run in tagged] == [run_id]
+    event = {"filter": {"event": {"name": ["prefect.flow-run.Untrusted"]}}}
+    eventually(lambda: ui.api.post("/events/filter", json=event).json()["events"])
+
+    read_report(ui, run_id, "cannot be trusted")
+    expect(ui.page.get_by_text("Still considering").first).to_be_in_viewport()
+    for headers in ({}, {"Authorization": "Basic d3Jvbmc="}):
+        refused = httpx.get(ui.page.url, headers=headers)
+        assert (refused.status_code, "trusted" in refused.text) == (401, False)
+    assert ui.api.get(ui.page.url.rpartition("/")[0] + "/%2e%2e").status_code == 404
+
+
+def test_a_swap_from_its_form_advances_and_outlives_a_cancel_and_a_pause(ui):
+    page, deployment = ui.page, ui.api.get("/deployments/name/swap/swap").json()["id"]
+    ui.is_slow.set()
+    page.goto(f"/v2/deployments/deployment/{deployment}/run")
+    page.get_by_text("Select", exact=True).first.click()
+    page.get_by_role("option", name="keen").click()
+    assert not re.search(r"`|\bNone\b|\bstr\b", page.inner_text("body"))
+    page.get_by_role("button", name="Submit").click()
+    live = {"flow_runs": {"state": {"type": {"any_": ["RUNNING"]}}}}
+    (run,) = eventually(lambda: ui.api.post("/flow_runs/filter", json=live).json())
+
+    ui.open(run["id"], "Artifacts")
+    card = page.get_by_text(re.compile(r"\d+ of 180 probes")).first
+    expect(card).not_to_have_text(card.inner_text())
+
+    ui.choose(run["id"], "Cancel")
+    assert ui.wait(run["id"])["type"] == "CANCELLED"
+    eventually(lambda: ui.stored_statuses() == ["finished", "cancelled"])
+
+    ui.choose(run["id"], "Retry")
+    eventually(lambda: ui.stored_statuses()[2:] == ["running"])
+    ui.choose(run["id"], "Pause")
+    ui.wait(run["id"], "PAUSED")
+    ui.is_slow.clear()
+    eventually(lambda: ui.stored_statuses()[2:] == ["cancelled"])
+    ui.choose(run["id"], "Resume")
+    state = ui.wait(run["id"])
+    assert state["name"] == "Worse"
+    assert state["message"].endswith("It is worse in: how often customers say yes or no.")
+    history = ui.api.get("/flow_run_states/", params={"flow_run_id": run["id"]}).json()
+    assert "CRASHED" not in {earlier["type"] for earlier in history}
+    assert ui.complaints(run["id"]) == []
+
+    (plot,) = ui.api.post("/artifacts/filter", json={"artifacts": {"key": {"any_": ["swap-plot"]}}}).json()
+    page.goto(f"/v2/artifacts/artifact/{plot['id']}")
+    expect(page.locator("img[src^='data:image/svg']").first).to_be_visible()
+    assert "base64" not in page.inner_text("body")
+    read_report(ui, run["id"], "plays the customer worse")
+
+
+def test_a_source_that_has_gone_is_named_every_night_and_the_schedule_fires(ui):
+    first = ui.start("nightly", as_of=at(days=20))
+    assert "No file matches" not in ui.wait(first)["message"]
+    read_report(ui, first, "cannot be trusted")
+
+    shutil.rmtree(ui.folder / "logs")
+    second = ui.start("nightly", as_of=at(days=21))
+    assert ui.wait(second)["name"] == "Alerted"
+    ui.open(second, "Details")
+    expect(
+        ui.page.get_by_text(re.compile(r"No file matches \[\[logs\]\] \S+/logs/\*\.jsonl")).first
+    ).to_be_visible()
+
+    ui.edit("30 2 29 2 *", "* * * * *")
+    ended = {
+        "flow_runs": {
+            "tags": {"all_": ["auto-scheduled", "source-missing"]},
+            "state": {"type": {"any_": ["COMPLETED"]}},
+        }
+    }
+    third, *_ = eventually(lambda: ui.api.post("/flow_runs/filter", json=ended).json())
+    assert "No file matches" in third["state"]["message"]
