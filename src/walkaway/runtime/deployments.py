@@ -127,6 +127,6 @@ async def _tidy_form(deployment_id: UUID, flow: Flow[..., Any], choices: dict[st
             field |= field.pop("anyOf")[0]
             field.pop("default", None)
         if name in choices:
-            field["enum"] = choices[name]
+            field["enum"] = choices[name] + [None] * (name not in form["required"])
     async with get_client() as client:
         await client.update_deployment(deployment_id, DeploymentUpdate(parameter_openapi_schema=form))
