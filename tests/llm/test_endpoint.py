@@ -396,7 +396,7 @@ class TestSecrets:
         with Loopback(lambda body: "Fine") as server:
             model = open_model(ModelSettings(base_url=server.base_url, model="a", api_key_env="SOME_KEY"))
             with pytest.raises(InputError, match="SOME_KEY"):
-                model.check_key()
+                model.check_key("backbone")
             assert isinstance(ask(server, api_key_env="SOME_KEY"), InputError)
         assert server.requests == []
 

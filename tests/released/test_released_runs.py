@@ -5,7 +5,7 @@ import pytest
 import walkaway
 from tests.builders import command
 from tests.released import scenario
-from tests.released.matching import assert_kept, assert_run_again
+from tests.released.matching import READ_AGAIN, assert_kept, assert_run_again
 from tests.released.scenario import COMMANDS
 
 pytestmark = pytest.mark.usefixtures("prefect_url")
@@ -25,7 +25,9 @@ def test_the_same_run_makes_no_call_and_gives_the_same_json(kind, record, server
     ran = command(*COMMANDS[kind], "--json")
     assert not server.requests
     assert ran.status == 0, ran.err
-    (assert_run_again if kind in ("audit", "swap") else assert_kept)(record[f"{kind} again"], ran.json)
+    (assert_run_again if kind in ("audit", "swap") else assert_kept)(
+        record[f"{kind} again"], ran.json, READ_AGAIN
+    )
 
 
 def test_the_same_fit_makes_no_call_and_writes_a_file_that_draws_the_same_turns(record, server):
@@ -46,7 +48,7 @@ def test_the_same_check_makes_no_call_and_gives_the_same_json(record, server):
 def test_a_dry_run_counts_the_same_calls(name, record, server):
     planned = command(*scenario.DRY_RUNS[name], "--dry-run", "--json").json
     assert not server.requests
-    assert_kept(record["dry runs"][name], planned, unpinned=ESTIMATES)
+    assert_kept(record["dry runs"][name], planned, unpinned=ESTIMATES + READ_AGAIN)
 
 
 def test_the_next_night_continues_each_series_and_pays_only_for_what_is_new(runs, record, server):

@@ -33,7 +33,7 @@ def found_in_workspace(*needles, workspace=".walkaway"):
 
 def stored_vectors():
     with duckdb.connect(".walkaway/walkaway.duckdb") as store:
-        return store.sql("select count(*) from embeddings").fetchone()[0]
+        return store.sql("select count(*) from embeddings").fetchall()[0][0]
 
 
 def echo(body):

@@ -132,12 +132,16 @@ def _at_exits(simulator: SimulatorResult, name: str) -> Reason | None:
     act = "left without a word" if name == "exit_rate" else "walked away"
     contrast = Contrast(act, rates.real.estimate, rates.simulated.estimate)
     sentence = (
-        f"After 100 messages from the agent, real customers {act} {per_100(contrast.real)} times; "
-        f"the simulator did so {per_100(contrast.simulated)} times."
+        f"After 100 messages from the agent, real customers {act} {_times(contrast.real)}; "
+        f"the simulator did so {_times(contrast.simulated)}."
     )
     return Reason(
         name, sentence, "messages from the agent", (contrast,), is_excess=contrast.simulated > contrast.real
     )
+
+
+def _times(share: float) -> str:
+    return f"{per_100(share)} time{'s' * (per_100(share) != 1)}"
 
 
 def _in_reactions(name: str, value: float) -> Reason:
