@@ -39,4 +39,6 @@ def test_salestalk_gives_the_published_counts_and_shows_no_model_the_purchase_or
     page = Path(result["report"]).read_text()
     assert "少し考えてみます。" in page
     # As text, so that the browser's fonts draw it.
-    assert ">現行の顧客</text>" in base64.b64decode(re.search('base64,([^"]+)', page)[1]).decode()
+    assert any(
+        ">現行の顧客</text>" in base64.b64decode(svg).decode() for svg in re.findall('base64,([^"]+)', page)
+    )

@@ -78,7 +78,7 @@ def test_an_audits_artifacts_hold_no_example_profile_value_file_name_or_note(aud
     assert [text for text in PRIVATE if text not in page] == []
     assert [text for text in PRIVATE if text in "".join(artifacts.values())] == []
     assert {*artifacts, *artifact_plots(audit)} == {"verdict", "tables", "data-checks", "plot"}
-    assert artifacts["verdict"].startswith(f"## persona: {audit.simulators['persona'].verdict}")
+    assert artifacts["verdict"].startswith("## The simulator “persona” cannot be trusted.")
 
 
 def test_the_scores_artifact_names_no_file_even_where_a_simulator_is_named_after_one():

@@ -68,7 +68,7 @@ def test_a_stored_run_is_shown_with_its_own_name_in_every_view(audit):
     assert old_words_in("\n".join([page, terminal, markdown, *plots])) == []
     assert f"Playing customers not marked “{NAME}”, it acts" in terminal
     assert f"Bias, not “{NAME}”" in page
-    assert "$1$" in plots[0]
+    assert "$1$" in "".join(plots)
     assert "<b>" not in "".join([source, markdown, *plots])
     assert [text for text in (REPLY, TITLE, SEGMENT, FILE, "· buyers ") if text not in page] == []
     assert f"Criteria for {SIMULATOR}" in page

@@ -205,11 +205,10 @@ def test_a_deployed_run_gives_prefect_no_error_that_may_quote_a_customer(monkeyp
         raise ValueError(" ".join(["a", "customer's", "words"]))
 
     monkeypatch.setattr(deployed, "prepare_job", choke)
-    with pytest.raises(RunError, match="failed with ValueError") as raised:
-        deployed.audit.fn()
-    assert (
-        "customer's words" not in "".join(traceback.format_exception(raised.value)) + capsys.readouterr().err
-    )
+    state = deployed.audit.fn()
+    assert (state.is_failed(), "failed with ValueError" in state.message) == (True, True)
+    stored = state.message + "".join(traceback.format_exception(state.data))
+    assert "customer's words" not in stored + capsys.readouterr().err
 
 
 @pytest.mark.slow

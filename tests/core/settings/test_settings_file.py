@@ -16,6 +16,8 @@ def load(text, path="walkaway.toml"):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
+        ("[perceiver]\nstages = 1", "unknown key 'stages'; the keys here are "),
+        ("[perceiver]\nprompt_file = 1", "unknown key 'prompt_file'; the keys here are "),
         ("[sample]\n# sede\nsede = 1", "line 3: sample: unknown key 'sede'; did you mean 'seed'"),
         ("\n[probe]\nspot = 1", "line 2: unknown key 'probe'; did you mean 'probes'"),
         (
