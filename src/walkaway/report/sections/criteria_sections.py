@@ -142,7 +142,14 @@ def _exits(name: str, silence: Silence) -> Table:
         rates = silence.rates[group]
         shares = (rates.real, rates.real_after_farewell, rates.simulated, rates.simulated_after_farewell)
         rows.append([title, rates.probes, *map(share_interval, shares)])
-    header = ["Agent turns left unanswered", "Probes", "Real", "After a farewell", name, "After a farewell"]
+    header = [
+        "Agent turns left unanswered",
+        "Probes",
+        "Real",
+        "Real, after a farewell",
+        name,
+        "Simulated, after a farewell",
+    ]
     return Table(header, rows)
 
 

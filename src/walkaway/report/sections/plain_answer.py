@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from walkaway.report.blocks import Block, Blocks, Caption, Group, Plot, Text, finding, next_step_text
 from walkaway.report.drawing import GREY, Figure, colour_of, panels
 from walkaway.report.sections.example_sections import exchange, showing
-from walkaway.workflows.audit.advice import next_step, uses_by_status
+from walkaway.workflows.audit.advice import SHARES, next_step, uses_by_status
 from walkaway.workflows.audit.audit_result import AuditResult
 from walkaway.workflows.audit.examples import Example
 from walkaway.workflows.audit.main_reason import Reason, main_reason, per_100
@@ -21,6 +21,11 @@ _USES = {
     "pass": "Trust it for:",
     "inconclusive": "Not yet known:",
     "uninformative": "These logs cannot show:",
+}
+# On the count of refusals, where no criterion has failed.
+_REMARKS = {
+    "pass": "Over all customers, its yeses and noes are close enough to the real ones.",
+    "inconclusive": "This sample cannot settle whether that is close enough.",
 }
 
 
@@ -53,13 +58,11 @@ def headline_of(result: AuditResult, name: str) -> str:
 def _answer_for(result: AuditResult, name: str) -> Group:
     simulator = result.simulators[name]
     paragraphs = [Text(lead=headline_of(result, name), tone=simulator.verdict or "inconclusive")]
+    uses = uses_by_status(simulator)
     if reason := main_reason(simulator):
-        doubt = " This sample is too small to settle how much that matters." * (
-            simulator.verdict == "inconclusive"
-        )
-        paragraphs.append(Text(reason.sentence + doubt))
+        remarks = [_REMARKS[status] for status in _REMARKS if SHARES in uses[status] and not reason.criterion]
+        paragraphs.append(Text(" ".join([reason.sentence, *remarks * bool(reason.stage)])))
     if simulator.verdict:
-        uses = uses_by_status(simulator)
         paragraphs += [
             Text(f"{'; '.join(uses[status])}.", lead) for status, lead in _USES.items() if uses[status]
         ]
@@ -77,6 +80,7 @@ def draw_contrasts(figure: Figure, reason: Reason) -> None:
     axes.set_yticks(range(len(reason.contrasts)), [contrast.act for contrast in reason.contrasts])
     axes.invert_yaxis()
     axes.margins(x=0.12)
+    axes.set_xlim(right=max(axes.get_xlim()[1], 40))  # so that a few in 100 do not look like all
     axes.set_xticks([])
     axes.spines["bottom"].set_visible(False)
     figure.supxlabel(f"Of 100 {reason.unit}", fontsize=10)

@@ -2,12 +2,14 @@
 
 from walkaway.stats.verdict import HARDLY_VARY
 from walkaway.workflows.audit.audit_result import AuditResult
+from walkaway.workflows.audit.main_reason import main_reason
 from walkaway.workflows.audit.simulator_result import SimulatorResult
 from walkaway.workflows.audit.verdict_wording import title_of
 
+SHARES = "how often customers say yes or no"
 _WORDING = "how customers write"
 _USES = {
-    "how often customers say yes or no": ("marginal_bias", "_share"),
+    SHARES: ("marginal_bias", "_share"),
     "when customers give up": ("exit_rate", "walk_away_rate"),
     "how customers react to the agent": ("tracking", "listening", "delta", "relevance"),
     _WORDING: ("variety", "language", "voice", "detection"),
@@ -47,8 +49,8 @@ def next_step(result: AuditResult, name: str) -> str:
 
 def _after_a_fail(result: AuditResult, name: str) -> str:
     settings = result.provenance["settings"]["simulators"][name]
-    failed = {one.name for one in result.simulators[name].criteria if one.status == "fail"}
-    is_wording = any(use_of(criterion) == _WORDING or criterion == "relevance" for criterion in failed)
+    criterion = reason.criterion if (reason := main_reason(result.simulators[name])) else ""
+    is_wording = use_of(criterion) == _WORDING or criterion == "relevance"
     if settings.get("model") and (is_wording or settings["kind"] == "gated"):
         return f"Try a stronger model behind it, with: walkaway swap --simulator {name} --model NAME"
     return "Fit a simulator to your own customers, with: walkaway simulator fit"

@@ -25,7 +25,7 @@ _WORD_FAULTS = {
 }
 # Those that anyone can see in the replies come first.
 _ORDER = [
-    *("language", "voice", "variety", "exit_rate", "walk_away_rate"),
+    *("language", "exit_rate", "walk_away_rate", "voice", "variety"),
     *(f"{stage}_share" for stage in ("resisting", "deciding", "considering", "engaging", "exploring")),
     *("marginal_bias", "excess_delta", "delta", "relevance", "tracking", "listening"),
 ]
