@@ -28,6 +28,11 @@ class _Runner(Runner):
 
     must_stop = False
 
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        # Prefect's choice lies in a folder of /tmp that all users share, and that only its first user can write to.
+        self._tmp_dir = self._tmp_dir.parent.with_name(f"walkaway-{self._tmp_dir.name}")
+
     def handle_sigterm(self, *args: Any, **kwargs: Any) -> None:
         self.must_stop = True
 
