@@ -55,6 +55,10 @@ def answer(result: ConverseResult) -> Blocks:
         if differs and result.provenance["settings"]["simulators"][pairing.simulator]["kind"] != "gated":
             step = "Fit a simulator to your own customers, with: walkaway simulator fit"
         yield finding(*paragraphs, next_step_text(step))
+    yield Text(
+        "The real customers met the agent in the logs. Where yours differs from it, that can be the cause too.",
+        tone="quiet",
+    )
 
 
 def findings(result: ConverseResult) -> Blocks:
@@ -73,10 +77,7 @@ def headline(result: ConverseResult) -> Blocks:
         )
     corner = f"Within {result.horizon} turns, with 95% intervals"
     yield Table([corner, "Turns written", "Reach deciding", "Leave"], rows)
-    yield Caption(
-        "On both sides a conversation runs until its customer leaves or first reaches deciding. The real customers "
-        "met the agent in the logs: where yours differs from it, the gaps include that difference."
-    )
+    yield Caption("On both sides a conversation runs until its customer leaves or first reaches deciding.")
 
 
 def gaps(result: ConverseResult) -> Blocks:

@@ -184,5 +184,7 @@ def _at_stage(simulator: SimulatorResult, criterion: str, group: str, stage: str
     sentence = (
         f"Of 100 {unit}, {per_100(real)} {STAGE_ACTS[stage]}; the simulator did so in {per_100(simulated)}."
     )
+    if sides.probes < 100:
+        sentence += f" That is scaled up from {sides.probes}."
     contrasts = tuple(Contrast(act, sides.real[one], sides.simulated[one]) for one, act in STAGE_ACTS.items())
     return Reason(criterion, sentence, unit, contrasts, group, stage, simulated > real)
