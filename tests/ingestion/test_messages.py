@@ -154,3 +154,11 @@ def test_whatsapps_two_digit_year_comes_last():
     Path("c.txt").write_text("13.03.26, 10:00 - Customer: Hi\n13.03.26, 10:01 - Agent: Hello\n")
     with loaded("c.txt") as context:
         assert context.store.value("select started_at::date::varchar from conversations") == "2026-03-13"
+
+
+def test_a_no_break_space_in_a_chats_lines_is_a_space():
+    Path("c.txt").write_text(
+        "13/03/2026, 10:00 - User: Hi\n13/03/2026, 10:01 - Bot: Yes\n".replace(" ", "\xa0"), "utf-8"
+    )
+    cell = write_table("t.csv", [{"ID": "c", "Detail": "User:\xa0Hi\nBot:\xa0Yes"}])
+    assert said("c.txt") == said(cell) == [("customer", "Hi"), ("agent", "Yes")]

@@ -15,7 +15,6 @@ import pytest
 
 from tests.builders import at, chat, command, eventually, is_judge, judge, models_at, write_logs
 from tests.loopback import Loopback
-from walkaway.core.errors import RunError
 from walkaway.core.job import prepare_job
 from walkaway.core.progress import Progress
 from walkaway.runtime.server import free_port, server_process, wait_until_ready

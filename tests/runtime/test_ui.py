@@ -201,6 +201,8 @@ def test_a_swap_from_its_form_advances_and_outlives_a_cancel_and_a_pause(ui):
     page.goto(f"/v2/deployments/deployment/{deployment}/run")
     page.get_by_text("Select", exact=True).first.click()
     page.get_by_role("option", name="keen").click()
+    page.get_by_text("Select", exact=True).click()
+    page.get_by_role("option", name="persona").click()
     assert not re.search(r"`|\bNone\b|\bstr\b", page.inner_text("body"))
     page.get_by_role("button", name="Submit").click()
     live = {"flow_runs": {"state": {"type": {"any_": ["RUNNING"]}}}}
@@ -223,7 +225,7 @@ def test_a_swap_from_its_form_advances_and_outlives_a_cancel_and_a_pause(ui):
     ui.choose(run["id"], "Resume")
     state = ui.wait(run["id"])
     assert state["name"] == "Worse"
-    assert state["message"].endswith("It is worse in: how often customers say yes or no.")
+    assert "It is worse in: how often customers say yes or no." in state["message"]
     history = ui.api.get("/flow_run_states/", params={"flow_run_id": run["id"]}).json()
     assert "CRASHED" not in {earlier["type"] for earlier in history}
     assert ui.complaints(run["id"]) == []

@@ -44,7 +44,7 @@ def _by_name() -> dict[str, str]:
 
 
 def zone_named(name: str) -> tzinfo | None:
-    name = name.strip().lstrip("'").lower()
+    name = " ".join(name.split()).lstrip("'").lower()
     if name in ABBREVIATIONS:
         return timezone(timedelta(hours=ABBREVIATIONS[name]))
     if match := _OFFSET.fullmatch(name):

@@ -116,6 +116,8 @@ async def _register(runner: Runner, settings: Settings, say: Callable[[str], Non
         deployment = RunnerDeployment.from_flow(
             flow, flow.name, schedules=schedules, entrypoint_type=EntrypointType.MODULE_PATH
         )
+        # A list of names would refuse the null that callers may send for the simulator. The run checks them itself.
+        deployment.enforce_parameter_schema = flow is not swap
         deployment_id = await runner.aadd_deployment(deployment)
         await _tidy_form(deployment_id, flow, choices)
     say(f"Deployed swap, audit, and nightly on the schedule '{schedule.cron}' ({schedule.timezone}).")
@@ -132,6 +134,6 @@ async def _tidy_form(deployment_id: UUID, flow: Flow[..., Any], choices: dict[st
             field |= field.pop("anyOf")[0]
             field.pop("default", None)
         if name in choices:
-            field["enum"] = choices[name] + [None] * (name not in form["required"])
+            field["enum"] = choices[name]
     async with get_client() as client:
         await client.update_deployment(deployment_id, DeploymentUpdate(parameter_openapi_schema=form))

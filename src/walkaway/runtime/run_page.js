@@ -13,7 +13,7 @@
     link.remove();
     linked = null;
     if (!flowRun || document.hidden) return;
-    // The UI fetches its artifacts again only when the browser's tab comes back into view.
+    // The UI fetches its data again only when the browser's tab comes back into view.
     if (location.search.includes("tab=Artifacts")) window.dispatchEvent(new Event("visibilitychange"));
     const headers = { Authorization: "Basic " + localStorage.getItem("prefect-password") };
     const reply = await fetch(`/api/flow_runs/${flowRun}`, { headers });
@@ -23,6 +23,7 @@
       link.href = `/reports/${runId}`;
       document.body.append(link);
       linked = flowRun;
+      window.dispatchEvent(new Event("visibilitychange"));
     }
   }
 

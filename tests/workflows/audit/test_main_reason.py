@@ -76,9 +76,13 @@ def test_a_use_is_trusted_only_if_all_its_criteria_pass_on_enough_data():
         "fail": ["how often customers say yes or no"],
         "pass": ["how customers write"],
         "inconclusive": ["when customers give up"],
-        "uninformative": [],
     }
-    assert uses_by_status(simulator(others=others, obstacles=["only 3 buyers were measured"]))["pass"] == []
+    assert "pass" not in uses_by_status(simulator(others=others, obstacles=["only 3 buyers were measured"]))
+    assert uses_by_status(simulator(others={"voice": "pass", "variety": "uninformative"})) == {
+        "partly": ["how customers write"]
+    }
+    beyond = Assessment("exit_rate", "inconclusive", Estimate(-0.1, -0.14, -0.06), -0.05, 0.05)
+    assert uses_by_status(simulator(criteria=[beyond])) == {"suspect": ["when customers give up"]}
 
 
 @pytest.mark.parametrize(

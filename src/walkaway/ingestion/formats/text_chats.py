@@ -56,7 +56,7 @@ class _Message:
 
 
 def _product(document: Document) -> str | None:
-    lines = [line for line in document.opening.splitlines() if line.strip()]
+    lines = [line for line in document.opening.replace("\xa0", " ").splitlines() if line.strip()]
     if lines and _WHATSAPP.match(lines[0]):
         return "WhatsApp"
     days = [place for place, line in enumerate(lines[:4]) if _LINE_DAY.fullmatch(line)]
@@ -77,7 +77,9 @@ def chat_name(document: Document) -> str:
 def _read(file: Export) -> Table:
     file.verify_line_sizes()
     product = str(_product(file))
-    lines = ((number, line.rstrip("\r\n")) for number, line in enumerate(file.lines(), 1))
+    lines = (
+        (number, line.rstrip("\r\n").replace("\xa0", " ")) for number, line in enumerate(file.lines(), 1)
+    )
     messages = _whatsapp(lines) if product == "WhatsApp" else _line(file, lines)
     reader = MessageReader(log_source(file), Layout(), file.notes)
     said = [(message, *_said(message)) for message in messages]

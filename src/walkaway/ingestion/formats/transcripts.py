@@ -29,7 +29,7 @@ _NAME_LEFT_IN = (
 
 
 def _lines(cell: Any) -> list[tuple[str, re.Match[str] | None]]:
-    lines = re.split(r"\r\n|\r|\n", cell.strip()) if isinstance(cell, str) else []
+    lines = re.split(r"\r\n|\r|\n", cell.strip().replace("\xa0", " ")) if isinstance(cell, str) else []
     return [(line, _LINE.fullmatch(line)) for line in lines]
 
 

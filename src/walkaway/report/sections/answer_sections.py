@@ -46,7 +46,8 @@ _HEADLINE: Rows = {
 
 
 _TERMS = [
-    "A probe is one moment of a real conversation. The simulator reads what came before it, and writes the next reply.",
+    "A probe is one moment of a real conversation. The simulator reads what came before it, and writes the next reply. "
+    "Position probes sit at fixed points of each conversation. Spot probes are drawn at random, and include its end.",
     "Each reply is placed on five stages: resisting (0), exploring, engaging, considering, deciding (4). "
     "A bias is the simulated stage minus the real one, so above 0 the simulator is too nice. "
     "The marginal bias is its average over all customers.",

@@ -18,7 +18,9 @@ _HEADLINES = {
 }
 _USES = {
     "fail": "Do not trust it for:",
+    "suspect": "Probably wrong, but not yet proven:",
     "pass": "Trust it for:",
+    "partly": "No fault found, but these logs test only a part:",
     "inconclusive": "Not yet known:",
     "uninformative": "These logs cannot show:",
 }
@@ -44,7 +46,9 @@ def answer(result: AuditResult, examples: Iterable[Example] = ()) -> Blocks:
         own = (example for example in examples if example.simulator == first)
         shown = [exchange(one, last_turns=1) for one in showing(reason, own, simulator.verdict == "pass")]
         if shown:
-            shown.append(Caption("These replies were chosen because they show it. More are below."))
+            shown.append(
+                Caption("These were chosen to show the point, so they are not typical. More are below.")
+            )
         if reason.contrasts:
             told.append(Plot(draw_contrasts, reason, reason.sentence))
     yield Group("beside", [Group("column", told), Group("column", shown)] if shown else told)
@@ -60,11 +64,13 @@ def _answer_for(result: AuditResult, name: str) -> Group:
     paragraphs = [Text(lead=headline_of(result, name), tone=simulator.verdict or "inconclusive")]
     uses = uses_by_status(simulator)
     if reason := main_reason(simulator):
-        remarks = [_REMARKS[status] for status in _REMARKS if SHARES in uses[status] and not reason.criterion]
+        remarks = [
+            _REMARKS[status] for status in _REMARKS if SHARES in uses.get(status, ()) and not reason.criterion
+        ]
         paragraphs.append(Text(" ".join([reason.sentence, *remarks * bool(reason.stage)])))
     if simulator.verdict:
         paragraphs += [
-            Text(f"{'; '.join(uses[status])}.", lead) for status, lead in _USES.items() if uses[status]
+            Text(f"{'; '.join(uses[status])}.", lead) for status, lead in _USES.items() if status in uses
         ]
     if not result.swap:
         paragraphs.append(next_step_text(next_step(result, name)))

@@ -4,11 +4,12 @@ from walkaway.report.blocks import Blocks, Heading, Table, Text, finding, next_s
 from walkaway.stats.closeness import Change
 from walkaway.stats.formatting import MISSING, confidence, interval, is_in_points, signed
 from walkaway.stats.verdict import Verdict
-from walkaway.workflows.audit.advice import use_of
+from walkaway.workflows.audit.advice import to_grow, use_of
 from walkaway.workflows.audit.audit_result import AuditResult, Swap
 from walkaway.workflows.audit.main_reason import change_between
 from walkaway.workflows.audit.verdict_wording import heading_of
 
+_CLEAR = ("worse", "better")
 _HEADLINES = {
     "better": "{} plays the customer better than {}.",
     "worse": "{} plays the customer worse than {}.",
@@ -24,31 +25,33 @@ _TONES: dict[str, Verdict] = {
 
 
 def headline_of(swap: Swap) -> str:
-    return _HEADLINES[swap.verdict].format(swap.model, swap.incumbent_model)
+    return _HEADLINES[swap.verdict].format(f"“{swap.model}”", f"“{swap.incumbent_model}”")
 
 
 def in_what(swap: Swap) -> str:
-    """Empty unless it is better or worse."""
-    uses = dict.fromkeys(use_of(change.name) for change in swap.criteria if change.status == swap.verdict)
-    return f"It is {swap.verdict} in: {'; '.join(uses)}." if swap.verdict in ("better", "worse") else ""
+    uses = {
+        status: dict.fromkeys(use_of(change.name) for change in swap.criteria if change.status == status)
+        for status in _CLEAR
+    }
+    return " ".join(f"It is {status} in: {'; '.join(found)}." for status, found in uses.items() if found)
 
 
 def answer(result: AuditResult) -> Blocks:
     if not (swap := result.swap):
         return
     paragraphs = [Text(lead=headline_of(swap), tone=_TONES[swap.verdict])]
-    if uses := in_what(swap):
-        paragraphs.append(Text(uses))
-        changed = [change.name for change in swap.criteria if change.status == swap.verdict]
-        sides = (result.simulators[swap.incumbent], result.simulators[swap.candidate])
-        if found := change_between(*sides, changed, is_worse=swap.verdict == "worse"):
-            reason, real, before, after = found
-            counts = f"{real} for real customers, {before} with {swap.incumbent_model} and {after} with {swap.model}"
-            paragraphs.append(Text(f"Of 100 {reason}: {counts}."))
-    steps = {
-        "worse": f"Keep {swap.incumbent_model}.",
-        "inconclusive": 'Compare them on more conversations: set conversations = "auto" under [sample], or add logs.',
-    }
+    sides = (result.simulators[swap.incumbent], result.simulators[swap.candidate])
+    if status := next((one for one in _CLEAR if any(change.status == one for change in swap.criteria)), None):
+        doubt = " It could still be worse in something else." * (swap.verdict == "inconclusive")
+        paragraphs.append(Text(in_what(swap) + doubt))
+        changed = [change.name for change in swap.criteria if change.status == status]
+        if found := change_between(*sides, changed, is_worse=status == "worse"):
+            counted, real, before, after = found
+            counts = f"{before} with {swap.incumbent_model} and {after} with {swap.model}"
+            paragraphs.append(Text(f"Of 100 {counted}: {real} for real customers, {counts}."))
+    if sides[0].verdict == "fail":
+        paragraphs.append(Text(f"With {swap.incumbent_model}, the simulator cannot be trusted."))
+    steps = {"worse": f"Keep {swap.incumbent_model}.", "inconclusive": to_grow(result)}
     step = steps.get(swap.verdict, f'Set model = "{swap.model}" in [simulators.{swap.incumbent}].')
     yield finding(*paragraphs, next_step_text(step))
 

@@ -1,5 +1,10 @@
 """What a simulator can be trusted for, and what to do next."""
 
+import math
+
+from walkaway.core.settings.root import EMBEDDED
+from walkaway.stats.bootstrap import high_end, low_end
+from walkaway.stats.criteria.assessment import Assessment
 from walkaway.stats.verdict import HARDLY_VARY
 from walkaway.workflows.audit.audit_result import AuditResult
 from walkaway.workflows.audit.main_reason import main_reason
@@ -21,17 +26,30 @@ def use_of(criterion: str) -> str:
 
 
 def uses_by_status(simulator: SimulatorResult) -> dict[str, list[str]]:
-    """A use fails with any of its criteria, and passes only with all of those that the logs can test."""
+    """A use fails with any of its criteria, and passes only with all of them."""
     statuses: dict[str, set[str]] = {}
     for criterion in (*simulator.criteria, *getattr(simulator.confirmation, "criteria", ())):
-        statuses.setdefault(use_of(criterion.name), set()).add(criterion.status)
-    uses: dict[str, list[str]] = {"fail": [], "pass": [], "inconclusive": [], "uninformative": []}
-    for use, found in statuses.items():
-        status = next(one for one in ("fail", "inconclusive", "pass", "uninformative") if one in found)
-        uses["inconclusive" if status == "pass" and simulator.obstacles else status].append(
-            f"{use} (in part untested)" if status == "pass" and "uninformative" in found else use
+        status = (
+            "suspect" if criterion.status == "inconclusive" and _lies_outside(criterion) else criterion.status
         )
+        statuses.setdefault(use_of(criterion.name), set()).add(status)
+    uses: dict[str, list[str]] = {}
+    for use, found in statuses.items():
+        status = next(
+            one for one in ("fail", "suspect", "inconclusive", "pass", "uninformative") if one in found
+        )
+        if status == "pass":
+            status = (
+                "inconclusive" if simulator.obstacles else "partly" if "uninformative" in found else status
+            )
+        uses.setdefault(status, []).append(use)
     return uses
+
+
+def _lies_outside(criterion: Assessment) -> bool:
+    """Its whole interval does, though not by enough to fail among so many figures."""
+    low = -math.inf if criterion.bound_low is None else criterion.bound_low
+    return low_end(criterion.value) > criterion.bound_high or high_end(criterion.value) < low
 
 
 def next_step(result: AuditResult, name: str) -> str:
@@ -53,6 +71,10 @@ def _after_a_fail(result: AuditResult, name: str) -> str:
     is_wording = use_of(criterion) == _WORDING or criterion == "relevance"
     if settings.get("model") and (is_wording or settings["kind"] == "gated"):
         return f"Try a stronger model behind it, with: walkaway swap --simulator {name} --model NAME"
+    # With no fitted entry in the settings, the command would fall back on one of these two models.
+    if settings.get("model") not in (None, "backbone", EMBEDDED):
+        entry = f'Add a [simulators.fitted] with kind = "gated" and model = "{settings["model"]}".'
+        return f"{entry} Then fit it to your own customers, with: walkaway simulator fit"
     return "Fit a simulator to your own customers, with: walkaway simulator fit"
 
 
@@ -61,12 +83,17 @@ def _to_settle(result: AuditResult, simulator: SimulatorResult) -> str:
         return "Ask again for the replies that were lost, with: walkaway audit --retry-lost"
     likely = simulator.conversations_range
     size = f" About {likely[0]:,} to {likely[1]:,} conversations would probably settle it." if likely else ""
+    return f"{to_grow(result)}{size}"
+
+
+def to_grow(result: AuditResult) -> str:
+    """How to get a larger sample."""
     sampled, logged = result.sample, result.conversations
     if result.growth and result.growth.ran_out == "budget":
-        return f"Run the audit again, or raise the caps under [budget]. Every answer so far is kept.{size}"
+        return "Run it again, or raise the caps under [budget]. Every answer so far is kept."
     if result.growth and result.growth.ran_out == "max_conversations":
-        return f"Raise max_conversations under [sample], and run the audit again.{size}"
+        return "Raise max_conversations under [sample], and run it again."
     if not result.growth and sampled.buyers + sampled.non_buyers < logged.buyers + logged.non_buyers:
-        return f'Let the audit grow until it is settled: set conversations = "auto" under [sample].{size}'
+        return 'Let the sample grow until it is settled: set conversations = "auto" under [sample].'
     more = "Raise days under [nightly]" if result.nightly else "Add more conversations under [[logs]]"
-    return f"{more}, since the audit has used all that it has.{size}"
+    return f"{more}, since this run has used all that it has."

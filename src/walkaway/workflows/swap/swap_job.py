@@ -57,7 +57,9 @@ def _has_probes(run: dict[str, Any]) -> bool:
 def _choose_simulator(settings: Settings, name: str | None) -> str:
     names = list(settings.simulators)
     if name is None and len(names) > 1:
-        raise InputError(f"Say whose backbone to swap, with --simulator: one of {', '.join(names)}.")
+        raise InputError(
+            f"Say whose backbone to swap, with --simulator or the form's simulator: one of {', '.join(names)}."
+        )
     if name is not None and name not in names:
         raise InputError(f"--simulator: there is no {name!r}. The simulators are {', '.join(names)}.")
     return name or names[0]
