@@ -2,7 +2,7 @@
 
 import math
 
-from walkaway.core.settings.root import EMBEDDED
+from walkaway.core.settings.models import EMBEDDED
 from walkaway.stats.bootstrap import high_end, low_end
 from walkaway.stats.criteria.assessment import Assessment
 from walkaway.stats.verdict import HARDLY_VARY
