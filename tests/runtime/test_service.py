@@ -17,7 +17,8 @@ from tests.builders import at, chat, command, eventually, is_judge, judge, model
 from tests.loopback import Loopback
 from walkaway.core.job import prepare_job
 from walkaway.core.progress import Progress
-from walkaway.runtime.server import free_port, server_process, wait_until_ready
+from walkaway.runtime import server as servers
+from walkaway.runtime.server import free_port, wait_until_ready
 from walkaway.runtime.server_claim import claim_server, offering
 from walkaway.workflows.context import open_context
 
@@ -211,10 +212,10 @@ def test_a_deployed_run_gives_prefect_no_error_that_may_quote_a_customer(monkeyp
 
 
 @pytest.mark.slow
-def test_runs_that_are_started_at_once_are_each_created_once(tmp_path):
+def test_runs_that_are_started_at_once_are_each_created_once(tmp_path, may_start_server):
     port = free_port()
     with (
-        server_process(tmp_path, port, None) as server,
+        servers.server_process(tmp_path, port, None) as server,
         httpx.Client(base_url=f"http://127.0.0.1:{port}/api", timeout=60) as api,
         ThreadPoolExecutor(4) as pool,
     ):
