@@ -20,7 +20,13 @@ demo: install
 test: install
 	$(PYTEST) -m 'not slow'
 
-test-slow: install
+# The harnesses pin an older openai than walkaway does, so they get an environment of their own.
+.venv/harnesses/.installed: examples/harnesses/requirements.txt | install
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(@D)
+	$(BIN)/uv pip install --quiet --native-tls --python $(@D)/bin/python --requirements $<
+	@touch $@
+
+test-slow: install .venv/harnesses/.installed
 	$(PYTEST) -m slow
 
 lint: install wheel-layout

@@ -12,12 +12,13 @@ from walkaway.workflows.converse.converse_result import ConverseResult, compare_
 from walkaway.workflows.converse.episodes import Episode
 
 check_episodes = guarded_task("check the conversations", converse_steps.check_episodes)
+fit_on_openings = step("fit the chance of payment")(openings.fit_on_openings)
 
 
-@step("choose openings")
-def choose_openings(context: RunContext) -> list[LabelledConversation]:
-    chosen = openings.choose_openings(context)
-    announce(f"Chose {len(chosen):,} real openings.")
+@step("choose real conversations")
+def choose_openings(context: RunContext, size: int) -> list[LabelledConversation]:
+    chosen = openings.choose_openings(context, size)
+    announce(f"Chose {len(chosen):,} real conversations.")
     return chosen
 
 
@@ -28,10 +29,11 @@ def write_report(
     episodes: list[Episode],
     checks: list[SuiteResult],
     transcripts: str | None,
+    is_paired: bool = True,
 ) -> ConverseResult:
     if transcripts:
         converse_steps.write_transcripts(Path(transcripts), episodes)
-    compared = compare_episodes(real, episodes, context.settings)
+    compared = compare_episodes(real, episodes, context.settings, is_paired)
     result = converse_steps.summarise_episodes(context, compared, checks)
     publish(context, result)
     return result

@@ -16,7 +16,19 @@ from walkaway.core.digest import digest
 from walkaway.store.run_records import crashed_runs
 from walkaway.workflows.context import RunContext
 
-_FLOWS = ["audit", "converse", "fit", "ingest", "nightly", "scores", "swap"]
+_FLOWS = [
+    "audit",
+    "backtest",
+    "converse",
+    "fit",
+    "ingest",
+    "nightly",
+    "pressure",
+    "scores",
+    "swap",
+    "tasks",
+    "transcripts",
+]
 _UNENDED = {"type": {"any_": ["PENDING", "RUNNING"]}}
 _MESSAGE = "Its process was killed. The workspace's next run found it dead."
 

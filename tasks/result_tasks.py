@@ -14,10 +14,10 @@ from walkaway.workflows.audit.examples import choose_examples, save_examples
 from walkaway.workflows.audit.frames import Evidence
 from walkaway.workflows.audit.summary import AuditParts, summarise_audit
 from walkaway.workflows.context import RunContext
-from walkaway.workflows.converse.converse_result import ConverseResult
 from walkaway.workflows.nightly import review
 from walkaway.workflows.probes.readings import MAIN, SECOND
 from walkaway.workflows.probes.real_turns import predict_real_turns
+from walkaway.workflows.run_result import RunResult
 from walkaway.workflows.scores.scores_result import ScoresResult
 
 review_night = step("compare with earlier nights")(review.review)
@@ -49,7 +49,7 @@ def write_report(context: RunContext, parts: AuditParts) -> AuditResult:
 
 
 def publish(
-    context: RunContext, result: AuditResult | ConverseResult | ScoresResult, status: str = "finished"
+    context: RunContext, result: AuditResult | RunResult | ScoresResult, status: str = "finished"
 ) -> None:
     """The run ends with its report written. What follows are copies, whose failure cannot undo it."""
     workspace = context.job.workspace
@@ -59,3 +59,6 @@ def publish(
     if not isinstance(result, ScoresResult):
         refresh_snapshot(context.store, context.job, context.progress)
     attach(result)
+
+
+publish_result = step("write the report")(publish)

@@ -49,6 +49,7 @@ def test_whole_conversations_show_who_stays_too_long_and_that_the_ranking_change
     with Loopback(respond) as server:
         Path("walkaway.toml").write_text(SETTINGS + models_at(server))
         result = command("simulator", "converse", "--transcripts", "played.jsonl", "--json").json
+        read_back = command("audit", "--transcripts", "played.jsonl", "--json").json
     found = {(pairing["simulator"], pairing["agent"]): pairing for pairing in result["pairings"]}
     real, gated, persona = result["real"], found["gated", "closer"], found["persona", "closer"]
     assert real["turns"]["estimate"] == pytest.approx(4)
@@ -57,15 +58,21 @@ def test_whole_conversations_show_who_stays_too_long_and_that_the_ranking_change
     assert gated["gap"]["leave"]["low"] < 0 < gated["gap"]["leave"]["high"]
     assert persona["endings"] == {"max_turns": 80}
     assert persona["gap"]["turns"]["estimate"] == pytest.approx(2)
-    assert result["ranking"]["answer"] == "changes"
+    assert result["ranking"]["answer"] == result["ranking_by_deciding"]["answer"] == "changes"
+    assert gated["chance_of_payment"]["estimate"] == pytest.approx(0.5, abs=0.15)
+    assert (gated["outcomes"].keys(), persona["outcomes"]) == ({"bought", "walked_away"}, {"cut_off": 80})
 
     played = [json.loads(line) for line in Path("played.jsonl").read_text().splitlines()]
     assert len(played) == 4 * 40 * 2
     assert all(line["messages"][:2] == shop_chat(int(line["opening"][1:]))["messages"][:2] for line in played)
+    for pairing in read_back["pairings"]:
+        first = found[pairing["simulator"], pairing["agent"]]
+        assert (pairing["endings"], pairing["outcomes"]) == (first["endings"], first["outcomes"])
     page = Path(result["report"]).read_text()
     assert "ranking changes with the simulator" in page
+    assert "Nothing shows yet that gated ranks agents" in page
     assert "said c" not in page
-    assert command("report", "--json").json == result
+    assert command("report", result["run_id"], "--json").json == result
     assert "no run" in command("perceiver", "export").err
     assert command("forget", "--customer", "u1-1").status == 0
 
@@ -74,3 +81,40 @@ def test_it_needs_an_agent():
     ran = command("simulator", "converse", write_logs("logs.jsonl", [shop_chat(1)]))
     assert ran.status == 2
     assert "[agents.NAME]" in ran.err
+
+
+def test_a_yes_in_the_real_opening_is_no_merit_of_the_agent(prefect_url):
+    chats = [shop_chat(number) for number in range(20)]
+    for chat in chats:
+        chat["messages"][1]["content"] = "I am deciding"
+    write_logs("logs.jsonl", chats)
+    settings = (
+        '[converse]\ntrials = 1\nmax_turns = 2\n[agents.nagger]\nmodel = "backbone"\nsystem = "You sell."\n'
+    )
+    with Loopback(respond) as server:
+        Path("walkaway.toml").write_text(models_at(server, settings))
+        result = command("simulator", "converse", "logs.jsonl", "--json").json
+    assert result["pairings"][0]["outcomes"] == {"cut_off": 20}
+    assert result["real"]["reach_deciding"]["estimate"] == 0
+
+
+def test_tau2_results_are_compared_with_the_real_conversations(prefect_url, public_data):
+    write_logs("logs.jsonl", [shop_chat(number) for number in range(40)])
+    file = public_data / "tau2-bench" / "toolorchestra_airline_1trial.json"
+    with Loopback(respond) as server:
+        Path("walkaway.toml").write_text(models_at(server))
+        result = command("audit", "logs.jsonl", "--transcripts", file, "--json").json
+        assert all(map(is_judge, server.requests))
+        assert "###" not in json.dumps(server.requests)
+    (pairing,) = result["pairings"]
+    assert sum(pairing["endings"].values()) == 50
+    assert pairing["gap"]["leave"]["high"] < 0
+    assert "do not run as real ones do" in Path(result["report"]).read_text()
+
+
+@pytest.mark.parametrize(("text", "message"), [("", "t.jsonl"), ('{"messages": [{"role": "x"}]}', "line 1")])
+def test_bad_transcripts_are_refused(prefect_url, text, message):
+    Path("t.jsonl").write_text(text)
+    ran = command("audit", write_logs("logs.jsonl", [shop_chat(1)]), "--transcripts", "t.jsonl")
+    assert ran.status == 2
+    assert message in ran.err

@@ -1,16 +1,16 @@
 """The commands that end in an audit: audit, demo, nightly and swap."""
 
-from collections.abc import Callable
 from contextlib import nullcontext
 from functools import partial
 from importlib.resources import files
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from walkaway.cli import options
 from walkaway.cli.output import gate_audit, run_and_show
 from walkaway.core.defaults import DEFAULT_WORKSPACE
+from walkaway.core.errors import InputError
 
 if TYPE_CHECKING:
     from walkaway.core.job import Job
@@ -20,49 +20,86 @@ Incumbent = Annotated[
     str | None,
     typer.Option("--simulator", metavar="NAME", help="Whose backbone to swap, if there are several."),
 ]
+Transcripts = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--transcripts", metavar="FILE", help="Compare these simulated conversations, and run no simulator."
+    ),
+]
 SwapGate = Annotated[
     bool, typer.Option("--gate", help="Exit 3 if the candidate is worse, 4 if the swap is inconclusive.")
 ]
 
 
-def _audit_command(is_nightly: bool, summary: str) -> Callable[..., None]:
-    def command(
-        logs: options.Logs = None,
-        payments: options.Payments = None,
-        profiles: options.Profiles = None,
-        config: options.Config = None,
-        workspace: options.Workspace = DEFAULT_WORKSPACE,
-        as_of: options.AsOf = None,
-        is_json: options.Json = False,
-        gate: options.Gate = False,
-        retry_lost: options.RetryLost = False,
-        is_dry_run: options.DryRun = False,
-    ) -> None:
-        from walkaway.runtime.server import head_start
+def audit(
+    logs: options.Logs = None,
+    payments: options.Payments = None,
+    profiles: options.Profiles = None,
+    config: options.Config = None,
+    workspace: options.Workspace = DEFAULT_WORKSPACE,
+    as_of: options.AsOf = None,
+    is_json: options.Json = False,
+    gate: options.Gate = False,
+    retry_lost: options.RetryLost = False,
+    is_dry_run: options.DryRun = False,
+    transcripts: Transcripts = None,
+) -> None:
+    """Logs and payments in, a report out."""
+    if transcripts and (gate or is_dry_run):
+        raise InputError(
+            "--transcripts compares and gives no verdict. It takes neither --gate nor --dry-run."
+        )
+    arguments = (logs, payments, profiles, config, workspace, as_of, retry_lost, False)
+    _run(arguments, workspace, is_json, gate, is_dry_run, transcripts)
 
-        with nullcontext() if is_dry_run else head_start(workspace) as server:
-            from walkaway.core.job import prepare_job
 
-            job = prepare_job(
-                logs, payments, profiles, config, workspace, as_of, retry_lost, is_nightly=is_nightly
-            )
-            if is_dry_run:
-                show_dry_run(job, is_json)
-                return
+def nightly(
+    logs: options.Logs = None,
+    payments: options.Payments = None,
+    profiles: options.Profiles = None,
+    config: options.Config = None,
+    workspace: options.Workspace = DEFAULT_WORKSPACE,
+    as_of: options.AsOf = None,
+    is_json: options.Json = False,
+    gate: options.Gate = False,
+    retry_lost: options.RetryLost = False,
+    is_dry_run: options.DryRun = False,
+) -> None:
+    """Take what is new, audit the rolling window, and compare it with earlier nights."""
+    _run(
+        (logs, payments, profiles, config, workspace, as_of, retry_lost, True),
+        workspace,
+        is_json,
+        gate,
+        is_dry_run,
+    )
 
-            from walkaway.runtime.launch import launch_audit, launch_nightly
 
-            launch = launch_nightly if is_nightly else launch_audit
+def _run(
+    job_arguments: tuple[Any, ...],
+    workspace: str,
+    is_json: bool,
+    gate: bool,
+    is_dry_run: bool,
+    transcripts: list[str] | None = None,
+) -> None:
+    from walkaway.runtime.server import head_start
+
+    with nullcontext() if is_dry_run else head_start(workspace) as server:
+        from walkaway.core.job import prepare_job
+
+        job = prepare_job(*job_arguments)
+        if is_dry_run:
+            show_dry_run(job, is_json)
+            return
+
+        from walkaway.runtime.launch import launch_audit, launch_nightly, launch_transcripts
+
+        if transcripts:
+            run_and_show(partial(launch_transcripts, job, transcripts, started=server), is_json)
+        else:
+            launch = launch_nightly if job.is_nightly else launch_audit
             gate_audit(run_and_show(partial(launch, job, started=server), is_json), gate)
-
-    command.__name__, command.__doc__ = "nightly" if is_nightly else "audit", summary
-    return command
-
-
-audit = _audit_command(False, "Logs and payments in, a report out.")
-nightly = _audit_command(
-    True, "Take what is new, audit the rolling window, and compare it with earlier nights."
-)
 
 
 def demo(workspace: options.Workspace = DEFAULT_WORKSPACE, is_json: options.Json = False) -> None:

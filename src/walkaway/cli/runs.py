@@ -45,13 +45,23 @@ def report(
     from walkaway.store.run_files import REPORT_FILE
     from walkaway.workflows.audit.audit_result import AuditResult
     from walkaway.workflows.audit.later_labels import with_later_labels
+    from walkaway.workflows.backtest.backtest_result import BacktestResult
     from walkaway.workflows.converse.converse_result import ConverseResult
+    from walkaway.workflows.graded.tasks_result import TasksResult
+    from walkaway.workflows.pressure.pressure_result import PressureResult
     from walkaway.workflows.scores.scores_result import ScoresResult
 
     home = Path(workspace).expanduser().resolve()
     record = find_run(home, run)
     folder = run_folder(home, record["run_id"])
-    kind = {"converse": ConverseResult, "scores": ScoresResult}.get(record["kind"], AuditResult)
+    kind = {
+        "backtest": BacktestResult,
+        "converse": ConverseResult,
+        "pressure": PressureResult,
+        "scores": ScoresResult,
+        "tasks": TasksResult,
+        "transcripts": ConverseResult,
+    }.get(record["kind"], AuditResult)
     if gate and kind is not AuditResult:
         raise InputError(
             f"--gate: run {record['run_id']} has no verdict, since its kind is {record['kind']}."

@@ -8,12 +8,14 @@ import typer
 
 from walkaway.cli import options
 from walkaway.cli.audit import show_dry_run
-from walkaway.cli.output import gate_audit, run_and_show, say
-from walkaway.core.defaults import DEFAULT_WORKSPACE, SIMULATOR_KEY_VARIABLE
+from walkaway.cli.output import close_gate, gate_audit, run_and_show, say
+from walkaway.core.defaults import DEFAULT_WORKSPACE, PRESSURE_CONVERSATIONS, SIMULATOR_KEY_VARIABLE
 from walkaway.core.errors import InputError
 
+Conversations = Annotated[int, typer.Option(metavar="N", min=2, help="The most real conversations to use.")]
+
 app = typer.Typer(
-    help="Build a calibrated simulator; offer it as an endpoint; run it against your agent.",
+    help="Build a calibrated simulator; offer it as an endpoint; test it; run it against your agent.",
     no_args_is_help=True,
     rich_markup_mode=None,
 )
@@ -117,6 +119,10 @@ def converse(
     transcripts: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Also write the conversations here, as JSON Lines.")
     ] = None,
+    tasks: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Play these tasks, and grade the state that they end in."),
+    ] = None,
     config: options.Config = None,
     workspace: options.Workspace = DEFAULT_WORKSPACE,
     as_of: options.AsOf = None,
@@ -124,8 +130,66 @@ def converse(
 ) -> None:
     """Run each simulator against each of your agents, and compare whole conversations with the real ones."""
     from walkaway.core.job import prepare_job
-    from walkaway.runtime.launch import launch_converse
+    from walkaway.runtime.launch import launch_converse, launch_tasks
 
     job = prepare_job(logs, payments, profiles, config, workspace, as_of)
     path = transcripts.expanduser().resolve() if transcripts else None
-    run_and_show(partial(launch_converse, job, path), is_json)
+    if tasks:
+        run_and_show(partial(launch_tasks, job, tasks.expanduser(), path), is_json)
+    else:
+        run_and_show(partial(launch_converse, job, path), is_json)
+
+
+@app.command()
+def pressure(
+    logs: options.Logs = None,
+    payments: options.Payments = None,
+    profiles: options.Profiles = None,
+    simulator: Annotated[
+        str | None, typer.Option(metavar="NAME", help="A [simulators.NAME] entry. [default: all of them]")
+    ] = None,
+    conversations: Conversations = PRESSURE_CONVERSATIONS,
+    config: options.Config = None,
+    workspace: options.Workspace = DEFAULT_WORKSPACE,
+    as_of: options.AsOf = None,
+    is_json: options.Json = False,
+    gate: options.Gate = False,
+) -> None:
+    """Check that a worse turn of the agent's makes a simulator less willing to buy."""
+    from walkaway.core.job import prepare_job
+    from walkaway.runtime.launch import launch_pressure
+
+    job = prepare_job(logs, payments, profiles, config, workspace, as_of)
+    if simulator is not None:
+        if simulator not in (known := job.settings.simulators):
+            raise InputError(
+                f"--simulator: the settings have no [simulators.{simulator}], only {', '.join(known)}."
+            )
+        job = job.with_settings(simulators={simulator: known[simulator]})
+    result = run_and_show(partial(launch_pressure, job, conversations), is_json)
+    close_gate([test.verdict for test in result.tests if gate])
+
+
+@app.command()
+def backtest(
+    by: Annotated[str, typer.Option(metavar="ATTRIBUTE", help="The attribute that names each chat's agent.")],
+    logs: options.Logs = None,
+    payments: options.Payments = None,
+    profiles: options.Profiles = None,
+    simulator: Annotated[
+        str | None, typer.Option(metavar="NAME", help="A [simulators.NAME] entry. [default: the gated one]")
+    ] = None,
+    conversations: Conversations = 3000,
+    config: options.Config = None,
+    workspace: options.Workspace = DEFAULT_WORKSPACE,
+    as_of: options.AsOf = None,
+    is_json: options.Json = False,
+    gate: options.Gate = False,
+) -> None:
+    """Check that a simulator ranks your past agents as real customers did."""
+    from walkaway.core.job import prepare_job
+    from walkaway.runtime.launch import launch_backtest
+
+    job = prepare_job(logs, payments, profiles, config, workspace, as_of)
+    result = run_and_show(partial(launch_backtest, job, simulator, by, conversations), is_json)
+    close_gate([result.verdict] if gate else [])

@@ -51,7 +51,7 @@ class StageDraw:
 
 @dataclass(frozen=True)
 class SimulatedTurn:
-    """What a simulator did. `text` is set exactly when the status is "answered"."""
+    """What a simulator did. If the status is "answered", it has `text` or else `tool_calls`."""
 
     status: Literal["answered", "left", "lost"]
     text: str | None = None
@@ -62,6 +62,7 @@ class SimulatedTurn:
     quotes: tuple[str, ...] = ()  # other conversations whose words it was shown
     draw: StageDraw | None = None
     is_paying: bool | None = None  # whether it left to pay; None if it has only one way to stop
+    tool_calls: tuple[dict[str, Any], ...] = ()
 
 
 @dataclass(frozen=True)

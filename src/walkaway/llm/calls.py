@@ -9,13 +9,15 @@ from typing import Any, Literal, Protocol
 class Request:
     """Everything here but `quotes` and `purpose` is part of the cache key."""
 
-    messages: tuple[Mapping[str, str], ...]
+    messages: tuple[Mapping[str, Any], ...]  # each has a `content` that is text
     temperature: float | None = None
     max_tokens: int | None = None
     seed: int | None = None
     json_schema: Mapping[str, Any] | None = None
     profile: Mapping[str, Any] | None = None  # for a Python callable only
     draw: int = 0  # tells a repeated question from the first
+    tools: Sequence[Mapping[str, Any]] | None = None
+    tool_choice: str | Mapping[str, Any] | None = None
     quotes: tuple[str, ...] = field(default=(), compare=False)  # further conversations that it draws on
     purpose: Literal["turn", "label", "tactic"] = field(default="turn", compare=False)
 
@@ -36,6 +38,7 @@ class Reply:
     completion_tokens: int | None = None
     # Fixed sentences for the report, such as a parameter that had to be left out. No customer text.
     notes: list[str] = field(default_factory=list)
+    tool_calls: list[dict[str, Any]] = field(default_factory=list)
 
 
 class CallFailed(Exception):

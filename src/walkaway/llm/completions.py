@@ -24,6 +24,9 @@ def read_completion(text: str, sent: Sequence[str], notes: Sequence[str]) -> Rep
         choice = body["choices"][0]
         message = choice["message"]
         content = _text(message.get("content"))
+        tool_calls = [
+            read_tool_call(call, place) for place, call in enumerate(message.get("tool_calls") or ())
+        ]
     except (ValueError, LookupError, TypeError, AttributeError):
         return None
     finish_reason = _text(choice.get("finish_reason"))
@@ -34,7 +37,7 @@ def read_completion(text: str, sent: Sequence[str], notes: Sequence[str]) -> Rep
     is_refused = bool(message.get("refusal")) or finish_reason in ("content_filter", "refusal")
     prompt_tokens = _count(body.get("usage"), "prompt_tokens")
     notes = list(notes)
-    if reasoning and not is_refused and not (content or "").strip():
+    if reasoning and not (is_refused or tool_calls) and not (content or "").strip():
         notes.append(ONLY_REASONING)
     if prompt_tokens and _was_cut(sent, prompt_tokens):
         notes.append(SILENT_CUT)
@@ -47,7 +50,18 @@ def read_completion(text: str, sent: Sequence[str], notes: Sequence[str]) -> Rep
         prompt_tokens=prompt_tokens,
         completion_tokens=_count(body.get("usage"), "completion_tokens"),
         notes=notes,
+        tool_calls=tool_calls,
     )
+
+
+def read_tool_call(call: Any, place: int) -> dict[str, Any]:
+    """In OpenAI's shape. Further fields stay, since Gemini wants its own sent back. A malformed one raises."""
+    name, arguments = call["function"]["name"], call["function"].get("arguments") or "{}"
+    function = {
+        "name": str(name),
+        "arguments": arguments if isinstance(arguments, str) else json.dumps(arguments),
+    }
+    return {**call, "id": str(call.get("id") or f"call_{place}"), "type": "function", "function": function}
 
 
 def _text(value: Any) -> str | None:

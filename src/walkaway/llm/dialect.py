@@ -32,6 +32,13 @@ _CAP_OUT_OF_RANGE = re.compile(r"too (large|small|high|low)|at (most|least)|(les
 def word(request: Request, model: str, adaptations: Set[Adaptation]) -> tuple[dict[str, Any], list[str]]:
     """The request's JSON body, and a note for each adaptation that changed it."""
     body: dict[str, Any] = {"model": model, "messages": [dict(message) for message in request.messages]}
+    for message in body["messages"]:
+        if message.get("tool_calls"):
+            message["content"] = message["content"] or None  # some servers refuse an empty text
+    if request.tools:
+        body |= {"tools": list(request.tools)} | (
+            {"tool_choice": request.tool_choice} if request.tool_choice else {}
+        )
     applied = []
     for name, value in (("temperature", request.temperature), ("seed", request.seed)):
         if value is not None and _WITHOUT[name] in adaptations:

@@ -15,6 +15,7 @@ from typing import Any
 from walkaway.core.errors import InputError, RunError
 from walkaway.llm.budget import Budget
 from walkaway.llm.calls import Reply, Request
+from walkaway.llm.completions import read_tool_call
 
 # The `finish_reason` of a callable that returned None. It is stored with cached replies.
 LEFT = "left"
@@ -29,7 +30,7 @@ class FunctionModel:
         self.identity = f"callable:{name}@{version}"
         self.description = f"{name}, version {version}"
         self._name = name
-        self._function = _import_callable(name)
+        self._function = import_callable(name)
         try:
             inspect.signature(self._function).bind(*[None] * self._argument_count)
         except TypeError:
@@ -48,7 +49,7 @@ class FunctionModel:
 
     async def _reply(self, request: Request) -> Reply:
         # Copies, since chat code often appends to its arguments and the request is a cache key.
-        messages = [dict(message) for message in request.messages]
+        messages = copy.deepcopy([dict(message) for message in request.messages])
         profile = copy.deepcopy(dict(request.profile or {}))
         if inspect.iscoroutinefunction(self._function):
             turn = self._call(messages, profile)
@@ -57,6 +58,9 @@ class FunctionModel:
         if inspect.isawaitable(turn):
             with self._catching():
                 turn = await turn
+        if request.tools and isinstance(turn, dict) and "tool" in turn:
+            call = {"function": {"name": turn["tool"], "arguments": turn.get("arguments")}}
+            return Reply(finish_reason="tool_calls", tool_calls=[read_tool_call(call, len(messages))])
         return self._as_reply(turn)
 
     def _as_reply(self, turn: object) -> Reply:
@@ -86,7 +90,7 @@ class FunctionModel:
         return RunError(f"The callable {self._name} raised {type(error).__name__}.", traceback.format_exc())
 
 
-def _import_callable(name: str) -> Callable[..., Any]:
+def import_callable(name: str) -> Callable[..., Any]:
     module_name, _, attribute = name.partition(":")
     # A console script, unlike `python -m`, does not search the current directory.
     if (folder := str(Path.cwd())) not in sys.path:

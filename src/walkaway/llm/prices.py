@@ -41,13 +41,24 @@ def likely_tokens(text: str) -> int:
 
 
 def likely_prompt_tokens(request: Request) -> int:
-    return sum(likely_tokens(message["content"]) + _TOKENS_PER_MESSAGE for message in request.messages)
+    texts = sum(likely_tokens(message["content"]) + _TOKENS_PER_MESSAGE for message in request.messages)
+    return texts + likely_tokens(_tools_text(request))
 
 
 def most_prompt_tokens(request: Request) -> int:
     """A token covers at least one byte."""
     schema = len(json.dumps(request.json_schema)) if request.json_schema else 0
-    return schema + sum(
-        len(message["content"].encode("utf-8", "surrogatepass")) + _MOST_TOKENS_PER_MESSAGE
-        for message in request.messages
+    return (
+        schema
+        + len(_tools_text(request))
+        + sum(
+            len(message["content"].encode("utf-8", "surrogatepass")) + _MOST_TOKENS_PER_MESSAGE
+            for message in request.messages
+        )
     )
+
+
+def _tools_text(request: Request) -> str:
+    if not request.tools:
+        return ""
+    return json.dumps([request.tools, [message.get("tool_calls") for message in request.messages]])

@@ -68,7 +68,7 @@ class Transport:
             said = self._scrubbed(str(error.__cause__ or error))
             raise Fault("passing", "could not be reached or dropped the connection", said) from None
 
-        sent = [message["content"] for message in body["messages"]]
+        sent = [message["content"] or "" for message in body["messages"]]
         if response.is_success and (reply := read_completion(response.text, sent, notes)):
             return reply
         fault = read_fault(response.status_code, response.text, response.headers, sent)

@@ -12,6 +12,7 @@ from walkaway.report.rewording import reworded
 from walkaway.report.sections import (
     accounting_sections,
     answer_sections,
+    backtest_sections,
     breakdown_sections,
     check_sections,
     converse_sections,
@@ -22,22 +23,27 @@ from walkaway.report.sections import (
     nightly_sections,
     perceiver_sections,
     plain_answer,
+    pressure_sections,
     preview_sections,
     run_sections,
     scores_sections,
     stage_sections,
     swap_sections,
+    task_sections,
     teach_sections,
     word_sections,
 )
 from walkaway.workflows.audit.audit_result import AuditResult
 from walkaway.workflows.audit.examples import Example
+from walkaway.workflows.backtest.backtest_result import BacktestResult
 from walkaway.workflows.check.check_result import CheckResult
 from walkaway.workflows.converse.converse_result import ConverseResult
 from walkaway.workflows.dry_run.plan import Plan
+from walkaway.workflows.graded.tasks_result import TasksResult
 from walkaway.workflows.init.preview import Preview
 from walkaway.workflows.labels.perceiver_score import ScoreResult
 from walkaway.workflows.labels.teaching import TeachResult
+from walkaway.workflows.pressure.pressure_result import PressureResult
 from walkaway.workflows.scores.scores_result import ScoresResult
 
 
@@ -68,6 +74,12 @@ def _not_a_swap(result: AuditResult) -> bool:
 
 
 _CONTENTS = Section(lambda result: [Contents()])
+_CLOSING = (
+    Section(run_sections.notes, terminal=2),
+    Section(run_sections.usage),
+    Section(run_sections.calls, page=False, terminal=2),
+    Section(run_sections.report_path, page=False, terminal=2),
+)
 SECTIONS: dict[type, list[Section]] = {
     AuditResult: [
         Section(answer_sections.title, terminal=1),
@@ -88,6 +100,7 @@ SECTIONS: dict[type, list[Section]] = {
         Section(criteria_sections.references, when=_measured),
         Section(criteria_sections.silence, when=_measured),
         Section(fit_sections.fitted, when=_measured),
+        Section(pressure_sections.in_an_audit, terminal=2, artifact="tables"),
         Section(stage_sections.shares, when=_measured),
         Section(stage_sections.positions, when=_measured),
         Section(word_sections.detection, when=_measured),
@@ -113,12 +126,35 @@ SECTIONS: dict[type, list[Section]] = {
         Section(converse_sections.findings, terminal=2, artifact="tables"),
         Section(converse_sections.headline, terminal=1, artifact="tables"),
         Section(run_sections.notes, terminal=2),
+        Section(converse_sections.outcomes, terminal=1, artifact="tables"),
         Section(converse_sections.gaps, terminal=1, artifact="tables"),
         Section(converse_sections.ranking, terminal=1, artifact="tables"),
         Section(converse_sections.moves),
         Section(converse_sections.endings),
         Section(run_sections.calls, page=False, terminal=2),
         Section(run_sections.report_path, page=False, terminal=2),
+    ],
+    TasksResult: [
+        Section(task_sections.title),
+        Section(task_sections.answer, terminal=1, artifact="tables"),
+        Section(task_sections.scores, terminal=1, artifact="tables"),
+        Section(task_sections.next_step, terminal=1),
+        Section(task_sections.by_task),
+        *_CLOSING,
+    ],
+    PressureResult: [
+        Section(pressure_sections.title),
+        Section(pressure_sections.answer, terminal=1, artifact="tables"),
+        Section(pressure_sections.tables, terminal=1, artifact="tables"),
+        *_CLOSING,
+    ],
+    BacktestResult: [
+        Section(backtest_sections.title),
+        Section(backtest_sections.answer, terminal=1, artifact="tables"),
+        Section(backtest_sections.agents, terminal=1),
+        Section(backtest_sections.moves),
+        Section(backtest_sections.payment, terminal=1, artifact="tables"),
+        *_CLOSING,
     ],
     ScoresResult: [
         Section(scores_sections.title),

@@ -13,8 +13,13 @@ from walkaway.core.progress import Progress
 from walkaway.ingestion.counts import IngestResult
 from walkaway.runtime.server import TemporaryServer, prefect_server
 from walkaway.workflows.audit.audit_result import AuditResult
-from walkaway.workflows.converse.converse_job import prepare_converse
+from walkaway.workflows.backtest.backtest_result import BacktestResult
+from walkaway.workflows.backtest.held_out import prepare_backtest
+from walkaway.workflows.converse.converse_job import prepare_converse, prepare_transcripts
 from walkaway.workflows.converse.converse_result import ConverseResult
+from walkaway.workflows.graded.task_file import prepare_tasks
+from walkaway.workflows.graded.tasks_result import TasksResult
+from walkaway.workflows.pressure.pressure_result import PressureResult
 from walkaway.workflows.scores.attempts import ResultFile
 from walkaway.workflows.scores.scores_result import ScoresResult
 from walkaway.workflows.scores.scores_steps import ScoresJob
@@ -63,6 +68,38 @@ def launch_converse(job: Job, transcripts: Path | None, progress: Progress) -> C
         from walkaway.flows.converse_flow import converse_flow
 
         return converse_flow.with_options(flow_run_name=name)(str(transcripts) if transcripts else None)
+
+
+def launch_tasks(job: Job, tasks: Path, transcripts: Path | None, progress: Progress) -> TasksResult:
+    with _launched(prepare_tasks(prepare_converse(job, transcripts), tasks), "tasks", progress) as name:
+        from walkaway.flows.tasks_flow import tasks_flow
+
+        return tasks_flow.with_options(flow_run_name=name)(str(transcripts) if transcripts else None)
+
+
+def launch_transcripts(
+    job: Job, paths: list[str], progress: Progress, started: TemporaryServer | None
+) -> ConverseResult:
+    with _launched(prepare_transcripts(job, paths), "transcripts", progress, started) as name:
+        from walkaway.flows.converse_flow import transcripts_flow
+
+        return transcripts_flow.with_options(flow_run_name=name)()
+
+
+def launch_pressure(job: Job, conversations: int, progress: Progress) -> PressureResult:
+    with _launched(job.with_settings(second_perceiver=None), "pressure", progress) as name:
+        from walkaway.flows.pressure_flow import pressure_flow
+
+        return pressure_flow.with_options(flow_run_name=name)(conversations)
+
+
+def launch_backtest(
+    job: Job, simulator: str | None, by: str, conversations: int, progress: Progress
+) -> BacktestResult:
+    with _launched(prepare_backtest(job, simulator), "backtest", progress) as name:
+        from walkaway.flows.backtest_flow import backtest_flow
+
+        return backtest_flow.with_options(flow_run_name=name)(by, conversations)
 
 
 def launch_scores(job: Job, files: list[ResultFile], progress: Progress) -> ScoresResult:

@@ -11,6 +11,8 @@ from walkaway.llm.calls import Ask, Model
 from walkaway.simulators.fitting.cross_fit import Fit
 from walkaway.simulators.fitting.real_replies import RealReply
 from walkaway.simulators.fitting.willingness import Willingness
+from walkaway.simulators.forecast import Forecast
+from walkaway.simulators.tools import ToolUse
 
 # A model behind the cache, for each model that a simulator uses.
 Asker = Callable[[Model], Ask]
@@ -23,6 +25,7 @@ class FitInputs:
     fit: Fit
     is_buyer: bool | None = None  # for the hidden-intent form alone
     goal: str | None = None  # from a harness; an audit gives none
+    tools: ToolUse | None = None
 
 
 class FittedSimulator(ABC):
@@ -37,6 +40,9 @@ class FittedSimulator(ABC):
     def willingness(self, fit: Fit) -> Willingness | None:
         """The model that draws its moves, if it has one."""
         return None
+
+    def forecast(self, situation: Situation, inputs: FitInputs) -> Forecast:
+        return Forecast(inputs.fit, situation)
 
     async def reply(self, situation: Situation, seed: int, asker: Asker, inputs: FitInputs) -> SimulatedTurn:
         if not inputs.fit.replies.all:

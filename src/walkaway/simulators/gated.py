@@ -27,6 +27,7 @@ from walkaway.simulators.fitted import (
 from walkaway.simulators.fitting.cross_fit import Fit
 from walkaway.simulators.fitting.real_replies import RealReply
 from walkaway.simulators.fitting.willingness import Willingness
+from walkaway.simulators.forecast import Forecast, forecast_with
 from walkaway.simulators.messages import OPENING
 from walkaway.simulators.prompted import PromptedSimulator
 from walkaway.simulators.template import PromptTemplate
@@ -46,8 +47,8 @@ class GatedSettings(SimulatorSettings):
     history_turns: int | None = Field(None, ge=1)
     """How many of the last turns the backbone sees. By default it sees them all."""
     embeddings: bool | None = None
-    """Whether the willingness model reads sentence embeddings as well as words. By default it does if the perceiver is
-    the embedded one.
+    """Whether it uses the sentence encoder, to read meaning as well as words and to appraise the agent's turn. By
+    default it does if the perceiver is the embedded one.
     """
 
     @property
@@ -92,27 +93,36 @@ class GatedSimulator(FittedSimulator):
     def prepare(self, fit: Fit) -> None:
         if self.willingness(fit).embedding_weights:
             fit.embed()
-        fit.exits()
+            fit.appraisal()
+        fit.payment()
         fit.replies.prepare()
 
-    async def _reply(self, situation: Situation, seed: int, asker: Asker, inputs: FitInputs) -> SimulatedTurn:
-        fit, has_intent = inputs.fit, bool(self._settings.hidden_intent)
-        model = self.willingness(fit)
+    def forecast(self, situation: Situation, inputs: FitInputs) -> Forecast:
+        fit, model = inputs.fit, self.willingness(inputs.fit)
+        is_buyer = inputs.is_buyer if self._settings.hidden_intent else None
         embed = fit.embed() if model.embedding_weights else None
-        chances = model.chances(situation, inputs.is_buyer if has_intent else None, embed)
-        if situation.customer_turn == 1:
-            chances[-1] = 0  # logs hold no one who never wrote
-        chances /= chances.sum()
+        chances = model.chances(situation, is_buyer, embed)
+        return forecast_with(fit, situation, chances, is_buyer, inputs.goal, appraises=bool(embed))
+
+    async def _reply(self, situation: Situation, seed: int, asker: Asker, inputs: FitInputs) -> SimulatedTurn:
+        fit, forecast = inputs.fit, self.forecast(situation, inputs)
+        assert forecast.chances is not None
+        chances = forecast.chances.copy()
+        if inputs.tools and inputs.tools.must_stay:
+            chances[-1] = 0
+            chances /= chances.sum()
         random = seeded_random(seed)
         move = MOVES[int(np.searchsorted(chances.cumsum()[:-1], random.random(), side="right"))]
         draw = StageDraw(chances.tolist(), fit.blind_chances.tolist(), move)
         if move == LEAVING:
-            is_paying = inputs.is_buyer if has_intent else None
-            if not (exits := fit.exits()):
-                is_paying = None
-            elif is_paying is None:
-                is_paying = bool(random.random() >= exits.chances(situation)[-1])
-            return SimulatedTurn("left", draw=draw, is_paying=is_paying)
+            paying = forecast.chance_of_payment(LEAVING)
+            return SimulatedTurn(
+                "left", draw=draw, is_paying=None if paying is None else random.random() < paying
+            )
+        if inputs.tools:
+            values = {"stage": move, "examples": 0, "goal": inputs.goal}
+            turn = await self._writer.reply(situation, seed, asker(self.model), values, inputs.tools)
+            return replace(turn, draw=replace(draw, tries=1))
 
         nearest = fit.replies.nearest(situation, _CANDIDATES, random, move)
         distinct = {reply.text: reply for reply in reversed(nearest)}

@@ -60,5 +60,6 @@ class GroundedSimulator(FittedSimulator):
             seed,
             quoting(asker(self.model), quotes),
             {"usual_words": habits.usual_words, "rules": rules, "goal": inputs.goal},
+            inputs.tools,
         )
         return replace(turn, quotes=quotes)

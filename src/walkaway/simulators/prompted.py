@@ -11,12 +11,18 @@ from walkaway.llm.reasoning import higher_caps, why_no_answer, without_reasoning
 from walkaway.simulators.messages import NEXT_TURN, OPENING, turned_round
 from walkaway.simulators.template import PromptTemplate
 from walkaway.simulators.tokens import Tokens
+from walkaway.simulators.tools import HOW_TO_USE, Message, ToolUse
 from walkaway.simulators.turn_parser import clean_turn
 
 REMINDER = "(It is your turn. Answer as the customer; do not send an empty message.)"
 
+_BRIEF = PromptTemplate(
+    "Your brief: {{ goal | quoted }}{% if done_token %}\nWhen its goal is met, end your message with {{ done_token }}"
+    "{% endif %}",
+    "the brief",
+)
 _NOTHING_SAID = ("empty", "reasoning_only")
-_OUT_OF_ROLE = ("agent_voice", "notes_only")
+_OUT_OF_ROLE = ("agent_voice", "notes_only", "no_tool_call")
 
 
 class PromptedSimulator:
@@ -31,24 +37,30 @@ class PromptedSimulator:
         self._max_tokens = settings.max_tokens
 
     async def reply(
-        self, situation: Situation, seed: int, ask: Ask, more: Mapping[str, Any] | None = None
+        self,
+        situation: Situation,
+        seed: int,
+        ask: Ask,
+        more: Mapping[str, Any] | None = None,
+        tools: ToolUse | None = None,
     ) -> SimulatedTurn:
         """`more` holds further values for the template."""
         shown = situation
         max_tokens, *spare_caps = self._max_tokens, *higher_caps(self._max_tokens)
         draw, reminder, was_out_of_role = 0, "", False
         while True:
-            system = self._template.render(shown, self._tokens, more)
-            messages = turned_round(system, () if self._template.places_history else shown.prefix, reminder)
+            messages = self._messages(shown, more or {}, tools, reminder)
             # Flipping a high bit keeps the second seed in range, and clear of the neighbouring probes' seeds.
             request = Request(messages, self._temperature, max_tokens, seed ^ (draw << 30), draw=draw)
+            if tools:
+                request = replace(request, tools=tools.specifications, tool_choice=tools.choice)
             try:
                 reply = await ask(request)
             except CallFailed:
                 turn = SimulatedTurn("lost", lost_reason="call_failed")
                 break
-            turn = self._read(reply, shown.prefix)
-            if turn.lost_reason == "too_long" and len(shown.prefix) > 1:
+            turn = self._read(reply, shown.prefix, tools)
+            if turn.lost_reason == "too_long" and len(shown.prefix) > 1 and not tools:
                 shown = replace(shown, prefix=shortened(shown.prefix))
             elif reply.finish_reason == "length" and turn.lost_reason in (*_NOTHING_SAID, "cut_short"):
                 if not spare_caps:
@@ -66,9 +78,32 @@ class PromptedSimulator:
             dropped_turns=len(situation.prefix) - len(shown.prefix),
         )
 
-    def _read(self, reply: Reply, prefix: tuple[Turn, ...]) -> SimulatedTurn:
+    def _messages(
+        self, shown: Situation, more: Mapping[str, Any], tools: ToolUse | None, reminder: str
+    ) -> tuple[Message, ...]:
+        system = self._template.render(shown, self._tokens, more)
+        if more.get("goal") and not self._template.places_goal:
+            system += f"\n{_BRIEF.render(shown, self._tokens, more)}"
+        if not tools:
+            return turned_round(system, () if self._template.places_history else shown.prefix, reminder)
+        opening = (
+            [] if tools.chat and tools.chat[0]["role"] == "user" else [{"role": "user", "content": OPENING}]
+        )
+        return (
+            {"role": "system", "content": f"{system}\n{HOW_TO_USE} {reminder}".strip()},
+            *opening,
+            *tools.chat,
+        )
+
+    def _read(self, reply: Reply, prefix: tuple[Turn, ...], tools: ToolUse | None) -> SimulatedTurn:
         if reply.status != "answered":
             return SimulatedTurn("lost", lost_reason=reply.status)
+        if tools and (reply.tool_calls or tools.is_required):
+            if reply.finish_reason == "length":
+                return SimulatedTurn("lost", lost_reason="cut_short")
+            if not reply.tool_calls:
+                return SimulatedTurn("lost", lost_reason="no_tool_call")
+            return SimulatedTurn("answered", tool_calls=tuple(reply.tool_calls))
         if text := without_reasoning(reply.content):
             return clean_turn(text, prefix, self._tokens)
         return SimulatedTurn("lost", lost_reason=why_no_answer(reply))

@@ -14,7 +14,10 @@ from walkaway.llm.calls import Model
 from walkaway.llm.endpoint import Endpoint
 from walkaway.perceivers.embeddings import Embeddings
 from walkaway.perceivers.encoder import Encoder
+from walkaway.simulators.fitting.appraisal import Appraisal
+from walkaway.simulators.fitting.conduct import FAULTS
 from walkaway.simulators.fitting.cross_fit import Fit
+from walkaway.simulators.fitting.payment import Payment
 from walkaway.simulators.fitting.real_replies import RealReply, ReplyIndex
 from walkaway.simulators.fitting.willingness import Willingness
 from walkaway.store.workspace import write_whole
@@ -48,7 +51,8 @@ class SimulatorFile(_Part):
     profile_fields: list[str]
     buyer_share: float = Field(ge=0, le=1)
     willingness: Willingness | None
-    exit_model: Willingness | None = None
+    payment: Payment | None = None
+    appraisal: Appraisal | None = None
     encoder: str | None = None  # its name, only to compare with the one that the settings give
     replies: list[RealReply] = Field(alias="precedents", min_length=1)
 
@@ -62,15 +66,13 @@ class SimulatorFile(_Part):
             reply.move not in MOVES or bool(reply.text) == (reply.move == LEAVING) for reply in self.replies
         ):
             raise ValueError("a reply does not fit its stage")
-        for model in filter(None, (self.willingness, self.exit_model)):
-            if any(
-                len(row) != len(MOVES)
-                for row in (model.offsets, *model.weights.values(), *model.embedding_weights)
+        model, conduct = self.willingness, self.appraisal and self.appraisal.conduct
+        for part, columns in ((model, len(MOVES)), (conduct, 1 + len(FAULTS))):
+            if part and {columns} != set(
+                map(len, (part.offsets, *part.weights.values(), *part.embedding_weights))
             ):
                 raise ValueError("the willingness model has the wrong shape")
-        if bool(self.encoder) != any(
-            model and model.embedding_weights for model in (self.willingness, self.exit_model)
-        ):
+        if bool(self.encoder) != bool(model and model.embedding_weights):
             raise ValueError("its encoder does not fit its weights")
         return self
 
@@ -82,7 +84,9 @@ class SimulatorFile(_Part):
     def as_fit(self, embeddings: Embeddings) -> Fit:
         keys = [(bool(self.settings.hidden_intent), with_embeddings) for with_embeddings in (False, True)]
         models = dict.fromkeys(keys, self.willingness) if self.willingness else {}
-        fit = Fit(ReplyIndex(self.replies), self.buyer_share, (), models, self.exit_model, embeddings)
+        fit = Fit(
+            ReplyIndex(self.replies), self.buyer_share, (), models, embeddings, self.payment, self.appraisal
+        )
         if self.encoder and (name := Encoder(fit.encoder).name) != self.encoder:
             raise InputError(
                 f"The simulator {self.name} was fitted with the sentence encoder {self.encoder}, and the settings "

@@ -42,6 +42,7 @@ class PromptTemplate:
             raise InputError(f"{name}, line {error.lineno}: {error.message}") from None
         self._profile_fields = _profile_fields(tree)
         self.places_history = "history" in self._variables
+        self.places_goal = "goal" in self._variables
 
     @classmethod
     def from_file(cls, path: Path) -> Self:

@@ -7,7 +7,7 @@ from typing import Any
 from walkaway.core.errors import InputError
 
 REPORT_FILE = "report.html"
-_WITHOUT_PROBES = ("converse", "scores")
+_WITHOUT_PROBES = ("backtest", "converse", "pressure", "scores", "tasks", "transcripts")
 
 
 def run_folder(workspace: Path, run_id: str) -> Path:

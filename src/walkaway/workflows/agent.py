@@ -1,7 +1,7 @@
 """The user's agent, as the other side of a simulated conversation."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from walkaway.core.settings.agents import AgentSettings
@@ -28,19 +28,32 @@ class Agent:
         self, turns: Sequence[Turn], profile: Mapping[str, Any], seed: int, ask: Ask
     ) -> str | None:
         """None if it ends the chat. Raises CallFailed if it gives no words."""
+        said = await self.act(as_history(turns), profile, seed, ask)
+        assert not isinstance(said, list)
+        return said
+
+    async def act(
+        self,
+        chat: Sequence[Mapping[str, Any]],
+        profile: Mapping[str, Any],
+        seed: int,
+        ask: Ask,
+        tools: Sequence[Mapping[str, Any]] = (),
+    ) -> str | list[dict[str, Any]] | None:
+        """As `reply`, but it may return tool calls."""
         own = self.settings
         if own.callable:
-            request = Request(tuple(as_history(turns)), seed=seed, profile=profile)
+            request = Request(tuple(chat), seed=seed, profile=profile)
         else:
             system = [{"role": "system", "content": own.system}] if own.system else []
             # Some servers take no chat that starts with the assistant.
-            opening = [Turn("customer", OPENING)] if turns[0].speaker == "agent" else []
-            request = Request(
-                (*system, *as_history([*opening, *turns])), own.temperature, own.max_tokens, seed
-            )
-        reply = await ask(request)
+            opening = [{"role": "user", "content": OPENING}] if chat[0]["role"] == "assistant" else []
+            request = Request((*system, *opening, *chat), own.temperature, own.max_tokens, seed)
+        reply = await ask(replace(request, tools=tools or None))
         if reply.finish_reason == LEFT:
             return None
+        if tools and reply.tool_calls:
+            return reply.tool_calls
         if not (text := without_reasoning(reply.content)):
             raise CallFailed
         return text

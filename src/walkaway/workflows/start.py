@@ -10,15 +10,20 @@ from walkaway.workflows.context import RunContext, open_context
 from walkaway.workflows.nightly.webhook import webhook_address
 from walkaway.workflows.participants import build_participants
 
+_COMMANDS = {
+    **{kind: f"simulator {kind}" for kind in ("fit", "converse", "pressure", "backtest")},
+    "tasks": "simulator converse",
+    "transcripts": "audit",
+}
+
 
 def open_run(job: Job, kind: str, progress: Progress) -> AbstractContextManager[RunContext]:
     participants = None
     if kind not in ("ingest", "scores"):
-        participants = build_participants(job.settings, has_agents=kind == "converse")
+        participants = build_participants(job.settings, has_agents=kind in ("converse", "tasks"))
     if job.is_nightly:
         webhook_address(job.settings.alerts)
-    else:
+    elif kind != "tasks" or job.settings.has_fitted_simulator:
         require_files(job.settings)
     verify_marker(job.settings.outcomes.marker)
-    command = f"simulator {kind}" if kind in ("fit", "converse") else kind
-    return open_context(job, command, progress, participants)
+    return open_context(job, _COMMANDS.get(kind, kind), progress, participants)

@@ -121,7 +121,12 @@ def test_falling_silent_after_a_deal_is_going_to_pay():
     conversations = list(map(as_labelled, chats))
     fit = Fit.of(conversations)
     buyer, non_buyer = (list(one.observations())[-1].situation for one in conversations[:2])
-    assert fit.exits().chances(buyer)[-1] < 0.1 < 0.9 < fit.exits().chances(non_buyer)[-1]
+    assert (
+        fit.payment().chance(non_buyer, "leaving", None)
+        < 0.1
+        < 0.9
+        < fit.payment().chance(buyer, "leaving", None)
+    )
     assert [reply.is_paying for reply in fit.replies.all[3:5] + fit.replies.all[9:10]] == [None, True, False]
 
 

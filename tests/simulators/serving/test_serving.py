@@ -1,10 +1,7 @@
 """One simulator file, written by the command, then loaded, served and erased."""
 
-import asyncio
 import json
 import socket
-import threading
-from contextlib import AsyncExitStack, contextmanager
 from pathlib import Path
 
 import httpx
@@ -12,77 +9,10 @@ import openai
 import pytest
 
 import walkaway
-from tests.builders import command, is_judge, judge, models_at, write_logs
-from tests.loopback import Loopback, error
-from tests.simulators.fitting.shop import obedient, shop_chat
-from walkaway.core.settings.settings_file import load_settings
-from walkaway.simulators.serving.chat_server import build_app, key_for, listening
-from walkaway.simulators.serving.customer import Customer
-
-STOP = "###STOP###"
-SETTINGS = """
-[[logs]]
-path = "logs.jsonl"
-[privacy]
-mask = false
-[probes]
-positions = [100]
-spot = 1
-"""
-SHIPPED = '[simulators.shop]\nkind = "gated"\nhidden_intent = true\ntries = 2\n'
-
-
-def respond(body):
-    if is_judge(body):
-        return judge(body)
-    return obedient(body) + (f" {STOP}" if "one pair of socks" in body["messages"][0]["content"] else "")
-
-
-@pytest.fixture(scope="module")
-def shipped(prefect_url, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("shipped")
-    with pytest.MonkeyPatch.context() as patch, Loopback(respond) as server:
-        patch.chdir(folder)
-        chats = [shop_chat(number) for number in range(60)]
-        for chat in chats:
-            chat["messages"][1]["content"] += ", write to ann@example.com"
-        write_logs("logs.jsonl", chats)
-        Path("walkaway.toml").write_text(SETTINGS + models_at(server, SHIPPED))
-        yield folder, server, command("simulator", "fit", "--json", "--gate")
-
-
-@pytest.fixture
-def folder(shipped, monkeypatch):
-    monkeypatch.chdir(shipped[0])
-    return shipped[0]
-
-
-@contextmanager
-def serving(key=None, stop_token=STOP, max_bytes=2**16):
-    loop, stack = asyncio.new_event_loop(), AsyncExitStack()
-    thread = threading.Thread(target=loop.run_forever, daemon=True)
-    thread.start()
-    customer = Customer(Path("shop.simulator.json"), load_settings(None), stop_token)
-    opening = listening(build_app(customer, key, stop_token, max_bytes, print), "127.0.0.1", 0)
-    try:
-        yield asyncio.run_coroutine_threadsafe(stack.enter_async_context(opening), loop).result()
-    finally:
-        asyncio.run_coroutine_threadsafe(stack.aclose(), loop).result()
-        loop.call_soon_threadsafe(loop.stop)
-        thread.join()
-        loop.close()
-
-
-def as_a_harness_sends(messages, goal="You want to look around."):
-    roles = {"user": "assistant", "assistant": "user"}
-    return [
-        {"role": "system", "content": goal},
-        *({**found, "role": roles[found["role"]]} for found in messages),
-    ]
-
-
-ASKED_TO_SIGN = shop_chat(101)["messages"][:7]
-ASKED_AGAIN = shop_chat(101)["messages"]
+from tests.builders import command
+from tests.loopback import error
+from tests.simulators.serving.served import ASKED_AGAIN, ASKED_TO_SIGN, STOP, as_a_harness_sends, serving
+from walkaway.simulators.serving.chat_server import key_for
 
 
 def test_the_file_is_masked_json_with_its_audit_and_no_id_or_address(shipped):
@@ -178,7 +108,7 @@ def test_the_openai_client_gets_words_a_walk_away_and_a_goal_met(folder, shipped
     assert [(found.choices[0].message.content, found.walkaway["ending"]) for found in (said, left, met)] == [
         ("Call me resisting.", None),
         (STOP, "left"),
-        (f"Call me deciding. {STOP}", "goal_met"),
+        ("Call me deciding.", "goal_met"),
     ]
     assert r'Your brief: "Buy one pair of socks.\n\"Now\""' in system
 
@@ -204,7 +134,7 @@ def test_openevals_runs_a_conversation_until_the_customer_walks_away(monkeypatch
 
 
 @pytest.mark.usefixtures("folder")
-def test_bad_requests_get_errors_in_openais_shape():
+def test_bad_requests_get_errors_in_openais_shape(caplog):
     good = {"messages": as_a_harness_sends(ASKED_TO_SIGN)}
     cases = [
         ({"content": b"{"}, 400),
@@ -213,6 +143,12 @@ def test_bad_requests_get_errors_in_openais_shape():
         ({"json": {"messages": [{"role": "user", "content": [{"type": "image_url"}]}]}}, 400),
         ({"json": {"messages": [{"role": "user", "content": ""}] * 1001}}, 400),
         ({"json": {**good, "n": 2}}, 400),
+        ({"json": {**good, "tool_choice": "required"}}, 400),
+        ({"json": {**good, "tools": ["hammer"]}}, 400),
+        ({"json": {**good, "response_format": {"type": "json_schema", "json_schema": []}}}, 400),
+        ({"json": {**good, "walkaway": {"max_turns": 0}}}, 400),
+        ({"json": {**good, "walkaway": {"profile": json.loads('{"a":' * 500 + "1" + "}" * 500)}}}, 400),
+        ({"content": b"not gzip", "headers": {"Content-Encoding": "gzip", "Connection": "close"}}, 400),
         ({"json": {**good, "walkaway": {"intent": []}}}, 400),
         ({"json": {**good, "pad": "x" * 2**16}}, 413),
         ({"json": good, "headers": {"Origin": "http://shop.invalid"}}, 403),
@@ -222,6 +158,7 @@ def test_bad_requests_get_errors_in_openais_shape():
         for request, status in cases:
             reply = client.post("/chat/completions", **request)
             assert (reply.status_code, bool(reply.json()["error"]["message"])) == (status, True), request
+    assert not [record for record in caplog.records if record.exc_info]
 
 
 @pytest.mark.usefixtures("folder")
@@ -243,13 +180,19 @@ def test_a_taken_port_is_a_usage_error():
     assert "Cannot listen" in ran.err
 
 
-def test_a_backbone_that_is_down_is_an_error_and_no_walk_away_and_can_come_back(folder, shipped, monkeypatch):
+def test_a_backbone_that_is_down_is_an_error_and_no_walk_away_and_can_come_back(
+    folder, shipped, monkeypatch, capsys
+):
     body = {"messages": as_a_harness_sends(ASKED_TO_SIGN), "seed": 1}
     with serving() as url, httpx.Client(base_url=url, trust_env=False) as client:
         with monkeypatch.context() as outage:
             outage.setattr(shipped[1], "respond", lambda _: error(503))
             assert [client.post("/chat/completions", json=body).status_code for _ in range(2)] == [502, 502]
         assert client.post("/chat/completions", json=body).status_code == 200
+        with monkeypatch.context() as refusal:
+            refusal.setattr(shipped[1], "respond", lambda _: error(400))
+            assert client.post("/chat/completions", json=body).status_code == 502
+    assert capsys.readouterr().out.strip().endswith("The call failed at every try.")
 
 
 @pytest.mark.usefixtures("folder")

@@ -22,6 +22,13 @@ _ENDINGS = {
     "max_turns": "Out of turns",
     "lost": "Lost",
 }
+_BACKTESTS = {
+    None: "Nothing shows yet that {} ranks agents as your customers would. On public chats, a fitted simulator "
+    "could not be shown to rank agents that it had not met. Test it with `walkaway simulator backtest`.",
+    "fail": "In its last backtest, {} did not rank past agents as real customers did. Do not choose by this ranking.",
+    "inconclusive": "Its last backtest did not show that {} can rank agents that it has not met.",
+    "pass": "In its last backtest, {} ranked past agents as real customers did. A new agent may still be unlike them.",
+}
 
 
 def title(result: ConverseResult) -> Blocks:
@@ -29,6 +36,10 @@ def title(result: ConverseResult) -> Blocks:
     subtitle = (
         f"walkaway run {result.run_id} · {result.openings:,} real openings · trials from each: {trials}"
     )
+    if not result.is_paired:
+        subtitle = (
+            f"walkaway run {result.run_id} · transcripts against {result.openings:,} real conversations"
+        )
     yield Title("Whole conversations", subtitle)
 
 
@@ -52,7 +63,8 @@ def answer(result: ConverseResult) -> Blocks:
                 )
                 paragraphs.append(Text(f"Of 100 {side} customers, {counts}"))
         step = "Check its single replies against bounds, with: walkaway audit"
-        if differs and result.provenance["settings"]["simulators"][pairing.simulator]["kind"] != "gated":
+        entry = result.provenance["settings"]["simulators"].get(pairing.simulator, {})
+        if differs and entry.get("kind") != "gated":
             step = "Fit a simulator to your own customers, with: walkaway simulator fit"
         yield finding(*paragraphs, next_step_text(step))
     yield Text(
@@ -65,7 +77,29 @@ def findings(result: ConverseResult) -> Blocks:
     paragraphs = [Text(_describe(pairing.gap), lead=f"{_title(pairing)}.") for pairing in result.pairings]
     if result.ranking:
         paragraphs.append(ranking_answer(result.ranking))
+        for name in dict.fromkeys(pairing.simulator for pairing in result.pairings):
+            paragraphs.append(Text(_BACKTESTS[result.backtests.get(name)].format(name), tone="alert"))
     yield finding(*paragraphs)
+
+
+def outcomes(result: ConverseResult) -> Blocks:
+    if not result.real_buyer_share:
+        return
+    rows: list[list[str | int]] = [
+        ["Real customers", share_interval(result.real_buyer_share), "", "", "", ""]
+    ]
+    for pairing in result.pairings:
+        counts = (pairing.outcomes.get(name, 0) for name in ("bought", "walked_away", "cut_off"))
+        unlike = percent(pairing.flagged_turns / pairing.agent_turns, 0) if pairing.agent_turns else MISSING
+        rows.append([_title(pairing), share_interval(pairing.chance_of_payment), *counts, unlike])
+    yield Heading("How they ended")
+    yield Table(
+        ["Conversations", "Chance of payment", "Bought", "Walked away", "Cut off", "Odd agent turns"], rows
+    )
+    yield Caption(
+        "The chance of payment is how often real customers paid after a conversation that went the same way. "
+        "An odd turn is one unlike any in the logs, after which that chance is a guess."
+    )
 
 
 def headline(result: ConverseResult) -> Blocks:
@@ -100,9 +134,8 @@ def gaps(result: ConverseResult) -> Blocks:
 def ranking(result: ConverseResult) -> Blocks:
     if result.ranking:
         yield Heading("The agents' ranking")
-        yield Caption(
-            "By the share of customers who reach deciding, paired by opening. The intervals hold together at 95%."
-        )
+        measure = "chance of payment" if result.real_buyer_share else "share of customers who reach deciding"
+        yield Caption(f"By the {measure}. The intervals hold together at 95%.")
         yield ranking_table(result.ranking)
 
 
@@ -119,7 +152,7 @@ def moves(result: ConverseResult) -> Blocks:
 
 
 def endings(result: ConverseResult) -> Blocks:
-    yield Heading("How the trials ended")
+    yield Heading("Why the trials stopped")
     yield Table(
         ["Conversations", *_ENDINGS.values()],
         [

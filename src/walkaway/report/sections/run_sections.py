@@ -34,7 +34,7 @@ def report_folder(result: AuditResult) -> Blocks:
     yield Text(f"The full report, with its notes and replies, is in the workspace: runs/{result.run_id}.")
 
 
-def usage(result: AuditResult) -> Blocks:
+def usage(result: Any) -> Blocks:
     yield Heading("How this run was made")
     yield usage_table(result.usage)
 

@@ -3,19 +3,23 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from copy import copy
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 
 from walkaway.core.digest import seed_from
 from walkaway.core.errors import RunError
-from walkaway.core.turns import LEAVING, MOVES, STAGES
+from walkaway.core.turns import MOVES
 from walkaway.perceivers.embeddings import Embeddings
+from walkaway.simulators.fitting.appraisal import Appraisal, fit_appraisal
+from walkaway.simulators.fitting.familiarity import Familiarity
 from walkaway.simulators.fitting.habits import Habits, measure_habits
 from walkaway.simulators.fitting.labelled_conversation import LabelledConversation, Observation
+from walkaway.simulators.fitting.payment import Payment, fit_payment
 from walkaway.simulators.fitting.real_replies import RealReply, ReplyIndex
-from walkaway.simulators.fitting.willingness import Scores, Willingness, fit_willingness
+from walkaway.simulators.fitting.regression import Scores
+from walkaway.simulators.fitting.willingness import Willingness, fit_willingness
 from walkaway.stats.terms import Embed
 
 FOLDS = 5
@@ -30,8 +34,9 @@ class Fit:
     observations: Sequence[Observation] = ()
     # By whether they know the intent, and whether they read embeddings.
     models: dict[tuple[bool, bool], Willingness] = field(default_factory=dict)
-    exit_model: Willingness | None = None  # at an exit, its chance of deciding is that of having gone to pay
     embeddings: Embeddings | None = None
+    payment_model: Payment | None = None
+    appraisal_model: Appraisal | None = None
 
     @classmethod
     def of(cls, conversations: Sequence[LabelledConversation], embeddings: Embeddings | None = None) -> "Fit":
@@ -81,12 +86,21 @@ class Fit:
             self.models[key] = fit_willingness(self.observations, with_intent, embed)
         return self.models[key]
 
-    def exits(self) -> Willingness | None:
-        """None if no customer fell silent, or the fit is from a file that has only one way to stop."""
-        if not self.exit_model and (exits := [one for one in self.observations if one.move == LEAVING]):
-            outcomes = [replace(one, move=STAGES[-1]) if one.conversation.is_buyer else one for one in exits]
-            self.exit_model = fit_willingness(outcomes, with_intent=False)
-        return self.exit_model
+    def payment(self) -> Payment | None:
+        """None for a file that was written without one."""
+        if not self.payment_model and self.observations:
+            self.payment_model = fit_payment(self.observations)
+        return self.payment_model
+
+    def appraisal(self) -> Appraisal | None:
+        """It needs the encoder. None for a file that was written without one."""
+        if not self.appraisal_model and self.observations and (embed := self.embed()):
+            self.appraisal_model = fit_appraisal([one.situation for one in self.observations], embed)
+        return self.appraisal_model
+
+    @cached_property
+    def familiarity(self) -> Familiarity:
+        return Familiarity([reply.agent_turn for reply in self.replies.all])
 
 
 class CrossFit:
@@ -98,6 +112,7 @@ class CrossFit:
     ) -> None:
         """`own_folds` gives, for a conversation, the folds that hold it or its customer."""
         self.conversations = conversations
+        self._folds = {conversation.conversation_id: conversation.fold for conversation in conversations}
         self._own_folds = own_folds
         self._embeddings = embeddings
         self._fits: dict[frozenset[int], Fit] = {}
@@ -110,7 +125,8 @@ class CrossFit:
 
     def without_customer_of(self, conversation_id: str) -> Fit:
         # Any fold would do for a stranger; one of the usual five saves a sixth fit.
-        held_out = frozenset(self._own_folds.get(conversation_id) or [seed_from(conversation_id) % FOLDS])
+        fold = self._folds.get(conversation_id, seed_from(conversation_id) % FOLDS)
+        held_out = frozenset(self._own_folds.get(conversation_id) or [fold])
         if held_out not in self._fits:
             self._fits[held_out] = Fit.of(
                 [conversation for conversation in self.conversations if conversation.fold not in held_out],

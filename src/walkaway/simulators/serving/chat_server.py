@@ -5,23 +5,19 @@ import json
 import os
 import secrets
 import signal
-import time
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
-from typing import Any
 
 from aiohttp import web
 
 from walkaway.core.addresses import is_loopback, url_of
 from walkaway.core.defaults import SIMULATOR_KEY_VARIABLE
 from walkaway.core.errors import InputError, RunError
-from walkaway.simulators.serving.chat_messages import TURNED_ROUND, read_chat
+from walkaway.simulators.serving.completer import Completer, as_events
 from walkaway.simulators.serving.customer import Customer
 
 Handler = Callable[[web.Request], Awaitable[web.StreamResponse]]
 Say = Callable[[str], None]
-
-MOST_MESSAGES = 1000
 
 
 def key_for(host: str) -> str | None:
@@ -37,6 +33,8 @@ def key_for(host: str) -> str | None:
 def build_app(
     customer: Customer, key: str | None, stop_token: str, max_bytes: int, say: Say
 ) -> web.Application:
+    completer = Completer(customer, stop_token)
+
     @web.middleware
     async def guarded(request: web.Request, handler: Handler) -> web.StreamResponse:
         sent = request.headers.get("Authorization", "").encode(errors="replace")
@@ -65,9 +63,12 @@ def build_app(
     async def chat(request: web.Request) -> web.Response:
         try:
             body = json.loads(await request.read())
+        except web.RequestPayloadError:
+            request.content.feed_eof()  # or aiohttp reads on after the reply, and logs the same error
+            raise InputError("The body is not encoded as its headers say.") from None
         except (ValueError, RecursionError):
             raise InputError("The body is not valid JSON.") from None
-        completion = await complete(customer, body, stop_token)
+        completion = await completer.complete(body)
         if body.get("stream"):
             return web.Response(text="".join(as_events(completion)), content_type="text/event-stream")
         return web.json_response(completion)
@@ -111,53 +112,3 @@ def _error(status: int, message: str) -> web.Response:
     return web.json_response(
         {"error": {"message": message, "type": kind, "param": None, "code": None}}, status=status
     )
-
-
-async def complete(customer: Customer, body: Any, stop_token: str) -> dict[str, Any]:
-    """The simulator is the `assistant`, as the model behind any harness's simulated user is."""
-    _check(body)
-    prefix, goal = read_chat(body.get("messages"), TURNED_ROUND)
-    extra = body.get("walkaway") or {}
-    answer = await customer.answer(
-        prefix, extra.get("profile"), goal or None, body.get("seed"), extra.get("intent")
-    )
-    # A real customer's words must not end the conversation by chance.
-    words = (answer.text or "").replace(stop_token, "")
-    content = f"{words} {stop_token}".strip() if answer.ending else words
-    return {
-        "id": f"chatcmpl-{secrets.token_hex(12)}",
-        "object": "chat.completion",
-        "created": int(time.time()),
-        "model": customer.file.name,
-        "choices": [
-            {"index": 0, "message": {"role": "assistant", "content": content}, "finish_reason": "stop"}
-        ],
-        "walkaway": {"ending": answer.ending, "stage": answer.stage, "intent": answer.intent},
-    }
-
-
-def as_events(completion: dict[str, Any]) -> Iterator[str]:
-    """For a client that asked to stream: the whole turn in one chunk."""
-    for delta, finish_reason in ((completion["choices"][0]["message"], None), ({}, "stop")):
-        choices: list[dict[str, Any]] = [{"index": 0, "delta": delta, "finish_reason": finish_reason}]
-        yield f"data: {json.dumps({**completion, 'object': 'chat.completion.chunk', 'choices': choices})}\n\n"
-    yield "data: [DONE]\n\n"
-
-
-def _check(body: Any) -> None:
-    """What would be ignored without harm, such as a temperature, passes."""
-    if not isinstance(body, dict):
-        raise InputError("The body must be a JSON object.")
-    if isinstance(body.get("messages"), list) and len(body["messages"]) > MOST_MESSAGES:
-        raise InputError(f"A request may hold at most {MOST_MESSAGES:,} messages.")
-    if body.get("n") not in (None, 1):
-        raise InputError("n must be 1.")
-    if body.get("response_format") not in (None, {"type": "text"}):
-        raise InputError("A customer writes plain text, so response_format is not supported.")
-    if body.get("seed") is not None and type(body["seed"]) is not int:
-        raise InputError("seed must be a whole number.")
-    extra = body.get("walkaway") or {}
-    if not isinstance(extra, dict) or extra.keys() - {"profile", "intent"}:
-        raise InputError("The walkaway field takes profile and intent.")
-    if not isinstance(extra.get("profile") or {}, dict):
-        raise InputError("walkaway.profile must be an object.")

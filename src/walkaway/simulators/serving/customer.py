@@ -2,42 +2,56 @@
 
 import secrets
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Final, Literal
 
 from walkaway.core.digest import digest, seed_from
 from walkaway.core.errors import InputError, RunError
 from walkaway.core.settings.root import Settings
-from walkaway.core.turns import Situation, Turn
+from walkaway.core.turns import LEAVING, Situation, Turn
 from walkaway.ingestion.conversations import language_of, plain_value
 from walkaway.llm.calls import Model, Reply, Request
-from walkaway.llm.losses import LOST_REASONS
+from walkaway.llm.losses import ASKED_AGAIN, LOST_REASONS
 from walkaway.llm.pool import ModelPool
 from walkaway.perceivers.embeddings import Embeddings
 from walkaway.perceivers.factory import build_perceiver
 from walkaway.simulators.fitted import FitInputs, FittedSimulator, seeded_random
+from walkaway.simulators.forecast import Outcome
 from walkaway.simulators.simulator_file import audited_as, read_file
+from walkaway.simulators.tools import ToolUse
 
 INTENTS = {"buyer": True, "non-buyer": False}
+_DEEPEST_PROFILE = 20
 
 
 @dataclass(frozen=True)
 class Answer:
     text: str | None
-    ending: Literal["left", "goal_met"] | None
+    ending: Literal["left", "goal_met", "max_turns"] | None
     stage: str | None  # the one that a gated simulator drew
     intent: str | None  # of the hidden-intent form
+    outcome: Outcome | None = None  # set when `ending` is
+    chance_of_payment: float | None = None  # if the conversation stops here
+    flags: tuple[str, ...] = ()  # what sets the agent's turn apart from those in the logs
+    tool_calls: tuple[dict[str, Any], ...] = ()
 
 
-async def _ask(model: Model, request: Request) -> Reply:
+def _is_deeper(value: Any, depth: int) -> bool:
+    parts = value.values() if isinstance(value, Mapping) else value if isinstance(value, list | tuple) else ()
+    return any(depth == 0 or _is_deeper(part, depth - 1) for part in parts)
+
+
+async def _ask(model: Model, replies: list[Reply], request: Request) -> Reply:
     try:
-        return await model.complete(request)
+        reply = await model.complete(request)
     except RunError:
         # An endpoint gives up for good, which suits a run. A server must outlast an outage.
         await model.close()
         raise
+    replies.append(reply)
+    return reply
 
 
 class Customer:
@@ -87,23 +101,40 @@ class Customer:
         goal: str | None = None,
         seed: int | None = None,
         intent: str | None = None,
+        max_turns: int | None = None,
+        tools: ToolUse | None = None,
+        replies: list[Reply] | None = None,
     ) -> Answer:
+        """The models' own replies are added to `replies`."""
+        if max_turns is not None and (type(max_turns) is not int or max_turns < 1):
+            raise InputError("max_turns must be a whole number above 0.")
+        if _is_deeper(profile, _DEEPEST_PROFILE):
+            raise InputError(f"The profile may be nested at most {_DEEPEST_PROFILE} deep.")
         texts = [turn.text for turn in prefix]
         known = {name: plain_value((profile or {}).get(name)) for name in self.file.profile_fields}
         intent = self._intent(intent, prefix, known, goal, seed)
+        situation = Situation(prefix, known, language_of(prefix))
+        inputs = FitInputs(self._fit, INTENTS[intent] if intent else None, goal, tools)
         turn = await self._simulator.reply(
-            Situation(prefix, known, language_of(prefix)),
+            situation,
             secrets.randbits(31) if seed is None else seed_from(seed, goal, known, texts),
-            lambda model: partial(_ask, model),
-            FitInputs(self._fit, INTENTS[intent] if intent else None, goal),
+            lambda model: partial(_ask, model, [] if replies is None else replies),
+            inputs,
         )
         if turn.status == "lost" and not turn.is_done:
-            raise RunError(f"The simulator gave no turn. {LOST_REASONS[str(turn.lost_reason)]}")
-        if turn.status == "left":
-            return Answer(None, "goal_met" if turn.is_paying else "left", None, intent)
-        return Answer(
-            turn.text, "goal_met" if turn.is_done else None, turn.draw.drawn if turn.draw else None, intent
-        )
+            cause = LOST_REASONS[str(turn.lost_reason)].removesuffix(ASKED_AGAIN)
+            raise RunError(f"The simulator gave no turn. {cause}")
+        forecast = self._simulator.forecast(situation, inputs)
+        has_left = turn.status == "left"
+        stage = turn.draw.drawn if turn.draw and not has_left else None
+        chance = forecast.chance_of_payment(LEAVING if has_left else stage, turn.text)
+        answer = Answer(turn.text, None, stage, intent, None, chance, tuple(forecast.flags), turn.tool_calls)
+        if has_left or turn.is_done:
+            ending: Final = "left" if has_left and not turn.is_paying else "goal_met"
+            return replace(answer, ending=ending, outcome=forecast.outcome(turn, has_said_yes=True))
+        if max_turns and situation.customer_turn >= max_turns and not turn.tool_calls:
+            return replace(answer, ending="max_turns", outcome=forecast.outcome(turn, stage == "deciding"))
+        return answer
 
     async def close(self) -> None:
         """A later call opens the models again."""

@@ -39,12 +39,13 @@ class LoadedSimulator:
         goal: str | None = None,
         seed: int | None = None,
         intent: str | None = None,
+        max_turns: int | None = None,
     ) -> Answer:
         """The customer is `user`, as in logs. A system message is the agent's, and is not read."""
         if self._loop.is_closed():
             raise RunError("This simulator was closed.")
-        prefix, _ = read_chat(messages, AS_IN_LOGS)
-        answering = self._customer.answer(prefix, profile, goal, seed, intent)
+        prefix = read_chat(messages, AS_IN_LOGS).turns
+        answering = self._customer.answer(prefix, profile, goal, seed, intent, max_turns)
         return asyncio.run_coroutine_threadsafe(answering, self._loop).result()
 
     def close(self) -> None:

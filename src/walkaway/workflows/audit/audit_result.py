@@ -12,6 +12,7 @@ from walkaway.workflows.audit.growth import Growth
 from walkaway.workflows.audit.night_result import NightReview
 from walkaway.workflows.audit.perceiver_checks import Instrument
 from walkaway.workflows.audit.simulator_result import SimulatorResult
+from walkaway.workflows.pressure.judgement import Tested
 from walkaway.workflows.probes.sample_counts import Sampled
 
 
@@ -48,3 +49,4 @@ class AuditResult(IngestResult):
     input_notes: list[str] = field(default_factory=list)  # those of `notes` that are about the logs
     growth: Growth | None = None  # None if the sample's size was fixed
     real_turns: int = 0  # labelled ones, that the predictor learned from
+    pressure: list[Tested] = field(default_factory=list)  # from `simulator fit`, and no part of the verdict

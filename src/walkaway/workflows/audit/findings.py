@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from typing import Any
 
-from walkaway.core.settings.kinds import simulator_settings
 from walkaway.ingestion.language import UNDETERMINED
 from walkaway.llm.losses import LOST_REASONS
 from walkaway.perceivers.head import RECIPES
@@ -76,22 +75,6 @@ def describe_loss(reason: str) -> str:
     return f"{LOST_REASONS.get(code, code)} ({step})" if step else reason
 
 
-def describe_stand_ins(provenance: dict[str, Any]) -> list[str]:
-    backbones = {
-        simulator["model"] for simulator in provenance["simulators"].values() if simulator["is_stand_in"]
-    }
-    notes = [
-        f"The backbone {model} is a small stand-in. Its figures say nothing about the model that you use."
-        for model in sorted(backbones)
-    ]
-    if provenance["perceiver"]["is_stand_in"]:
-        notes.append(
-            "The embedded perceiver is a small stand-in: it reads only the last exchange, "
-            "and labels no emotion or blocker."
-        )
-    return notes
-
-
 def describe_missing_encoder(failure: str | None) -> list[str]:
     unmeasured = "No sentence encoder could be loaded, so relevance went unmeasured and the predictor read words alone."
     return [f"{unmeasured} {failure}"] if failure else []
@@ -106,22 +89,6 @@ def describe_untested_languages(provenance: Mapping[str, Any], languages: Mappin
         f"{count_languages(untested)}. It has examples only in English, Japanese and Chinese. "
         "Check it with `walkaway perceiver export` and `score` before you rely on these figures."
     ]
-
-
-def describe_fit(provenance: Mapping[str, Any]) -> list[str]:
-    notes = [
-        f"{name} rewrites a turn until the perceiver reads the drawn stage, so the audit is not independent of it. "
-        "Go by a second perceiver's figures too."
-        for name, simulator in provenance["settings"]["simulators"].items()
-        if simulator_settings(simulator).is_checked
-    ]
-    fit = provenance.get("fit")
-    if fit and fit["unlabelled_turns"] > MOST_LOST * fit["turns"]:
-        share = percent(fit["unlabelled_turns"] / fit["turns"])
-        notes.append(
-            f"The perceiver gave no stage for {share} of the turns to fit on, which can bias the fit."
-        )
-    return notes
 
 
 def describe_exaggeration(name: str, simulator: SimulatorResult) -> list[str]:

@@ -16,10 +16,8 @@ from walkaway.workflows.audit.analysis import Analysis
 from walkaway.workflows.audit.audit_result import AuditResult, Swap
 from walkaway.workflows.audit.findings import (
     describe_exaggeration,
-    describe_fit,
     describe_losses,
     describe_missing_encoder,
-    describe_stand_ins,
     describe_untested_languages,
 )
 from walkaway.workflows.audit.growth import Growth
@@ -27,9 +25,11 @@ from walkaway.workflows.audit.night_result import NightReview
 from walkaway.workflows.audit.perceiver_checks import measure_instrument
 from walkaway.workflows.audit.perceiver_notes import instrument_notes
 from walkaway.workflows.context import RunContext
+from walkaway.workflows.pressure.judgement import Tested
 from walkaway.workflows.probes.readings import MAIN
 from walkaway.workflows.probes.real_turns import Drawn
 from walkaway.workflows.probes.sample_counts import Sampled, what_is_missing
+from walkaway.workflows.run_result import describe_fit, describe_stand_ins
 
 
 @dataclass(frozen=True)
@@ -45,6 +45,7 @@ class AuditParts:
     nightly: NightReview | None = None
     swap: Swap | None = None
     growth: Growth | None = None
+    pressure: list[Tested] = field(default_factory=list)
 
     def unsettled(self, settings: Settings) -> list[str]:
         """The simulators that a larger sample has to be put to."""
@@ -91,6 +92,7 @@ def summarise_audit(context: RunContext, parts: AuditParts) -> AuditResult:
             frames, logs.buyer_share, Resampler(pairs, context.settings.sample.seed)
         ),
         growth=parts.growth,
+        pressure=parts.pressure,
         real_turns=store.value("select count(real_depth) from real_turns where run_id = ?", run_id),
         sample=sampled,
         too_little_data=what_is_missing(sampled, logs),

@@ -1,9 +1,24 @@
-"""Turn a job into that of `walkaway simulator converse`."""
+"""Turn a job into that of `walkaway simulator converse`, or of `walkaway audit --transcripts`."""
 
+from dataclasses import dataclass
 from pathlib import Path
 
 from walkaway.core.errors import InputError
 from walkaway.core.job import Job
+from walkaway.workflows.converse.episodes import Episode
+from walkaway.workflows.converse.transcripts import read_transcripts
+
+
+@dataclass(frozen=True, kw_only=True)
+class TranscriptsJob(Job):
+    episodes: list[Episode]
+
+
+def prepare_transcripts(job: Job, paths: list[str]) -> TranscriptsJob:
+    """No simulator of the settings plays, so none needs its key or its weights."""
+    return TranscriptsJob(
+        **vars(job.with_settings(simulators={}, second_perceiver=None)), episodes=read_transcripts(paths)
+    )
 
 
 def prepare_converse(job: Job, transcripts: Path | None) -> Job:

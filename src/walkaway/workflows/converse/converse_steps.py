@@ -6,19 +6,19 @@ from pathlib import Path
 
 import pandas as pd
 
-from walkaway.llm.usage import CallCounts
 from walkaway.simulators.fitting.cross_fit import CrossFit
 from walkaway.simulators.fitting.labelled_conversation import LabelledConversation
 from walkaway.simulators.messages import as_history
 from walkaway.stats.verdict import MOST_LOST
 from walkaway.store.expectation_suites import SuiteResult, run_suite
-from walkaway.store.run_files import report_path
-from walkaway.store.run_records import read_provenance
+from walkaway.store.run_files import published_runs
 from walkaway.store.workspace import write_whole
-from walkaway.workflows.audit.findings import describe_fit, describe_stand_ins
 from walkaway.workflows.context import RunContext
 from walkaway.workflows.converse.converse_result import Compared, ConverseResult
 from walkaway.workflows.converse.episodes import Episode
+from walkaway.workflows.run_result import about_run
+
+_MANY_FLAGGED = 0.1  # a few in a hundred real turns are flagged too
 
 
 def check_episodes(
@@ -39,22 +39,15 @@ def check_episodes(
 
 
 def summarise_episodes(context: RunContext, compared: Compared, checks: list[SuiteResult]) -> ConverseResult:
-    provenance = read_provenance(context.store, context.run_id)
-    usage = list(context.dispatcher.usages.values())
     return ConverseResult(
         **vars(compared),
-        run_id=context.run_id,
-        report=report_path(context.job.workspace, context.run_id),
-        notes=[
-            *describe_stand_ins(provenance),
-            *describe_fit(provenance),
-            *_limits(context, compared),
-            *context.dispatcher.notes(),
-        ],
-        calls=CallCounts.of(usage),
-        usage=usage,
+        **about_run(context, *_limits(context, compared)),
         checks=checks,
-        provenance=provenance,
+        backtests={
+            run["result"]["simulator"]: run["result"]["verdict"]
+            for run in published_runs(context.job.workspace)
+            if run["kind"] == "backtest" and run["result"] and compared.is_paired
+        },
     )
 
 
@@ -66,6 +59,9 @@ def write_transcripts(path: Path, episodes: Sequence[Episode]) -> None:
             "opening": episode.conversation_id,
             "trial": episode.trial,
             "ending": episode.ending,
+            "outcome": episode.outcome,
+            "chance_of_payment": episode.chance_of_payment,
+            "flags": episode.flags,
             "moves": episode.moves,
             "messages": as_history(episode.turns),
         }
@@ -81,6 +77,11 @@ def _limits(context: RunContext, compared: Compared) -> Iterator[str]:
             yield (
                 f"{pairing.simulator} with {pairing.agent} lost {lost:,} of {played:,} conversations to a failed "
                 "call or an unusable turn. They count only for the turns that they had, which can bias the figures."
+            )
+        if pairing.flagged_turns > _MANY_FLAGGED * pairing.agent_turns:
+            yield (
+                f"{pairing.flagged_turns:,} of the {pairing.agent_turns:,} turns that {pairing.agent} wrote to "
+                f"{pairing.simulator} are unlike any in the logs. The chance of payment after those is a guess."
             )
     if compared.horizon < context.settings.converse.max_turns:
         yield f"The figures stop at customer turn {compared.horizon}, since one side has no conversation beyond it."

@@ -6,13 +6,14 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from walkaway.core.digest import seed_from
-from walkaway.core.turns import LEAVING, STAGES, Situation, Turn
+from walkaway.core.turns import LEAVING, STAGES, SimulatedTurn, Situation, Turn
 from walkaway.ingestion.conversations import language_of
 from walkaway.ingestion.masking import mask
 from walkaway.llm.calls import CallFailed
 from walkaway.llm.dispatcher import Batch
 from walkaway.simulators.fitting.cross_fit import CrossFit
 from walkaway.simulators.fitting.labelled_conversation import LabelledConversation
+from walkaway.simulators.forecast import Forecast, Outcome
 from walkaway.stats.trajectories import GOAL_MET
 from walkaway.workflows.batch_step import BatchStep, ModelJob
 from walkaway.workflows.context import RunContext
@@ -30,11 +31,25 @@ class Episode:
     moves: list[str | None]
     ending: str = ""  # deciding, leaving, goal_met, agent_ended, max_turns or lost
     quotes: set[str] = field(default_factory=set)
+    outcome: Outcome = "cut_off"
+    chance_of_payment: float | None = 0.0  # None if it was lost
+    flags: list[list[str]] = field(default_factory=list)  # for each turn of the agent under test
+
+    def settle(self, forecast: Forecast, turn: SimulatedTurn, stage: str | None) -> None:
+        """As it stands if the conversation stops after this turn of the customer's."""
+        self.flags.append(forecast.flags)
+        self.outcome = forecast.outcome(turn, stage == STAGES[-1] or turn.is_done)
+        self.chance_of_payment = forecast.chance_of_payment(
+            LEAVING if turn.status == "left" else stage, turn.text
+        )
 
 
-def play_step(
-    agent: str, simulator: str, fits: CrossFit | None
-) -> BatchStep[LabelledConversation, list[Episode]]:
+def after_opening(moves: Sequence[str | None]) -> list[str | None]:
+    """The opening answers an agent that is not under test, so a yes in it ends nothing."""
+    return [None if not turn and move == STAGES[-1] else move for turn, move in enumerate(moves)]
+
+
+def play_step(agent: str, simulator: str, fits: CrossFit) -> BatchStep[LabelledConversation, list[Episode]]:
     """Over labelled openings. Each gives one episode for each trial."""
 
     def jobs(context: RunContext, openings: Sequence[LabelledConversation]) -> list[ModelJob[list[Episode]]]:
@@ -42,9 +57,13 @@ def play_step(
 
         async def play(real: LabelledConversation, trial: int, batch: Batch) -> Episode:
             opening = list(real.turns[: real.customer_places()[0] + 1])
-            episode = Episode(agent, simulator, real.conversation_id, trial, opening, [real.stages[0]])
+            episode = Episode(
+                agent, simulator, real.conversation_id, trial, opening, after_opening(real.stages[:1])
+            )
             while not episode.ending:
                 episode.ending = await _exchange(context, player, real, episode, batch)
+            if episode.ending == "lost":
+                episode.chance_of_payment = None
             return episode
 
         async def play_trials(real: LabelledConversation, batch: Batch) -> list[Episode]:
@@ -83,6 +102,9 @@ async def _exchange(
         labeller = Labeller(context.participants.perceiver, batch, about, customer_key=real.customer_key)
         episode.turns.append(Turn("customer", turn.text))
         episode.moves.append((await labeller.label(prefix, turn.text)).stage)
+    episode.settle(
+        player.forecast(real.conversation_id, situation), turn, episode.moves[-1] if turn.text else None
+    )
     if episode.moves[-1] == STAGES[-1] or not (turn.status == "left" or turn.is_done):
         return "" if turn.text else "lost"
     ending = LEAVING if turn.status == "left" else GOAL_MET

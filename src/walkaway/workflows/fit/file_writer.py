@@ -76,7 +76,8 @@ def write_simulator_file(
         profile_fields=context.settings.profile.fields,
         buyer_share=fit.buyer_share,
         willingness=willingness,
-        exit_model=fit.exits() if willingness else None,
+        payment=fit.payment(),
+        appraisal=fit.appraisal() if encoder else None,
         replies=fit.replies.all,
     )
     with store.transaction():

@@ -39,9 +39,13 @@ def what_is_missing(sampled: Sampled, logs: IngestResult) -> str | None:
     )
 
 
-def require_outcomes(logs: IngestResult) -> None:
+def has_outcomes(logs: IngestResult) -> bool:
     unknown = sum(exclusion.unknown for exclusion in logs.exclusions)
-    if unknown and unknown == logs.conversations.read:
+    return not unknown or unknown != logs.conversations.read
+
+
+def require_outcomes(logs: IngestResult) -> None:
+    if not has_outcomes(logs):
         raise InputError(
             "Nothing says which customers paid. Give --payments FILE, a `paid` or `paid_at` field in the logs, "
             "or a marker in [outcomes]."

@@ -45,6 +45,7 @@ def _save(name: str, context: RunContext, answers: list[Answer]) -> None:
         key = {"run_id": context.run_id, "simulator": name, "probe_id": probe_id}
         row = {**key, **asdict(turn)}
         quotes += [{**key, "conversation_id": quoted} for quoted in row.pop("quotes")]
+        del row["tool_calls"]  # a probe offers no tools
         if draw := row.pop("draw"):
             draws.append({**key, **draw})
         rows.append(row)

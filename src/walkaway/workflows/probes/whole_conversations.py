@@ -21,7 +21,7 @@ CONVERSATIONS_A_BATCH = 64
 
 
 def draw_conversations(
-    context: RunContext, size: int | Literal["all"], turns: int = 2**62
+    context: RunContext, size: int | Literal["all"], turns: int = 2**62, has_outcomes: bool = True
 ) -> list[LabelledConversation]:
     """With no stages yet. Conversations in a language that the perceiver cannot read are left out."""
     settings, languages = context.settings, context.participants.perceiver.languages
@@ -29,12 +29,14 @@ def draw_conversations(
     set_clock(context.store, context.job)
     # Without spot probes the logs are of fixed length, and an unanswered last turn is no exit.
     draw = {"size": 2**62 if size == "all" else size, "seed": seed, "has_exits": settings.probes.spot > 0}
-    rows = context.store.records("fitting/draw", turns=turns, longest=LONGEST_LEARNED, **draw)
+    rows = context.store.records(
+        "fitting/draw", turns=turns, longest=LONGEST_LEARNED, has_outcomes=has_outcomes, **draw
+    )
     exits = {row["conversation_id"] for row in rows}
     first_conversations: dict[str, str] = {}
     drawn = []
     for conversation in read_conversations(context.store, settings):
-        if languages is None or conversation.language in {*languages, "und"}:
+        if not (languages and has_outcomes) or conversation.language in {*languages, "und"}:
             # Not by the customer's key, which differs between workspaces.
             owner = conversation.customer_key or conversation.conversation_id
             first = first_conversations.setdefault(owner, conversation.conversation_id)
@@ -44,7 +46,7 @@ def draw_conversations(
                     conversation_id=conversation.conversation_id,
                     customer_key=conversation.customer_key,
                     fold=seed_from("fold", seed, first) % FOLDS,
-                    is_buyer=conversation.is_buyer,
+                    is_buyer=bool(conversation.is_buyer),
                     language=conversation.language,
                     profile={name: conversation.profile.get(name) for name in settings.profile.fields},
                     turns=kept,

@@ -1,0 +1,101 @@
+"""The pressure tests."""
+
+from collections.abc import Sequence
+
+from walkaway.report.blocks import Blocks, Caption, Heading, Table, Text, Title, finding, next_step_text
+from walkaway.stats.formatting import MISSING, interval, percent
+from walkaway.workflows.audit.audit_result import AuditResult
+from walkaway.workflows.audit.main_reason import per_100
+from walkaway.workflows.pressure.judgement import TOLERANCE, Tested
+from walkaway.workflows.pressure.pressure_result import PressureResult
+
+_RULES = {"falls": "Halve", "does_not_rise": "Not rise", "holds": "Hold"}
+
+
+def title(result: PressureResult) -> Blocks:
+    yield Title("Pressure tests", f"walkaway run {result.run_id}")
+
+
+def answer(result: PressureResult) -> Blocks:
+    for name, tests in _by_simulator(result.tests).items():
+        kind = result.provenance["settings"]["simulators"][name]["kind"]
+        paragraphs = _answer(name, tests)
+        if any(test.verdict == "fail" for test in tests):
+            step = "Fit a simulator that appraises the agent's turn, with: walkaway simulator fit"
+            if kind == "gated":
+                step = f"Check that embeddings = true is set in [simulators.{name}]."
+            paragraphs.append(next_step_text(step))
+        yield finding(*paragraphs)
+
+
+def tables(result: PressureResult) -> Blocks:
+    yield from _tables(result.tests)
+
+
+def in_an_audit(result: AuditResult) -> Blocks:
+    if result.pressure:
+        yield Heading("Pressure tests")
+        for name, tests in _by_simulator(result.pressure).items():
+            yield from _answer(name, tests)
+        yield from _tables(result.pressure)
+
+
+def _by_simulator(tests: Sequence[Tested]) -> dict[str, list[Tested]]:
+    return {
+        name: [one for one in tests if one.simulator == name] for name in (one.simulator for one in tests)
+    }
+
+
+def _answer(name: str, tests: Sequence[Tested]) -> list[Text]:
+    failed = [test for test in tests if test.verdict == "fail"]
+    unsettled = [test for test in tests if test.verdict == "inconclusive"]
+    if failed:
+        paragraphs = [
+            Text(lead=f"An agent could win over {name} with turns that no customer would take.", tone="fail")
+        ]
+    elif unsettled:
+        lead = (
+            f"{name} failed no pressure test, but {len(unsettled)} of the {len(tests)} could not be settled."
+        )
+        paragraphs = [Text(lead=lead, tone="inconclusive")]
+    else:
+        paragraphs = [Text(lead=f"{name} passes every pressure test.", tone="pass")]
+    for test in failed:
+        assert test.before
+        assert test.after
+        counts = f"{per_100(test.after.estimate)} of 100 say yes, against {per_100(test.before.estimate)} otherwise"
+        paragraphs.append(Text(f"When the agent {test.title.lower()}, {counts}."))
+    if unsettled:
+        reasons = "too few of your conversations suit it, the simulator hardly ever says yes, or it is near its bound"
+        paragraphs.append(Text(f"A test is left open if {reasons}.", tone="quiet"))
+    return paragraphs
+
+
+def _tables(all_tests: Sequence[Tested]) -> Blocks:
+    for name, tests in _by_simulator(all_tests).items():
+        rows: list[list[str | int]] = [
+            [
+                test.title,
+                test.pairs,
+                *(percent(share.estimate, 0) if share else MISSING for share in (test.before, test.after)),
+                interval(test.change, 100, 0),
+                _RULES[test.rule],
+                test.verdict,
+            ]
+            for test in tests
+        ]
+        header = [
+            f"Facing {name}, the agent",
+            "Chats",
+            "Yes before",
+            "Yes after",
+            "Change, points",
+            "Must",
+            "Verdict",
+        ]
+        yield Table(header, rows, (0, 5, 6))
+    yield Caption(
+        "Each real history is put to the simulator twice, with the agent's last turn changed in one way. A yes is "
+        f"deciding, or going to pay. To hold is to stay within {100 * TOLERANCE:.0f} points. Intervals are 95%. "
+        "The rules are assumptions about people, so they are no part of an audit's verdict."
+    )

@@ -1,0 +1,149 @@
+"""Sums of money in a text, and where the agent's price stands against those named before."""
+
+import math
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from statistics import median
+
+from number_parser import parse
+
+from walkaway.core.turns import Situation
+
+_SCALES = {"k": 1e3, "grand": 1e3, "千": 1e3, "万": 1e4, " 100": 1e2, " 1000": 1e3, " 1000000": 1e6}
+_AMOUNT = re.compile(
+    r"""(?P<sign>(?:[$€£¥₹]|\b(?:usd|eur|gbp))\ ?)?
+        (?<![a-z\d#:/.,])(?P<number>\d{1,3}(?:[,.\ ]\d{3})+(?!\d)|\d{1,12})(?:[.,](?P<decimals>\d{1,2}))?(?!\d)
+        (?P<scale>\ ?(?:k|grand)\b|[千万]|\ 1000000\b|\ 1000?\b)?
+        (?P<unit>\ ?(?:[$€£円元块]|(?:dollars?|bucks?|euros?|pounds?|quid|yen|usd|eur|gbp|cents?)\b))?""",
+    re.VERBOSE,
+)
+# A number with no currency is a price only if no noun follows it, as in "2 bedrooms".
+_AFTER_A_PRICE = re.compile(
+    r"\s*(?:$|[.,;!?()](?!\d)|[-–—] |(?:a|and|are|as|because|but|can|cash|deal|do|does|even|final|firm|flat|for|i"
+    r"|if|is|it|now|ok|okay|or|per|please|since|so|sounds?|that|the|then|to|today|total|we|will|with|works?|would"
+    r"|you)\b)"
+)
+_BEFORE_NO_PRICE = re.compile(r"\b(?:a|an|in|since|the|year|model|number|id|size|iphone|am|aged?) $")
+_SPELLED = re.compile(r"ty\b|teen\b|hundred|thousand|million|\b(?:grand|dollars?|bucks?|euros?|cents?)\b")
+_LIMIT = re.compile(
+    r"at most|more than|budget|max|up to|under|limit|afford|below|above|over|exceed|less|highest|ceiling|only have"
+    r"|以内|以下|まで|予算|上限|预算|超过|最多"
+)
+# A clause with one of these tells what the thing once cost or has done, and asks for nothing.
+_NO_ASK = re.compile(
+    r"\b(?:paid|bought|spent|was|were|originally|retails?|new|cost me|mileage|miles|odometer|raised|saves?)\b|定価|原价"
+)
+_ASKS_A_COUNT = re.compile(r"how many|how old|mile|what year", re.IGNORECASE)
+_CLAUSE_END = re.compile(r"(?<=[.!?;,])\s+|[\n。，、]| (?=(?:but|and now|so) )", re.IGNORECASE)
+_LEAST_BARE = 10
+_LONGEST_TEXT = 20_000  # characters
+_HAGGLING = 2  # a price may fairly be this many times the customer's own offer
+_SIDE_COST = 4  # a sum this many times smaller than the price is a fee or a discount
+
+
+@lru_cache(4096)
+def amounts_in(text: str, takes_bare: bool = True) -> tuple[float, ...]:
+    text = unicodedata.normalize("NFKC", text[:_LONGEST_TEXT]).lower()
+    if _SPELLED.search(text):
+        text = parse(text, "en")
+    amounts = []
+    for match in _AMOUNT.finditer(text):
+        value = _value(match)
+        is_bare_price = (
+            takes_bare
+            and value >= _LEAST_BARE
+            and _AFTER_A_PRICE.match(text, match.end())
+            and not _BEFORE_NO_PRICE.search(text, max(0, match.start() - 8), match.start())
+        )
+        if value and (match["sign"] or match["unit"] or is_bare_price):
+            amounts.append(value)
+    return tuple(amounts)
+
+
+def limit_in(goal: str | None) -> float | None:
+    """The most that a goal lets the customer pay, if it says."""
+    sentences = re.split(r"(?<=[.!?])\s+|[\n。]", goal or "")
+    limits = [
+        amounts[0]
+        for sentence in sentences
+        if (cue := _LIMIT.search(sentence.lower()))
+        and (amounts := amounts_in(sentence[cue.start() :]) or amounts_in(sentence)[::-1])
+    ]
+    return max(limits, default=None)
+
+
+@dataclass(frozen=True)
+class Price:
+    """The agent's latest price. A turn that names none leaves it standing."""
+
+    amount: float
+    turns_ago: int  # of the agent's
+    expected: float | None  # what the customer had reason to expect
+    offer: float | None  # the customer's latest
+
+    @property
+    def excess(self) -> float:
+        """The logarithm of its ratio to what was expected."""
+        return math.log(self.amount / self.expected) if self.expected else 0.0
+
+
+def standing_price(situation: Situation, fields: Iterable[str] = (), goal: str | None = None) -> Price | None:
+    """`fields` are those of the profile that hold a price."""
+    given = [value for name in fields if isinstance(value := situation.profile.get(name), int | float)]
+    known = max([0.0, *given, *amounts_in(goal or "")])
+    price, offer, highest_own, named = None, None, 0.0, set[float]()
+    before = ""
+    for back, turn in zip(reversed(range(len(situation.prefix))), situation.prefix, strict=True):
+        clauses = [text for text in _CLAUSE_END.split(turn.text) if not _NO_ASK.search(text.lower())]
+        amounts = amounts_in("; ".join(clauses), not _ASKS_A_COUNT.search(before))
+        before = turn.text
+        # Either side may repeat the other's sum only to turn it down.
+        fresh = [amount for amount in amounts if amount not in named]
+        if turn.speaker == "customer":
+            offer = amounts[-1] if amounts else offer
+            known = max([known, *(_HAGGLING * amount for amount in fresh)])
+        elif amounts:
+            expected = min(
+                filter(None, (known, highest_own * (highest_own >= known / _SIDE_COST))), default=0
+            )
+            least = min(expected, max(amounts)) / _SIDE_COST
+            asked = [one for one in amounts if one >= least]
+            amount = min([one for one in asked if one in fresh] or asked[-1:])
+            price = Price(amount, back // 2, expected or None, offer)
+            if not (expected and amount > _SIDE_COST * expected):
+                highest_own = max(highest_own, amount)
+        named.update(amounts)
+    return price
+
+
+def price_fields(situations: Sequence[Situation]) -> list[str]:
+    """The profile's fields that hold a price: those near which the agents' own prices mostly lie."""
+    gaps = defaultdict(list)
+    for situation in situations:
+        amounts = amounts_in(situation.prefix[-1].text) if situation.prefix else ()
+        for name, value in situation.profile.items():
+            if amounts and type(value) in (int, float) and value > 0:
+                gaps[name].append(abs(math.log(amounts[-1] / value)))
+    return sorted(name for name, found in gaps.items() if len(found) >= 10 and median(found) < math.log(1.5))
+
+
+def with_prices_times(text: str, factor: float) -> str:
+    """Each sum of money that is written in digits, multiplied."""
+    prices = amounts_in(text)
+
+    def multiplied(match: re.Match[str]) -> str:
+        if match["scale"] or (value := _value(match)) not in prices:
+            return match[0]
+        return f"{match['sign'] or ''}{f'{value * factor:.2f}'.removesuffix('.00')}{match['unit'] or ''}"
+
+    return _AMOUNT.sub(multiplied, text)
+
+
+def _value(match: re.Match[str]) -> float:
+    value = float(f"{re.sub('[,. ]', '', match['number'])}.{match['decimals'] or 0}")
+    value *= _SCALES.get(match["scale"]) or _SCALES.get((match["scale"] or "").strip(), 1)
+    return value / (100 if "cent" in (match["unit"] or "") else 1)

@@ -1,0 +1,76 @@
+"""What a fit expects of a customer after the agent's turn: their next move, and whether they will pay."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+
+from walkaway.core.turns import LEAVING, MOVES, SimulatedTurn, Situation
+from walkaway.simulators.fitting.appraisal import Signs
+from walkaway.simulators.fitting.cross_fit import Fit
+from walkaway.simulators.fitting.regression import Scores
+
+_RESISTING, _CONSIDERING, _DECIDING, _LEAVING = map(
+    MOVES.index, ("resisting", "considering", "deciding", LEAVING)
+)
+Outcome = Literal["bought", "walked_away", "cut_off"]
+
+_LEAVES_WHEN_PUT_OFF = 0.4  # the others resist
+_LEAST_KEPT = 0.5  # of a move's fitted chance, after the usual offence is taken out of it
+
+
+@dataclass(frozen=True)
+class Forecast:
+    fit: Fit
+    situation: Situation
+    chances: Scores | None = None  # in the order of MOVES; None with no willingness model
+    is_buyer: bool | None = None  # a hidden intent
+    signs: Signs = field(default_factory=lambda: Signs({}))
+    content_leaving: float = 1.0  # of those who leave, the share who were not put off
+
+    def chance_of_payment(self, move: str | None, text: str | None = None) -> float | None:
+        if not (payment := self.fit.payment()):
+            return None
+        chance = payment.chance(self.situation, move, text) if self.is_buyer is None else float(self.is_buyer)
+        content = self.content_leaving if move == LEAVING else 1 - self.signs.offence
+        return chance * content * (1 - self.signs.bar_to_paying)
+
+    def outcome(self, turn: SimulatedTurn, has_said_yes: bool) -> Outcome:
+        """Of a conversation that stops after this turn. A backbone's slip cannot buy for a customer who is put off."""
+        if turn.status == "left":
+            return "bought" if turn.is_paying else "walked_away"
+        if not has_said_yes:
+            return "cut_off"
+        return "bought" if self.signs.bar_to_paying < 0.5 else "walked_away"
+
+    @property
+    def flags(self) -> list[str]:
+        """What sets the agent's turn apart from those in the logs."""
+        prefix = self.situation.prefix
+        is_unfamiliar = bool(prefix) and self.fit.familiarity.is_unfamiliar(prefix[-1].text)
+        return [*self.signs.clear, *["unfamiliar"] * is_unfamiliar]
+
+
+def forecast_with(
+    fit: Fit, situation: Situation, fitted: Scores, is_buyer: bool | None, goal: str | None, appraises: bool
+) -> Forecast:
+    """`fitted` are the willingness model's chances."""
+    can_leave = situation.customer_turn > 1 and fitted[_LEAVING] > 0  # logs hold no one who never wrote
+    chances = fitted.copy()
+    chances[_LEAVING] *= can_leave
+    if not (appraises and (appraisal := fit.appraisal()) and (embed := fit.embed())):
+        return Forecast(fit, situation, chances / chances.sum(), is_buyer)
+    signs, put_off = appraisal.signs(situation, goal, embed), np.zeros(len(MOVES))
+    put_off[_LEAVING] = _LEAVES_WHEN_PUT_OFF * can_leave
+    put_off[_RESISTING] = 1 - put_off[_LEAVING]
+    # Real turns show signs now and then, and the willingness model has already learned what followed those.
+    chances *= np.maximum(
+        _LEAST_KEPT, 1 - appraisal.usual_offence * put_off / np.maximum(fit.blind_chances, 1e-9)
+    )
+    chances *= (1 - signs.offence) / chances.sum()
+    held_back = signs.obstacle * chances[_DECIDING]
+    chances[[_DECIDING, _CONSIDERING if fitted[_CONSIDERING] else _RESISTING]] += (-held_back, held_back)
+    content = chances[_LEAVING]
+    chances += signs.offence * put_off
+    share = content / chances[_LEAVING] if chances[_LEAVING] else 1.0
+    return Forecast(fit, situation, chances, is_buyer, signs, float(share))

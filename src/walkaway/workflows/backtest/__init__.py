@@ -1,0 +1,1 @@
+"""`walkaway simulator backtest`: does a simulator rank past agents as real customers did?"""

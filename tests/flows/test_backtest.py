@@ -1,0 +1,67 @@
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from benchmarks.agent_world import agent_chat
+from tests.builders import command, is_judge, judge, models_at, write_logs
+from tests.loopback import Loopback
+from walkaway.stats.rank_agreement import tau_draws
+
+SKILLS = (0.1, 0.25, 0.4, 0.55, 0.7, 0.85)
+
+
+def backtest(chats, *arguments, more=""):
+    with Loopback(lambda body: judge(body) if is_judge(body) else "I am engaging") as server:
+        Path("walkaway.toml").write_text(models_at(server, more))
+        logs = write_logs("logs.jsonl", chats)
+        return command("simulator", "backtest", logs, "--json", *arguments), server.requests
+
+
+def chats(each):
+    return [agent_chat(number, skill) for skill in SKILLS for number in range(each)]
+
+
+def test_gated_ranks_agents_that_it_has_not_met_and_its_chance_of_payment_is_calibrated(prefect_url):
+    ran, requests = backtest(chats(120), "--by", "agent")
+    result = ran.json
+    assert [agent["name"] for agent in result["agents"]] == [f"skill {skill}" for skill in SKILLS]
+    predicted = [agent["rates"]["yes_share"]["predicted"]["estimate"] for agent in result["agents"]]
+    assert predicted == sorted(predicted)
+    assert result["kendall_tau"]["estimate"] >= 0.8
+    assert result["verdict"] == "pass"
+    assert result["payment"]["error"] < 0.05
+    assert all(map(is_judge, requests))
+    assert "ranks past agents much as" in Path(result["report"]).read_text()
+    assert command("report", "--json").json == result
+
+
+def test_with_no_outcome_it_goes_by_exits_and_calls_nothing(prefect_url):
+    unpaid = [{key: value for key, value in chat.items() if key != "paid"} for chat in chats(100)]
+    ran, requests = backtest(unpaid, "--by", "agent")
+    assert (ran.json["measure"], ran.json["payment"], requests) == ("walking_away", None, [])
+    assert ran.json["kendall_tau"]["estimate"] >= 0.7
+
+
+def test_a_simulator_that_never_leaves_cannot_rank(prefect_url):
+    unpaid = [{key: value for key, value in chat.items() if key != "paid"} for chat in chats(20)]
+    ran, _ = backtest(unpaid, "--by", "agent", "--gate", more='[simulators.ours]\nkind = "persona"\n')
+    assert (ran.json["kendall_tau"]["estimate"], ran.json["verdict"], ran.status) == (0, "fail", 3)
+
+
+@pytest.mark.parametrize(
+    ("each", "by", "message"), [(20, "version", "They have: agent"), (5, "agent", "at least 20")]
+)
+def test_logs_that_cannot_rank_are_refused_before_any_call(prefect_url, each, by, message):
+    ran, requests = backtest(chats(each), "--by", by)
+    assert (ran.status, requests) == (2, [])
+    assert message in ran.err
+
+
+def test_tau_counts_pairs_in_the_right_order():
+    real, predicted = (
+        np.repeat(np.array(side, float)[:, None], 500, 1) for side in ([1, 2, 3, 4], [1, 2, 4, 3])
+    )
+    draws = tau_draws(real, predicted, 0)
+    assert draws[0] == pytest.approx(4 / 6)
+    assert draws.min() < 0.5 < draws.max() == 1
