@@ -13,7 +13,7 @@ from walkaway.simulators.fitting.cross_fit import CrossFit
 from walkaway.stats.looks import Look
 from walkaway.store.expectation_suites import SuiteResult
 from walkaway.tasks import check_tasks, fit_tasks, probe_tasks, result_tasks, swap_tasks
-from walkaway.tasks.fan_out import batch_runner, fan_out
+from walkaway.tasks.fan_out import batch_runner, fan_out, fan_out_each
 from walkaway.tasks.final_states import final_state
 from walkaway.tasks.step import current_context
 from walkaway.workflows.audit.audit_result import AuditResult
@@ -84,8 +84,7 @@ def model_steps(
     batches: list[Sequence[str]], names: Sequence[str], fits: CrossFit | None, candidate: str | None = None
 ) -> list[SuiteResult]:
     """Simulate and label. In a swap on an earlier run's probes, only the candidate has yet to answer."""
-    for name in [candidate] if candidate else names:
-        fan_out(simulation_step(name, fits), batches)
+    fan_out_each([simulation_step(name, fits) for name in ([candidate] if candidate else names)], batches)
     check = check_tasks.check_simulation(names)
     for step in label_steps(current_context().settings, candidate):
         fan_out(step, batches)

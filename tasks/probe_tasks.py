@@ -27,7 +27,7 @@ def choose_probes(context: RunContext, look: Look) -> Sampled:
 def prepare_models(context: RunContext, simulator: str = "") -> list[Sequence[str]]:
     """Returns, in batches, the ids of the run's probes that this simulator has not answered."""
     for model in context.participants.models:
-        context.dispatcher.register(model)
+        context.dispatcher.register(model, context.progress)
     known = read_provenance(context.store, context.run_id)
     record_provenance(context.store, context.run_id, known | describe_run(context.job, context.participants))
     return sampler.probe_batches(context, simulator)

@@ -43,6 +43,8 @@ class _Bars(Progress):
     def begin(self, step: str, total: int) -> None:
         self._caller.begin(step, total)
         if total and (context := FlowRunContext.get()) and context.flow_run:
+            if earlier := self._bars.pop(step, None):
+                self._bars[f"{step} {len(self._bars)}"] = earlier  # it may still have its end to show
             self._bars[step] = _Bar(context.flow_run.id, step, total)
 
     def advance(self, step: str) -> None:
@@ -59,7 +61,7 @@ class _Bars(Progress):
 
     def _show(self, bar: _Bar, done: int) -> None:
         percent = round(min(100 * done / bar.total, 100), 1)
-        text = f"{escape(bar.step)}: {done:,} of {bar.total:,} probes"
+        text = f"{escape(bar.step)}: {done:,} of {bar.total:,}"
         if bar.artifact_id:
             self._client.update_artifact(bar.artifact_id, ArtifactUpdate(data=percent, description=text))
         else:

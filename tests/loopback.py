@@ -44,8 +44,10 @@ def error(status, message="Something went wrong.", *, code=None, type=None, para
 
 
 class Loopback:
-    def __init__(self, respond):
+    def __init__(self, respond, tls=None):
         self.respond = respond
+        self._tls = tls
+        self.queries = []
         self.requests = []  # JSON bodies, in order of arrival
         self.headers = []  # one case-insensitive mapping for each of `requests`
         self.in_flight = 0
@@ -64,18 +66,22 @@ class Loopback:
         self._thread.join()
         self._loop.close()
 
+    def routes(self):
+        return [web.post("/v1/chat/completions", self._handle)]
+
     async def _start(self):
         app = web.Application(client_max_size=2**26)
-        app.router.add_post("/v1/chat/completions", self._handle)
+        app.add_routes(self.routes())
         self._runner = web.AppRunner(app, access_log=None, handler_cancellation=True, shutdown_timeout=0.1)
         await self._runner.setup()
-        await web.TCPSite(self._runner, "127.0.0.1", 0, backlog=2048).start()
-        self.base_url = f"http://127.0.0.1:{self._runner.addresses[0][1]}/v1"
+        await web.TCPSite(self._runner, "127.0.0.1", 0, backlog=2048, ssl_context=self._tls).start()
+        self.base_url = f"{'https' if self._tls else 'http'}://127.0.0.1:{self._runner.addresses[0][1]}/v1"
 
     async def _handle(self, request):
         body = await request.json()
         self.requests.append(body)
         self.headers.append(request.headers)
+        self.queries.append(dict(request.query))
         self.in_flight += 1
         self.most_in_flight = max(self.most_in_flight, self.in_flight)
         try:

@@ -30,6 +30,7 @@ delete from probe_contexts where probe_id in (from doomed_probes);
 delete from simulated_turns where probe_id in (from doomed_probes);
 delete from run_probes where probe_id in (from doomed_probes);
 delete from calls where call_key in (from doomed_calls);
+delete from batched_calls where call_key in (from doomed_calls);
 delete from call_conversations where call_key in (from doomed_calls);
 
 delete from embeddings;

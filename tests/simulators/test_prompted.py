@@ -1,6 +1,7 @@
 """Prompted simulators against an endpoint that misbehaves."""
 
 import asyncio
+import json
 
 import pytest
 
@@ -131,11 +132,6 @@ def test_a_cap_spent_on_nothing_is_raised_twice(reply, reason):
     assert [request["max_tokens"] for request in requests] == [160, 1024, 4096]
 
 
-def test_words_cut_by_the_cap_are_kept():
-    turn, requests = simulate([completion("Well, I", "length")])
-    assert (turn, len(requests)) == (SimulatedTurn("answered", "Well, I"), 1)
-
-
 @pytest.mark.parametrize(
     ("respond", "reason"),
     [
@@ -192,3 +188,60 @@ def test_a_template_that_places_the_history_gets_it_once_and_is_shortened_too(tm
     assert second["messages"][0]["content"] == "assistant=Turn 2;"
     assert [message["role"] for message in first["messages"]] == ["system", "user"]
     assert turn.dropped_turns == 2
+
+
+def test_the_shared_raw_replies_become_their_turns(public_data):
+    for name, case in json.loads((public_data.parent / "cases" / "replies.json").read_text()).items():
+        turn, _ = simulate([case["reply"]])
+        assert {"status": turn.status, "text": turn.text} == case["expected"], name
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "analysisWe could buy it.assistantfinal{}",
+        "<|channel|>final<|message|>{}<|return|>",
+        "<|channel|>analysis<|message|>Hm.<|end|><|start|>assistant<|channel|>final<|message|>{}<|end|>Yes!",
+        "<|channel>thought\nBuy?<channel|>{}<turn|>",
+        "<seed:think>Buy?</seed:think>{}",
+        "◁think▷Buy?◁/think▷{}",
+        "<|START_THINKING|>Buy?<|END_THINKING|><|START_RESPONSE|>{}<|END_RESPONSE|>",
+        "<think>Buy?</think><answer>{}</answer>",
+        "<|start_header_id|>assistant<|end_header_id|>\n\n{}<|eot_id|>Deal!",
+        "{}<end_of_turn>\n<start_of_turn>user\nTen off?",
+        "{}</s>[INST] Ten off? [/INST] Deal!",
+        "{}<｜end▁of▁sentence｜>",
+        "{}\nuser\nTen off?\nassistant\nDeal! ###STOP###",
+    ],
+)
+def test_only_the_first_visible_turn_is_kept_and_then_read_for_tokens(form):
+    assert simulate([form.format("No thanks.")])[0] == SimulatedTurn("answered", "No thanks.")
+    assert simulate([form.format("<|bye|>")], leave_token="<|bye|>")[0] == SimulatedTurn("left")
+
+
+@pytest.mark.parametrize(
+    "text", ["analysis is not my thing", "finally, a fair price", "I <3 it, if 5 < 6 > 4", "final offer: 5"]
+)
+def test_a_customers_own_words_are_no_marker(text):
+    assert simulate([text])[0].text == text
+
+
+@pytest.mark.parametrize(
+    ("first", "settings", "text"),
+    [
+        (completion("I would love to but", "length"), {}, "Whole."),
+        (completion("I would love to but", "length"), {"max_tokens": 200}, "Whole."),
+        (completion("I would love to but", "length", reasoning="Hm. " * 9), {"max_tokens": 12}, "Whole."),
+        (completion("I would love to but", "length"), {"max_tokens": 5}, "I would love to but"),
+        (completion("No thanks.\nAgent: But wait, I", "length"), {}, "No thanks."),
+        (error(400, "The max_tokens or model output limit was reached."), {}, "Whole."),
+    ],
+)
+def test_a_fragment_is_asked_for_again_unless_the_users_own_cap_cut_a_long_reply(first, settings, text):
+    turn, requests = simulate([first, "Whole."], **settings)
+    assert turn.text == text
+    assert [request["max_tokens"] for request in requests[1:]] == [1024] * (text == "Whole.")
+
+
+def test_a_fragment_at_every_cap_is_lost():
+    assert simulate([completion("I would love to but", "length")])[0] == lost("cut_short")

@@ -105,5 +105,5 @@ def kind_of(part_type: str) -> str | None:
     return next((kind for kind, pattern in kinds if pattern.fullmatch(plain(part_type[:100]))), None)
 
 
-def without_reasoning(text: str) -> str:
+def visible_turn(text: str) -> str:
     return _REASONING.sub("", text)

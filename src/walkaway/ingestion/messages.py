@@ -8,7 +8,7 @@ from typing import Any
 
 from walkaway.core.settings.sources import LogSource
 from walkaway.ingestion.column_names import key_for, plain
-from walkaway.ingestion.content import ATTACHMENT, ContentReader, kind_of, without_reasoning
+from walkaway.ingestion.content import ATTACHMENT, ContentReader, kind_of, visible_turn
 from walkaway.ingestion.json_values import decoded, field_of, value_at
 from walkaway.ingestion.layout import Layout
 from walkaway.ingestion.vocabulary import FALSE, TRUE, sides_of
@@ -60,7 +60,7 @@ class MessageReader:
             return unseen_as, content if isinstance(content, str) else None
         words = self.content.words(content)
         if words and "<think" in words and self.side_of(role) == "agent":
-            words = without_reasoning(words) or None
+            words = visible_turn(words) or None
         if words is not None and not words.strip():
             filled = {mark for mark, value in marks if value and value not in ("[]", "{}", "null", "0")}
             words = ATTACHMENT if "attachments" in filled else None if "calls" in filled else words

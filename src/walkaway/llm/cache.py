@@ -7,6 +7,7 @@ from dataclasses import fields
 from walkaway.core.clock import now
 from walkaway.core.digest import digest
 from walkaway.llm.calls import Reply, Request
+from walkaway.llm.completions import in_usual_terms
 from walkaway.store.database import Store
 
 
@@ -22,7 +23,10 @@ def call_key(identity: str, request: Request) -> str:
 
 def read_replies(store: Store, keys: Sequence[str]) -> dict[str, Reply]:
     query = "select call_key, reply from calls where call_key in (select unnest(string_split(?, ' ')))"
-    return {key: Reply(**json.loads(reply)) for key, reply in store.execute(query, " ".join(keys)).fetchall()}
+    return {
+        key: in_usual_terms(Reply(**json.loads(reply)))
+        for key, reply in store.execute(query, " ".join(keys)).fetchall()
+    }
 
 
 def write_replies(

@@ -35,10 +35,12 @@ class Reply:
     finish_reason: str | None = None
     model: str | None = None  # the name that the endpoint returned
     prompt_tokens: int | None = None
-    completion_tokens: int | None = None
+    completion_tokens: int | None = None  # with any reasoning
     # Fixed sentences for the report, such as a parameter that had to be left out. No customer text.
     notes: list[str] = field(default_factory=list)
     tool_calls: list[dict[str, Any]] = field(default_factory=list)
+    cached_tokens: int | None = None  # of the prompt's, those that the provider's own cache held
+    reasoning_tokens: int | None = None
 
 
 class CallFailed(Exception):

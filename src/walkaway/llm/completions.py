@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from walkaway.llm.calls import Reply
@@ -13,6 +14,9 @@ SILENT_CUT = (
     "raise its context length."
 )
 
+_FILTERED = re.compile(
+    r"content_filter|refusal|safety|prohibited_content|blocklist|spii|recitation|sensitive", re.I
+)
 _CJK = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]")
 _LONE_SURROGATE = re.compile(r"[\ud800-\udfff]")
 
@@ -22,7 +26,8 @@ def read_completion(text: str, sent: Sequence[str], notes: Sequence[str]) -> Rep
     try:
         body = json.loads(text)
         choice = body["choices"][0]
-        message = choice["message"]
+        is_filtered = _FILTERED.match(str(choice.get("finish_reason")))
+        message = choice.get("message") or {} if is_filtered else choice["message"]
         content = _text(message.get("content"))
         tool_calls = [
             read_tool_call(call, place) for place, call in enumerate(message.get("tool_calls") or ())
@@ -34,24 +39,43 @@ def read_completion(text: str, sent: Sequence[str], notes: Sequence[str]) -> Rep
         return None
 
     reasoning = _text(message.get("reasoning_content")) or _text(message.get("reasoning"))
-    is_refused = bool(message.get("refusal")) or finish_reason in ("content_filter", "refusal")
-    prompt_tokens = _count(body.get("usage"), "prompt_tokens")
+    is_refused = bool(message.get("refusal")) or bool(is_filtered)
+    usage = body.get("usage")
+    prompt_tokens, written = _count(usage, "prompt_tokens"), _count(usage, "completion_tokens")
+    # Some providers count reasoning in the total alone, and bill it as written tokens.
+    apart = (
+        max(0, (_count(usage, "total_tokens") or 0) - prompt_tokens - (written or 0)) if prompt_tokens else 0
+    )
+    cached = _count(usage, "prompt_tokens_details", "cached_tokens") or _count(
+        usage, "prompt_cache_hit_tokens"
+    )
     notes = list(notes)
     if reasoning and not (is_refused or tool_calls) and not (content or "").strip():
         notes.append(ONLY_REASONING)
     if prompt_tokens and _was_cut(sent, prompt_tokens):
         notes.append(SILENT_CUT)
-    return Reply(
+    reply = Reply(
         status="refused" if is_refused else "answered",
         content=None if is_refused else content,
         reasoning=reasoning,
         finish_reason=finish_reason,
         model=_text(body.get("model")),
         prompt_tokens=prompt_tokens,
-        completion_tokens=_count(body.get("usage"), "completion_tokens"),
+        completion_tokens=(written or 0) + apart if apart else written,
         notes=notes,
         tool_calls=tool_calls,
+        cached_tokens=cached and min(cached, prompt_tokens or 0),
+        reasoning_tokens=_count(usage, "completion_tokens_details", "reasoning_tokens") or apart or None,
     )
+    return in_usual_terms(reply)
+
+
+def in_usual_terms(reply: Reply) -> Reply:
+    """With a provider's own finish reason read as OpenAI's. Cached replies pass here too."""
+    reason = reply.finish_reason or ""
+    if _FILTERED.match(reason):
+        return replace(reply, status="refused", content=None)
+    return replace(reply, finish_reason="length") if reason.lower() == "max_tokens" else reply
 
 
 def read_tool_call(call: Any, place: int) -> dict[str, Any]:
@@ -72,8 +96,9 @@ def _text(value: Any) -> str | None:
     return _LONE_SURROGATE.sub("\ufffd", value) if isinstance(value, str) else None
 
 
-def _count(usage: Any, name: str) -> int | None:
-    count = usage.get(name) if isinstance(usage, dict) else None
+def _count(count: Any, *path: str) -> int | None:
+    for name in path:
+        count = count.get(name) if isinstance(count, dict) else None
     return count if isinstance(count, int) and count >= 0 else None
 
 

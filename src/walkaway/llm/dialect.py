@@ -1,7 +1,7 @@
 """Word a request in the way that an endpoint takes it."""
 
 import re
-from collections.abc import Set
+from collections.abc import Mapping, Set
 from enum import Enum
 from typing import Any
 
@@ -29,7 +29,9 @@ _WITHOUT = {
 _CAP_OUT_OF_RANGE = re.compile(r"too (large|small|high|low)|at (most|least)|(less|greater) than|range")
 
 
-def word(request: Request, model: str, adaptations: Set[Adaptation]) -> tuple[dict[str, Any], list[str]]:
+def word(
+    request: Request, model: str, adaptations: Set[Adaptation], more: Mapping[str, Any] | None = None
+) -> tuple[dict[str, Any], list[str]]:
     """The request's JSON body, and a note for each adaptation that changed it."""
     body: dict[str, Any] = {"model": model, "messages": [dict(message) for message in request.messages]}
     for message in body["messages"]:
@@ -64,7 +66,7 @@ def word(request: Request, model: str, adaptations: Set[Adaptation]) -> tuple[di
             is_closed = request.json_schema.get("additionalProperties") is False
             schema = {"name": "reply", "schema": dict(request.json_schema), "strict": is_closed}
             body["response_format"] = {"type": "json_schema", "json_schema": schema}
-    return body, [adaptation.value for adaptation in applied]
+    return body | dict(more or {}), [adaptation.value for adaptation in applied]
 
 
 def remedy(body: dict[str, Any], rejection: Fault) -> Adaptation | None:

@@ -4,18 +4,21 @@ import asyncio
 import threading
 from collections.abc import Awaitable, Callable, Coroutine, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from walkaway.core.errors import RunError
+from walkaway.core.progress import Progress
 from walkaway.core.settings.spending import BudgetSettings
+from walkaway.llm.batch_ledger import BatchLedger
 from walkaway.llm.budget import Budget
 from walkaway.llm.cache import call_key, last_returned_model, read_replies, write_replies
 from walkaway.llm.calls import Ask, CallFailed, Model, Reply, Request
 from walkaway.llm.endpoint import Endpoint
 from walkaway.llm.function_model import FunctionModel
-from walkaway.llm.prices import NO_USAGE, lacks_usage
+from walkaway.llm.prefix_order import PrefixOrder
+from walkaway.llm.prices import Prices
 from walkaway.llm.remote import Cluster
 from walkaway.llm.usage import Usage
 from walkaway.store.database import Store
@@ -23,6 +26,7 @@ from walkaway.store.database import Store
 SECONDS_BETWEEN_WRITES = 1.0  # the most that a killed run has to pay for again
 _JOBS_A_WAVE = 32
 _SECONDS_BETWEEN_WAVES = 0.02
+_SECONDS_OF_QUIET = 0.5  # after which a round of batched calls is taken to be whole
 
 Result = TypeVar("Result")
 
@@ -60,9 +64,16 @@ class Dispatcher:
         self._starting = asyncio.Lock()
         self._writer: asyncio.Task[None] | None = None
         self._failure: BaseException | None = None
+        self._prefix_order = PrefixOrder()
+        self._questions = 0
+        self._preparing = 0
 
-    def register(self, model: Model) -> None:
-        """Call before asking the model anything. It blocks while an embedded model's weights download."""
+    @property
+    def has_batched_model(self) -> bool:
+        return any(isinstance(model, Endpoint) and model.is_batched for model in self._models)
+
+    def register(self, model: Model, progress: Progress | None = None) -> None:
+        """Call before asking the model anything. It waits for a download, and for an earlier run's batches."""
         identity = model.identity
         if model not in self._models:
             self._models.append(model)
@@ -71,6 +82,9 @@ class Dispatcher:
                 model.budget = self._budget
             if isinstance(model, Endpoint):
                 model.cluster = self.cluster
+                model.ledger = BatchLedger(
+                    identity, self._in_store, self._until_quiet, progress or Progress()
+                )
         if identity not in self.usages:
             usage = Usage(model.description, identity, is_endpoint=isinstance(model, Endpoint))
             if isinstance(model, Endpoint) and model.prices:
@@ -79,6 +93,8 @@ class Dispatcher:
             self._earlier_names[identity] = self._database.submit(
                 last_returned_model, self._store, identity
             ).result()
+            if isinstance(model, Endpoint):
+                self._wait_for(self._collect_earlier_batches(model))
 
     def send_through(self, cluster: Cluster) -> None:
         """Endpoints that have made no call yet will make theirs from the cluster, which closes with the dispatcher."""
@@ -86,6 +102,15 @@ class Dispatcher:
         for model in self._models:
             if isinstance(model, Endpoint):
                 model.cluster = cluster
+
+    @contextmanager
+    def preparing(self) -> Iterator[None]:
+        """While a step makes its jobs, no round of batched calls leaves without them."""
+        self._loop.call_soon_threadsafe(self._note_preparing, 1)
+        try:
+            yield
+        finally:
+            self._loop.call_soon_threadsafe(self._note_preparing, -1)
 
     def run_batch(self, jobs: Sequence[Callable[[Batch], Awaitable[Result]]]) -> tuple[list[Result], int]:
         """Blocks until all jobs are done. Returns their results, and how many calls were not cached."""
@@ -114,6 +139,13 @@ class Dispatcher:
         notes = []
         for identity, usage in self.usages.items():
             notes += [f"{usage.model}: {note}" for note in sorted(usage.notes)]
+            if usage.capped:
+                replies = usage.made.calls + usage.cached.calls
+                notes.append(
+                    f"{usage.model}: {usage.capped:,} of {replies:,} replies ({usage.capped / replies:.1%}) reached "
+                    "their token cap. A customer's turn that was cut was asked for again with a higher cap, unless "
+                    "your own max_tokens cut one that was simply long."
+                )
             earlier = self._earlier_names[identity] if usage.made.calls else None
             names = sorted({*usage.returned_names, *([earlier] if earlier else [])})
             if len(names) > 1:
@@ -128,6 +160,7 @@ class Dispatcher:
     ) -> Reply:
         # A job that failed leaves its other questions running, and they must start no call after a stop.
         self._raise_if_stopped()
+        self._questions += 1
         key = call_key(model.identity, request)
         self._unlinked.update(
             (key, conversation_id) for conversation_id in (*conversation_ids, *request.quotes)
@@ -135,23 +168,27 @@ class Dispatcher:
         slot = f"fresh {key}" if is_fresh else key
         is_first = slot not in self._answers
         if is_first:
-            self._answers[slot] = self._start(self._answer(batch, model, request, key, is_fresh))
+            self._answers[slot] = self._start(
+                self._answer(batch, model, request, key, conversation_ids, is_fresh)
+            )
         reply, was_stored = await self._answers[slot]
         if was_stored or not is_first:
             self._count(model, request, reply, is_cached=True)
         return reply
 
     async def _answer(
-        self, batch: Batch, model: Model, request: Request, key: str, is_fresh: bool
+        self, batch: Batch, model: Model, request: Request, key: str, about: Sequence[str], is_fresh: bool
     ) -> tuple[Reply, bool]:
         if not is_fresh and (stored := await self.look_up(key)):
             return stored, True
         batch.asked += 1
+        usage, is_live = self.usages[model.identity], isinstance(model, Endpoint) and not model.is_batched
         try:
-            reply = await model.complete(request)
+            async with self._prefix_order.turn_of(usage, request, about) if is_live else nullcontext():
+                reply = await model.complete(request)
         except CallFailed as failure:
-            self.usages[model.identity].failed += 1
-            self.usages[model.identity].add_notes(failure.notes)
+            usage.failed += 1
+            usage.add_notes(failure.notes)
             raise
         self._unwritten[key] = (model.identity, reply)
         self._count(model, request, reply, is_cached=False)
@@ -161,8 +198,30 @@ class Dispatcher:
         usage = self.usages[model.identity]
         prices = model.prices if isinstance(model, Endpoint) else None
         usage.add(reply, is_cached, prices.of_reply(request, reply) if prices else None)
-        if prices and lacks_usage(reply) and NO_USAGE not in usage.notes:
-            usage.notes.append(NO_USAGE)
+        usage.add_notes(prices.caveats(reply) if prices else ())
+
+    async def _collect_earlier_batches(self, model: Endpoint) -> None:
+        """The run that started them never learned their cost, so this one reports it."""
+        if model.ledger and await model.ledger.open_batches():
+            prices = Prices.from_settings(model.settings, is_batched=True)
+            for reply in await self._start(model.collect_earlier_batches()):
+                self.usages[model.identity].add(
+                    reply, False, prices.of_reply(Request(()), reply) if prices else None
+                )
+
+    async def _in_store(self, work: Callable[[Store], Result]) -> Result:
+        await self._write()  # so that erasure can find every call that a batch holds
+        return await asyncio.shield(self._loop.run_in_executor(self._database, work, self._store))
+
+    async def _until_quiet(self) -> None:
+        seen = -1
+        while seen != self._questions or self._preparing or self._starting.locked():
+            seen = self._questions
+            await asyncio.sleep(_SECONDS_OF_QUIET)
+
+    def _note_preparing(self, change: int) -> None:
+        self._preparing += change
+        self._questions += 1
 
     def look_up(self, key: str) -> asyncio.Future[Reply | None]:
         """The stored reply, for a job to await. Keys wanted at about the same time share one query."""

@@ -10,20 +10,23 @@ from urllib.parse import urlsplit
 
 from tenacity import AsyncRetrying, RetryCallState, retry_if_exception, stop_after_attempt
 
+from walkaway.core.digest import digest
 from walkaway.core.errors import RunError
 from walkaway.core.settings.models import ModelSettings
+from walkaway.llm.batch_ledger import BatchLedger
 from walkaway.llm.budget import Budget
 from walkaway.llm.calls import CallFailed, Reply, Request
 from walkaway.llm.dialect import Adaptation, remedy, word
 from walkaway.llm.faults import Fault
 from walkaway.llm.health import SUSPECT_LOSSES, Health
-from walkaway.llm.keys import read_key
+from walkaway.llm.keys import secret_headers
 from walkaway.llm.meter import Meter
 from walkaway.llm.prices import Prices
 from walkaway.llm.remote import Cluster, RemoteTransport, RequestBatch
 from walkaway.llm.throttle import Throttle
 
 if TYPE_CHECKING:
+    from walkaway.llm.batch_connection import BatchConnection
     from walkaway.llm.transport import Transport
 
 # In seconds.
@@ -41,30 +44,44 @@ class Endpoint:
 
     def __init__(self, settings: ModelSettings, *, key: str | None = None) -> None:
         """`key` stands in for `api_key_env`, for a server that this process started."""
-        self.identity = json.dumps([settings.base_url, settings.model, settings.revision])
+        options = [settings.body_fields, settings.headers or {}, settings.query or {}]
+        # Options that are not set stay out, so that the replies cached without them are still found.
+        named = [settings.base_url, settings.model, settings.revision, *[digest(options)[:16]] * any(options)]
+        self.identity = json.dumps(named)
         self.name = str(settings.model)
         self.description = f"{settings.model} at {urlsplit(settings.base_url or '').netloc}"
         if settings.revision:
             self.description += f" (revision {settings.revision})"
         self.concurrency = settings.concurrency
-        self.prices = None
-        if settings.input_price is not None and settings.output_price is not None:
-            self.prices = Prices(settings.input_price, settings.output_price)
-        # A run's dispatcher sets these two before the first call.
+        self.prices = Prices.from_settings(settings, settings.batch)
+        # A run's dispatcher sets these before the first call. With no ledger, as in a server, calls are live.
         self.budget = Budget()
         self.cluster: Cluster | None = None
-        self._settings = settings
-        self._key = key
-        self._connection: _Connection | None = None
+        self.ledger: BatchLedger | None = None
+        self.settings = settings
+        self._secrets = {"Authorization": f"Bearer {key}"} if key else {}
+        self._connection: _Connection | BatchConnection | None = None
+
+    @property
+    def is_batched(self) -> bool:
+        return bool(self.settings.batch and self.ledger)
 
     def check_key(self, entry: str) -> None:
         """Raise InputError now, rather than at the first call, if the key's variable is unusable."""
-        read_key(self._settings, f"[models.{entry}], which is {self.description}")
+        secret_headers(self.settings, f"[models.{entry}], which is {self.description}")
 
     async def complete(self, request: Request) -> Reply:
         if self._connection is None:
-            self._connection = self._connect()
+            self._connection = self._batch_connection() if self.is_batched else self._connect()
         return await self._connection.complete(request)
+
+    async def collect_earlier_batches(self) -> list[Reply]:
+        """Those that an earlier run left at the provider. If calls are live now, it cancels them first."""
+        connection = self._batch_connection()
+        try:
+            return await connection.collect_earlier(cancels=not self.settings.batch)
+        finally:
+            await connection.close()
 
     async def close(self) -> None:
         connection, self._connection = self._connection, None
@@ -72,17 +89,23 @@ class Endpoint:
             await connection.close()
 
     def _connect(self) -> "_Connection":
-        from walkaway.llm.transport import (
-            Transport,  # openai is slow to import, and a cached run needs none of it
-        )
-
-        settings, name = self._settings, self.description
-        transport: Transport | RemoteTransport
-        if self.cluster:
-            transport = RemoteTransport(self.cluster, partial(RequestBatch, settings, name))
-        else:
-            transport = Transport(str(settings.base_url), read_key(settings, name) or self._key)
+        settings, name = self.settings, self.description
+        batch = partial(RequestBatch, settings, name)
+        transport = RemoteTransport(self.cluster, batch) if self.cluster else self._transport()
         return _Connection(settings, transport, Meter(settings, self.prices, self.budget, name), name)
+
+    def _batch_connection(self) -> "BatchConnection":
+        from walkaway.llm.batch_connection import BatchConnection
+
+        assert self.ledger
+        meter = Meter(self.settings, self.prices, self.budget, self.description, is_batched=True)
+        return BatchConnection(self.settings, self._transport(), meter, self.ledger, self.description)
+
+    def _transport(self) -> "Transport":
+        # openai is slow to import, and a cached run needs none of it.
+        from walkaway.llm.transport import Transport
+
+        return Transport(self.settings, secret_headers(self.settings, self.description) or self._secrets)
 
 
 class _Connection:
@@ -146,12 +169,12 @@ class _Connection:
         """Ask, rewording for as long as the endpoint rejects something that can be done without."""
         adaptations = self._adaptations
         while True:
-            body, notes = word(request, str(self._settings.model), adaptations)
+            body, notes = word(request, str(self._settings.model), adaptations, self._settings.body_fields)
             try:
                 reply = await self._send(request, body, notes, seconds)
             except Fault as fault:
-                if fault.kind == "refused" or fault.kind == "too_long":
-                    return Reply(status=fault.kind, notes=notes)
+                if last_word := fault.as_reply(notes):
+                    return last_word
                 if fault.kind != "rejected" or not (adaptation := remedy(body, fault)):
                     raise
                 adaptations |= self._adaptations | {adaptation}
@@ -174,7 +197,7 @@ class _Connection:
 
 
 def _may_pass(error: BaseException) -> bool:
-    return isinstance(error, Fault) and error.kind in ("passing", "rate_limited")
+    return isinstance(error, Fault) and error.may_pass
 
 
 def _backoff(retry: int) -> float:

@@ -8,10 +8,13 @@ from contextlib import suppress
 from email.utils import parsedate_to_datetime
 from typing import Any, Literal
 
+from walkaway.llm.calls import Reply
+
 FaultKind = Literal[
     "fatal",  # no call can succeed
     "refused",
     "too_long",
+    "capped",  # the token cap was reached before any answer
     "rejected",  # this request is unacceptable as it stands
     "rate_limited",
     "passing",
@@ -36,9 +39,15 @@ _STATUS_OF_CODE = {
     "rate_limit_error": 429,
     "invalid_request_error": 400,
 }
-_OUT_OF_QUOTA = re.compile(r"insufficient_quota|billing_hard_limit|credit balance is too low")
+_OUT_OF_QUOTA = re.compile(
+    r"insufficient_quota|billing_hard_limit|credit balance is too low|budget_exceeded|exceededbudget"
+    r"|budget has been exceeded"
+)
+_CAPPED = re.compile(r"(max_(completion_|output_)?tokens|output limit)[^.]{0,40} (was|were|been) reached")
+# Gemini's, which a gateway may pass on as JSON inside a string.
+_RETRY_DELAY = re.compile(r'retryDelay\\*"\s*:\s*\\*"(\d+(?:\.\d+)?)s')
 _FILTERED = re.compile(
-    r"content[_ ](filter|policy|management policy|exists risk)|data_inspection_failed|flagged"
+    r"content[_ ](filter|policy|management policy|exists risk)|data_inspection_failed|flagged|prohibited_content"
 )
 _TOO_LONG = re.compile(
     r"context_length_exceeded|exceed_context_size|maximum (context|model|prompt) length"
@@ -61,7 +70,18 @@ class Fault(Exception):
         self.said = said
         self.param = param
         self.retry_after = retry_after
+        self.status: int | None = None
         self.may_be_billed = True  # the model may have worked on it
+
+    @property
+    def may_pass(self) -> bool:
+        return self.kind in ("passing", "rate_limited")
+
+    def as_reply(self, notes: list[str]) -> Reply | None:
+        """If it is the endpoint's lasting word on this request."""
+        if self.kind == "refused" or self.kind == "too_long":
+            return Reply(status=self.kind, notes=notes)
+        return Reply(finish_reason="length", notes=notes) if self.kind == "capped" else None
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Fault, (self.kind, self.cause), vars(self)
@@ -70,7 +90,13 @@ class Fault(Exception):
 def read_fault(status: int, text: str, headers: Mapping[str, str], sent: Iterable[str]) -> Fault:
     """Classify a response that holds no answer. `sent` is the text of the request's messages."""
     error = _error_object(text)
-    said = " ".join(str(error[key]) for key in ("type", "code", "message") if error.get(key))
+    cause_within = _upstream_error(error)
+    said = " ".join(
+        str(part[key])
+        for part in (error, cause_within)
+        for key in ("type", "code", "message")
+        if part.get(key)
+    )
     for message in sent:
         # A customer's words, echoed back, must not be taken for the server's.
         if len(message) > 20:
@@ -79,16 +105,20 @@ def read_fault(status: int, text: str, headers: Mapping[str, str], sent: Iterabl
     may_be_billed = status < 300 or status in (502, 504)
     if 200 <= status < 300:
         status = _status_within(error)
-    wait = _retry_after(headers)
+    delay = _RETRY_DELAY.search(text)
+    wait = _retry_after(headers) or (float(delay[1]) if delay else 0)
     kind, cause = _meaning(status, said.lower(), wait)
-    fault = Fault(kind, f"{cause} ({label})", said, param=str(error.get("param") or ""), retry_after=wait)
-    fault.may_be_billed = may_be_billed
+    param = str(error.get("param") or cause_within.get("param") or "")
+    fault = Fault(kind, f"{cause} ({label})", said, param=param, retry_after=wait)
+    fault.status, fault.may_be_billed = status, may_be_billed
     return fault
 
 
 def _meaning(status: int, said: str, wait: float) -> tuple[FaultKind, str]:
     if _OUT_OF_QUOTA.search(said):
         return "fatal", "says that the quota is used up"
+    if status == 400 and _CAPPED.search(said):
+        return "capped", "reached the token cap"
     if status in (200, 400, 403, 422, 451) and _FILTERED.search(said):
         return "refused", "filtered the request"
     if status in _FATAL_STATUSES:
@@ -126,6 +156,12 @@ def _error_object(text: str) -> dict[str, Any]:
         problems = [f"{item.get('loc')} {item.get('msg')}" for item in error if isinstance(item, dict)]
         return {"message": "; ".join(problems)}
     return error if isinstance(error, dict) else {"message": text}
+
+
+def _upstream_error(error: Mapping[str, Any]) -> dict[str, Any]:
+    """OpenRouter says only that a provider failed, and passes on what it said."""
+    raw = error["metadata"].get("raw") if isinstance(error.get("metadata"), dict) else None
+    return _error_object(raw if isinstance(raw, str) else json.dumps(raw)) if raw else {}
 
 
 def _status_within(error: Mapping[str, Any]) -> int:

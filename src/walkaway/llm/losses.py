@@ -7,7 +7,7 @@ LOST_REASONS: dict[str, str] = {
     "too_long": "The conversation did not fit the model's context, even when shortened.",
     "empty": "The reply was empty, also when asked for again.",
     "reasoning_only": "The model sent reasoning but no answer. Raise max_tokens, or turn its reasoning off.",
-    "cut_short": "The reply reached its length cap before any answer, also with a higher cap.",
+    "cut_short": "The reply reached its length cap before its answer was whole, also with a higher cap.",
     "agent_voice": "The simulator spoke as the agent, also when asked again.",
     "notes_only": "The simulator wrote notes on its role but no customer turn, also when asked again.",
     "done_without_words": "The simulator sent only its done token, which is neither a turn nor a walk-away.",

@@ -15,12 +15,22 @@ Send = Callable[[], Awaitable[Reply]]
 
 
 class Meter:
-    def __init__(self, settings: ModelSettings, prices: Prices | None, budget: Budget, name: str) -> None:
+    def __init__(
+        self,
+        settings: ModelSettings,
+        prices: Prices | None,
+        budget: Budget,
+        name: str,
+        is_batched: bool = False,
+    ) -> None:
         self._prices = prices if budget.caps_cost else None
         self._budget = budget
         self._name = name
-        self._requests = Pace(settings.requests_per_minute) if settings.requests_per_minute else None
-        self._tokens = Pace(settings.tokens_per_minute) if settings.tokens_per_minute else None
+        self._is_batched = is_batched
+        self._requests = (
+            Pace(requests) if (requests := settings.requests_per_minute) and not is_batched else None
+        )
+        self._tokens = Pace(tokens) if (tokens := settings.tokens_per_minute) and not is_batched else None
         # An endpoint may bill for more than it was sent, such as a prompt of its own. So under a cap on
         # cost the first request goes alone, and the largest excess seen is reserved for every later one.
         self._first_reply: asyncio.Event | None = None
@@ -50,6 +60,8 @@ class Meter:
             )
         if self._first_reply is None:
             self._first_reply = asyncio.Event()
+            if self._is_batched:  # alone, it would take a round of its own
+                self._first_reply.set()
         else:
             await self._first_reply.wait()
         most_in, most_out = most_prompt_tokens(request), request.max_tokens or 0
@@ -61,7 +73,7 @@ class Meter:
                 reply = await send()
                 # A count that is missing, or a zero in its place, is charged at its bound.
                 written = reply.completion_tokens or most_out
-                cost = prices.of(reply.prompt_tokens or most_in, written)
+                cost = prices.of(reply.prompt_tokens or most_in, written, reply.cached_tokens or 0)
                 self._excess = max(self._excess, cost - bound)
                 return reply
             except Fault as fault:

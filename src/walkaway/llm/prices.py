@@ -3,9 +3,13 @@
 import json
 from dataclasses import dataclass
 
+from walkaway.core.settings.models import ModelSettings
 from walkaway.llm.calls import Reply, Request
 
 NO_USAGE = "The endpoint reported no token counts for some calls, so their cost is an estimate."
+NO_CACHED_PRICE = (
+    "The provider's cache held some prompts. Set cached_input_price, or they count at the full price."
+)
 
 # What a chat template adds.
 _TOKENS_PER_MESSAGE = 4
@@ -18,20 +22,36 @@ class Prices:
 
     input: float
     output: float
+    cached_input: float | None = None
 
-    def of(self, prompt_tokens: float, completion_tokens: float) -> float:
-        return (prompt_tokens * self.input + completion_tokens * self.output) / 1e6
+    @classmethod
+    def from_settings(cls, settings: ModelSettings, is_batched: bool) -> "Prices | None":
+        if settings.input_price is None or settings.output_price is None:
+            return None
+        share, cached = 1 - settings.batch_discount * is_batched, settings.cached_input_price
+        return cls(share * settings.input_price, share * settings.output_price, cached and share * cached)
+
+    def of(self, prompt_tokens: float, completion_tokens: float, cached_tokens: float = 0) -> float:
+        saving = 0 if self.cached_input is None else cached_tokens * (self.input - self.cached_input)
+        return (prompt_tokens * self.input - saving + completion_tokens * self.output) / 1e6
 
     def of_reply(self, request: Request, reply: Reply) -> float:
         if lacks_usage(reply):
             written = (reply.content or "") + (reply.reasoning or "")
             return self.of(likely_prompt_tokens(request), likely_tokens(written))
-        return self.of(reply.prompt_tokens or 0, reply.completion_tokens or 0)
+        return self.of(reply.prompt_tokens or 0, reply.completion_tokens or 0, reply.cached_tokens or 0)
+
+    def caveats(self, reply: Reply) -> list[str]:
+        is_unpriced = bool(reply.cached_tokens) and self.cached_input is None
+        return [NO_USAGE] * lacks_usage(reply) + [NO_CACHED_PRICE] * is_unpriced
 
 
 def lacks_usage(reply: Reply) -> bool:
-    """Some gateways fill in zeros. A request that was turned away used nothing."""
-    return reply.status == "answered" and not (reply.prompt_tokens and reply.completion_tokens is not None)
+    """Some gateways fill in zeros. A request that was turned away with an error used nothing."""
+    is_error = reply.status != "answered" or (
+        reply.finish_reason == "length" and not (reply.model or reply.content)
+    )
+    return not is_error and not (reply.prompt_tokens and reply.completion_tokens is not None)
 
 
 def likely_tokens(text: str) -> int:

@@ -11,7 +11,7 @@ from typing import Any, Protocol
 from walkaway.core.settings.models import ModelSettings
 from walkaway.llm.calls import Reply
 from walkaway.llm.faults import Fault
-from walkaway.llm.keys import read_key
+from walkaway.llm.keys import secret_headers
 
 _SECONDS_TO_GATHER = 0.02
 
@@ -31,8 +31,9 @@ class RequestBatch:
         """Runs on the worker, which reads the key from its own environment."""
         from walkaway.llm.transport import Transport
 
-        key = read_key(self.settings, f"{self.name}, on every Dask worker")
-        transport = Transport(str(self.settings.base_url), key)
+        transport = Transport(
+            self.settings, secret_headers(self.settings, f"{self.name}, on every Dask worker")
+        )
 
         async def outcome(post: Post) -> Reply | Fault:
             try:

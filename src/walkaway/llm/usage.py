@@ -12,6 +12,7 @@ class Tally:
     prompt_tokens: int = 0
     completion_tokens: int = 0
     cost: float | None = None  # None: the model has no prices
+    cached_tokens: int = 0  # of the prompt tokens, those that the provider's own cache held
 
 
 @dataclass
@@ -24,12 +25,15 @@ class Usage:
     returned_names: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     is_endpoint: bool = False
+    capped: int = 0  # replies that reached their token cap
 
     def add(self, reply: Reply, is_cached: bool, cost: float | None = None) -> None:
         tally = self.cached if is_cached else self.made
         tally.calls += 1
         tally.prompt_tokens += reply.prompt_tokens or 0
         tally.completion_tokens += reply.completion_tokens or 0
+        tally.cached_tokens += reply.cached_tokens or 0
+        self.capped += reply.finish_reason == "length"
         if cost is not None:
             tally.cost = (tally.cost or 0) + cost
         if reply.model and reply.model not in self.returned_names:

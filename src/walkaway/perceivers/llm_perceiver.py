@@ -10,7 +10,7 @@ from walkaway.core.errors import InputError
 from walkaway.core.turns import BLOCKERS, EMOTIONS, STAGES, TACTICS, Label, Turn
 from walkaway.ingestion.document import Document
 from walkaway.llm.calls import Ask, CallFailed, Model, Reply, Request
-from walkaway.llm.reasoning import higher_caps, why_no_answer, without_reasoning
+from walkaway.llm.reasoning import higher_caps, visible_turn, why_no_answer
 from walkaway.perceivers.llm_reply import Answer, read_answer
 
 LABEL_PROMPT = """\
@@ -172,7 +172,7 @@ def _read_guide(path: Path) -> str:
 
 
 def _read(reply: Reply, choices: Mapping[str, Sequence[str]]) -> Answer | str:
-    text = without_reasoning(reply.content)
+    text = visible_turn(reply.content)
     if not text:
         return why_no_answer(reply)
     answer = read_answer(text, choices)

@@ -7,7 +7,7 @@ from typing import Any
 from walkaway.core.settings.kinds import SimulatorSettings
 from walkaway.core.turns import SimulatedTurn, Situation, Turn, shortened
 from walkaway.llm.calls import Ask, CallFailed, Model, Reply, Request
-from walkaway.llm.reasoning import higher_caps, why_no_answer, without_reasoning
+from walkaway.llm.reasoning import ends_at_the_cap, higher_caps, is_simply_long, visible_turn, why_no_answer
 from walkaway.simulators.messages import NEXT_TURN, OPENING, turned_round
 from walkaway.simulators.template import PromptTemplate
 from walkaway.simulators.tokens import Tokens
@@ -35,6 +35,7 @@ class PromptedSimulator:
         self._template = template
         self._temperature = settings.temperature
         self._max_tokens = settings.max_tokens
+        self._has_own_cap = "max_tokens" in settings.model_fields_set
 
     async def reply(
         self,
@@ -60,6 +61,11 @@ class PromptedSimulator:
                 turn = SimulatedTurn("lost", lost_reason="call_failed")
                 break
             turn = self._read(reply, shown.prefix, tools)
+            is_fragment = turn.text and ends_at_the_cap(reply, turn.text)
+            if is_fragment and not (
+                self._has_own_cap and is_simply_long(reply, str(turn.text), self._max_tokens)
+            ):
+                turn = SimulatedTurn("lost", lost_reason="cut_short")
             if turn.lost_reason == "too_long" and len(shown.prefix) > 1 and not tools:
                 shown = replace(shown, prefix=shortened(shown.prefix))
             elif reply.finish_reason == "length" and turn.lost_reason in (*_NOTHING_SAID, "cut_short"):
@@ -104,6 +110,6 @@ class PromptedSimulator:
             if not reply.tool_calls:
                 return SimulatedTurn("lost", lost_reason="no_tool_call")
             return SimulatedTurn("answered", tool_calls=tuple(reply.tool_calls))
-        if text := without_reasoning(reply.content):
+        if text := visible_turn(reply.content, (self._tokens.leave, self._tokens.done)):
             return clean_turn(text, prefix, self._tokens)
         return SimulatedTurn("lost", lost_reason=why_no_answer(reply))

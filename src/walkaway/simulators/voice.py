@@ -33,6 +33,10 @@ _ABOUT_THE_ROLE = re.compile(
       | \bas\ (?:the|a)\ simulated\ {_ROLE}
       | \bI(?:['’]m|\ am|\ should|\ need\ to|\ must)\ (?:stay|remain)(?:ing)?\ in\ character\b
       | \bthe\ user\ (?:wants|asked|is\ asking)\ me\ to\ (?:play|act\ as|role-?play)\b
+      | \b(?:instructions?|prompt)\ (?:says?|said|tells?\ me)\ (?:that\ )?(?:I(?:['’]m|\ am)|to\ (?:be|play|act\ as))
+            \ (?:the|a)\ {_ROLE}
+      | \bI(?:['’]m|\ am)\ the\ {_ROLE},\ not\ the\ assistant\b
+      | \bmy\ (?:next\ )?(?:message|reply|response|turn)\ as\ the\ {_ROLE}
       | ^\W*OOC\s*:
       | 我(?:现在|正在|在|需要|要)?扮演的?是?(?:一[个位名])?(?:客户|顾客|用户)
       | (?:顧客|ユーザー|お客様?)の?役(?:として|を演じ)""",

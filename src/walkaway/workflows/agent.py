@@ -9,7 +9,7 @@ from walkaway.core.turns import Turn
 from walkaway.llm.calls import Ask, CallFailed, Model, Request
 from walkaway.llm.function_model import LEFT, FunctionModel
 from walkaway.llm.pool import ModelPool
-from walkaway.llm.reasoning import without_reasoning
+from walkaway.llm.reasoning import visible_turn
 from walkaway.simulators.messages import OPENING, as_history
 
 
@@ -54,6 +54,6 @@ class Agent:
             return None
         if tools and reply.tool_calls:
             return reply.tool_calls
-        if not (text := without_reasoning(reply.content)):
+        if not (text := visible_turn(reply.content)):
             raise CallFailed
         return text

@@ -28,9 +28,9 @@ class BatchStep(Generic[Item, Output]):
             context.progress.advance(self.title)
             return output
 
-        outputs, calls = context.dispatcher.run_batch(
-            [partial(counted, job) for job in self.jobs(context, items)]
-        )
+        with context.dispatcher.preparing():
+            jobs = [partial(counted, job) for job in self.jobs(context, items)]
+        outputs, calls = context.dispatcher.run_batch(jobs)
         if self.save is None:
             return outputs, calls
         self.save(context, outputs)

@@ -8,6 +8,7 @@ import pytest
 from tests.workflows.scores.results import KEY, measured, people, save, tau, tau2
 from walkaway.core.errors import InputError
 from walkaway.core.serialization import as_json
+from walkaway.workflows.scores.result_files import load_results
 
 
 def estimates(run):
@@ -145,3 +146,35 @@ def test_bad_input_names_its_place_and_quotes_nothing(name, contents, message):
 def test_a_flag_that_would_do_nothing_is_refused(flags, message):
     with pytest.raises(InputError, match=message):
         measured(save("a.json", tau2(["1"])), **flags)
+
+
+def test_another_server_or_request_field_is_another_simulator_and_another_key_is_not():
+    def setup(**arguments):
+        return load_results([save("run.json", tau2(["1"], **arguments))])[0].simulator.setup
+
+    one = setup(api_base="http://one.invalid/v1")
+    assert one == setup(
+        api_base="http://me:secret@one.invalid/v1/?key=secret", extra_body={"api_key": "secret"}
+    )
+    others = [setup(), setup(api_base="http://two.invalid/v1"), setup(extra_body={"enable_thinking": False})]
+    assert len({one, *others}) == 4
+
+
+def test_a_voice_runs_ticks_become_turns():
+    def tick(agent=None, user=None, utterance="a"):
+        return {
+            "agent_chunk": {"content": agent, "utterance_ids": [utterance]},
+            "user_chunk": {"content": user},
+        }
+
+    ticks = [
+        tick("Shall I bo"),
+        tick("ok it?", "Ye"),
+        tick("Well?", "s.", "b"),
+        tick(),
+        tick("Done.", None, "c"),
+    ]
+    contents = tau2(["1"])
+    contents["simulations"][0] |= {"messages": None, "ticks": [*ticks, tick(), tick(None, "Bye")]}
+    (attempt,) = load_results([save("run.json", contents)])[0].attempts
+    assert [turn.text for turn in attempt.turns] == ["Shall I book it? Well?", "Yes.", "Done.", "Bye"]

@@ -1,14 +1,25 @@
 """Settings for models, and for the perceivers that use them."""
 
-from typing import Any, Literal, Self
+import re
+from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import Field, JsonValue, field_validator, model_validator
 
 from walkaway.core.settings.section import LocalPath, Section, Weights
 
 EMBEDDED = "embedded"
 DEFAULT_WEIGHTS = "HuggingFaceTB/SmolLM2-135M-Instruct"
+SECRET_NAME = re.compile(
+    r"authorization|cookie|secret|password|(api|access|subscription|virtual)[-_]?key|^(key|sig)$|(^|[-_])(token|auth)$",
+    re.IGNORECASE,
+)
+_OWN_FIELDS = {"model", "messages", "stream", "n", "seed", "temperature", "response_format"}
+_OWN_FIELDS |= {"max_tokens", "max_completion_tokens"}
+
+HeaderName = Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]+$")]
+HeaderValue = Annotated[str, Field(pattern=r"^[!-~]([ -~]*[!-~])?$")]
+Variable = Annotated[str, Field(pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")]
 
 
 class ModelSettings(Section):
@@ -16,8 +27,8 @@ class ModelSettings(Section):
     """Address of an OpenAI-compatible endpoint, usually ending in `/v1`."""
     model: str | None = None
     """The model's name at that endpoint."""
-    api_key_env: str | None = Field(None, pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")
-    """Environment variable that holds the key. No other variable is read."""
+    api_key_env: Variable | None = None
+    """Environment variable that holds the key. It is sent as a bearer token."""
     revision: str = ""
     """Change it when new weights sit behind the same name, so that cached replies are not reused."""
     concurrency: int = Field(16, ge=1, le=1024)
@@ -34,6 +45,22 @@ class ModelSettings(Section):
     """Price of a million prompt tokens, in any one currency."""
     output_price: float | None = Field(None, ge=0)
     """Price of a million tokens written by the model."""
+    cached_input_price: float | None = Field(None, ge=0)
+    """Price of a million prompt tokens that the provider's own cache held. By default `input_price`."""
+    batch: bool = False
+    """Send a run's calls through the provider's Batch API, which costs less and can take a day for each round."""
+    batch_discount: float = Field(0.5, ge=0, le=1)
+    """The share that the provider takes off its prices for calls in a batch."""
+    reasoning_effort: str | None = Field(None, min_length=1)
+    """How much a reasoning model should think, in the provider's words, such as `"none"` or `"low"`."""
+    extra_body: dict[str, JsonValue] | None = None
+    """Further fields for the body of every request."""
+    headers: dict[HeaderName, HeaderValue] | None = None
+    """Further headers for every request. They are shown in reports, so a secret belongs in `headers_env`."""
+    headers_env: dict[HeaderName, Variable] | None = None
+    """Secret headers, each with the environment variable that holds its value."""
+    query: dict[str, str] | None = None
+    """Parameters for the address of every request, such as `api-version`."""
     weights: Weights | None = None
     """A model to run on this machine in place of an endpoint: a hub name, a folder or a `.gguf` file."""
 
@@ -49,6 +76,30 @@ class ModelSettings(Section):
             raise ValueError("may hold no password or query; name the key's variable in api_key_env")
         return base_url.rstrip("/")
 
+    @field_validator("headers", "query")
+    @classmethod
+    def _holds_no_secret(cls, given: dict[str, str] | None) -> dict[str, str] | None:
+        if secret := next(filter(SECRET_NAME.search, given or ()), None):
+            raise ValueError(
+                f"{secret} looks like a secret; send it as a header, by its variable in headers_env"
+            )
+        return given
+
+    @field_validator("extra_body")
+    @classmethod
+    def _leaves_own_fields(cls, given: dict[str, JsonValue] | None) -> dict[str, JsonValue] | None:
+        if own := sorted(_OWN_FIELDS.intersection(given or ())):
+            raise ValueError(f"walkaway sets {own[0]} itself; a simulator takes temperature and max_tokens")
+        if secret := next(filter(SECRET_NAME.search, given or ()), None):
+            raise ValueError(f"{secret} looks like a secret, and these fields are shown in reports")
+        return given
+
+    @property
+    def body_fields(self) -> dict[str, JsonValue]:
+        return ({"reasoning_effort": self.reasoning_effort} if self.reasoning_effort else {}) | (
+            self.extra_body or {}
+        )
+
     @model_validator(mode="after")
     def _is_endpoint_or_embedded(self) -> Self:
         if self.weights and (self.base_url or self.model):
@@ -59,6 +110,14 @@ class ModelSettings(Section):
             raise ValueError("give both input_price and output_price, or neither")
         if self.weights and (self.input_price or self.requests_per_minute or self.tokens_per_minute):
             raise ValueError("prices and rate limits are for endpoints; a model with weights runs here")
+        if self.weights and (
+            self.batch or self.body_fields or self.headers or self.headers_env or self.query
+        ):
+            raise ValueError(
+                "batch and the options of a request are for endpoints; a model with weights runs here"
+            )
+        if self.cached_input_price is not None and self.cached_input_price > (self.input_price or 0):
+            raise ValueError("cached_input_price needs an input_price that is no lower")
         return self
 
 

@@ -1,6 +1,7 @@
 """The pressure tests."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from walkaway.report.blocks import Blocks, Caption, Heading, Table, Text, Title, finding, next_step_text
 from walkaway.stats.formatting import MISSING, interval, percent
@@ -18,14 +19,7 @@ def title(result: PressureResult) -> Blocks:
 
 def answer(result: PressureResult) -> Blocks:
     for name, tests in _by_simulator(result.tests).items():
-        kind = result.provenance["settings"]["simulators"][name]["kind"]
-        paragraphs = _answer(name, tests)
-        if any(test.verdict == "fail" for test in tests):
-            step = "Fit a simulator that appraises the agent's turn, with: walkaway simulator fit"
-            if kind == "gated":
-                step = f"Check that embeddings = true is set in [simulators.{name}]."
-            paragraphs.append(next_step_text(step))
-        yield finding(*paragraphs)
+        yield finding(*_answer(name, tests, result.provenance["settings"]["simulators"][name]))
 
 
 def tables(result: PressureResult) -> Blocks:
@@ -36,7 +30,7 @@ def in_an_audit(result: AuditResult) -> Blocks:
     if result.pressure:
         yield Heading("Pressure tests")
         for name, tests in _by_simulator(result.pressure).items():
-            yield from _answer(name, tests)
+            yield from _answer(name, tests, result.provenance["settings"]["simulators"][name])
         yield from _tables(result.pressure)
 
 
@@ -46,7 +40,7 @@ def _by_simulator(tests: Sequence[Tested]) -> dict[str, list[Tested]]:
     }
 
 
-def _answer(name: str, tests: Sequence[Tested]) -> list[Text]:
+def _answer(name: str, tests: Sequence[Tested], settings: dict[str, Any]) -> list[Text]:
     failed = [test for test in tests if test.verdict == "fail"]
     unsettled = [test for test in tests if test.verdict == "inconclusive"]
     if failed:
@@ -68,6 +62,13 @@ def _answer(name: str, tests: Sequence[Tested]) -> list[Text]:
     if unsettled:
         reasons = "too few of your conversations suit it, the simulator hardly ever says yes, or it is near its bound"
         paragraphs.append(Text(f"A test is left open if {reasons}.", tone="quiet"))
+    if failed and settings["kind"] != "gated":
+        paragraphs.append(
+            next_step_text("Fit one that appraises the agent's turn, with: walkaway simulator fit")
+        )
+    elif failed and not settings.get("embeddings"):
+        entry = f'[simulators.{name}] with kind = "gated" and embeddings = true'
+        paragraphs.append(next_step_text(f"To be sure that it appraises the agent's turn, set {entry}."))
     return paragraphs
 
 

@@ -47,7 +47,8 @@ def usage_table(usages: Iterable[Usage]) -> Table:
             ("from the cache", used.cached, " saved", ""),
         ):
             cost = MISSING if tally.cost is None else f"{show_cost(tally.cost)}{remark}"
-            counts = (tally.calls, tally.prompt_tokens, tally.completion_tokens)
+            held = f" ({tally.cached_tokens:,} cached)" if tally.cached_tokens else ""
+            counts = (tally.calls, f"{tally.prompt_tokens:,}{held}", tally.completion_tokens)
             rows.append([f"{used.model}, {title}", *counts, cost, failed])
     return Table(["Model", "Calls", "Tokens in", "Tokens out", "Cost", "Calls failed"], rows)
 

@@ -13,7 +13,7 @@ from walkaway.llm.calls import Ask, CallFailed, Model, Reply, Request
 from walkaway.llm.dispatcher import Batch
 from walkaway.llm.function_model import FunctionModel
 from walkaway.llm.pool import ModelPool
-from walkaway.llm.reasoning import why_no_answer, without_reasoning
+from walkaway.llm.reasoning import visible_turn, why_no_answer
 from walkaway.perceivers.factory import build_perceiver
 from walkaway.perceivers.perceiver import Perceiver
 from walkaway.simulators.messages import as_history
@@ -88,7 +88,7 @@ async def ask_for_text(model: Model, request: Request, batch: Batch) -> str:
     # What was cut off might have held just the words that a case forbids.
     if reply.finish_reason == "length":
         raise NoAnswer("cut_short")
-    if not (text := without_reasoning(reply.content)):
+    if not (text := visible_turn(reply.content)):
         raise NoAnswer(why_no_answer(reply))
     return text
 

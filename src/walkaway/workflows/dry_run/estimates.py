@@ -67,7 +67,9 @@ def _cost(count: Count, completion_tokens: int) -> float | None:
 
 def _rendered(count: Count) -> dict[str, Any]:
     model = count.model
-    body, _ = word(count.example, model.name if isinstance(model, Endpoint) else model.description, set())
+    if isinstance(model, Endpoint):
+        return word(count.example, model.name, set(), model.settings.body_fields)[0]
+    body, _ = word(count.example, model.description, set())
     return body if count.example.profile is None else {**body, "profile": count.example.profile}
 
 

@@ -76,6 +76,16 @@ class Reward(Schema):
     reward: FiniteFloat | None
 
 
+class Chunk(Schema):
+    content: str | None = None
+    utterance_ids: list[str] | None = None
+
+
+class Tick(Schema):
+    agent_chunk: Chunk | None = None
+    user_chunk: Chunk | None = None
+
+
 class Tau2Run(Schema):
     id: str | None = None
     task_id: Id
@@ -83,6 +93,7 @@ class Tau2Run(Schema):
     termination_reason: str | None = None
     reward_info: Reward | None = None
     messages: list[Message] | None = None
+    ticks: list[Tick] | None = None
 
 
 class Tau2Participant(Schema):
@@ -149,4 +160,28 @@ def as_turns(messages: Sequence[Message] | None) -> tuple[Turn, ...]:
         if (speaker := _SPEAKERS.get(USUAL_SIDES[message.role]))
         and (message.text.strip() or not message.tool_calls)
         and not message.text.startswith(_TOOL_RESULT)
+    )
+
+
+def spoken_turns(ticks: Sequence[Tick] | None) -> tuple[Turn, ...]:
+    """Of a voice run, in which each tick holds a few letters of either side, or of both.
+
+    A turn goes on through the other's interruption, until its speaker has paused and the other has begun.
+    """
+    turns: list[tuple[Speaker, list[str]]] = []
+    latest: dict[Speaker, tuple[int, Chunk, list[str]]] = {}
+    for number, tick in enumerate(ticks or ()):
+        chunks: dict[Speaker, Chunk | None] = {"agent": tick.agent_chunk, "customer": tick.user_chunk}
+        for speaker, chunk in chunks.items():
+            if not (chunk and chunk.content):
+                continue
+            spoke_at, before, pieces = latest.get(speaker, (-2, Chunk(), []))
+            is_same_utterance = not set(chunk.utterance_ids or ()).isdisjoint(before.utterance_ids or ())
+            if not (pieces and (is_same_utterance or spoke_at == number - 1 or turns[-1][1] is pieces)):
+                turns.append((speaker, pieces := []))
+            is_new_utterance = not is_same_utterance if chunk.utterance_ids else spoke_at < number - 1
+            pieces.append(" " * is_new_utterance + chunk.content)
+            latest[speaker] = number, chunk, pieces
+    return tuple(
+        Turn(speaker, text) for speaker, pieces in turns if (text := " ".join("".join(pieces).split()))
     )

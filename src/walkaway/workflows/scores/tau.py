@@ -1,11 +1,13 @@
 """Result files of tau-bench and tau2-bench."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 from walkaway.core.digest import digest
 from walkaway.core.errors import InputError
+from walkaway.core.settings.models import SECRET_NAME
 from walkaway.ingestion.document import Document
 from walkaway.ingestion.json_records import whole_json
 from walkaway.workflows.scores.attempts import Attempt, Participant, ResultFile, is_success
@@ -17,6 +19,7 @@ from walkaway.workflows.scores.schemas import (
     TauRun,
     as_turns,
     checked,
+    spoken_turns,
 )
 
 SIMULATIONS_FOLDER = "simulations"
@@ -56,7 +59,11 @@ def read_tau2(document: Document, record: dict[str, Any]) -> ResultFile:
             left_out["no reward"] += 1
         else:
             has_won = is_success(run.reward_info.reward)
-            attempts.append(Attempt(run.task_id, run.trial, has_won, place, as_turns(run.messages)))
+            attempts.append(
+                Attempt(
+                    run.task_id, run.trial, has_won, place, as_turns(run.messages) or spoken_turns(run.ticks)
+                )
+            )
     if missing := {entry.id for entry in file.simulation_index or ()} - set(ids):
         raise InputError(
             f"{document}: its index lists {len(missing):,} runs that are not in the {SIMULATIONS_FOLDER} "
@@ -98,7 +105,22 @@ def _participant(participant: Tau2Participant, policy: str | None = None) -> Par
         participant.persona_config,
         policy,
     ]
-    return Participant(participant.llm or None, digest(behaviour, prompts))
+    arguments = participant.llm_args or {}
+    address = str(arguments.get("api_base") or arguments.get("base_url") or "")
+    # Behind one name, another server or another field of the request can mean another model.
+    served = [
+        re.sub(r"(?<=//)[^/]*@|[?#].*", "", address).rstrip("/"),
+        _without_secrets(arguments.get("extra_body")),
+    ]
+    return Participant(participant.llm or None, digest(behaviour, prompts, *[served] * any(served)))
+
+
+def _without_secrets(fields: Any) -> Any:
+    if not isinstance(fields, dict):
+        return fields
+    return {
+        name: _without_secrets(value) for name, value in fields.items() if not SECRET_NAME.search(name)
+    } or None
 
 
 def _definition(expected: Expected) -> str:

@@ -1,0 +1,76 @@
+"""The record of one model's batches at its provider, from which a later run can finish what a killed one began."""
+
+import json
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from walkaway.core.progress import Progress
+from walkaway.llm.cache import write_replies
+from walkaway.llm.calls import Reply
+from walkaway.store.database import Store
+
+
+@dataclass
+class ProviderBatch:
+    """Each id is stored as soon as the provider has given it."""
+
+    file_name: str
+    notes: dict[str, list[str]]  # by call key
+    input_file_id: str | None = None
+    batch_id: str | None = None
+
+
+@dataclass(frozen=True)
+class BatchLedger:
+    identity: str
+    in_store: Callable[[Callable[[Store], Any]], Awaitable[Any]]  # runs a function on the store's own thread
+    until_quiet: Callable[[], Awaitable[None]]  # returns once the run has asked all that it can for now
+    progress: Progress
+
+    async def open_batches(self) -> list[ProviderBatch]:
+        def read(store: Store) -> list[ProviderBatch]:
+            rows = "select file_name, input_file_id, batch_id from provider_batches where model_identity = ?"
+            calls = "select call_key, notes from batched_calls where file_name = ?"
+            return [
+                ProviderBatch(
+                    name,
+                    {key: json.loads(notes) for key, notes in store.execute(calls, name).fetchall()},
+                    *ids,
+                )
+                for name, *ids in store.execute(rows, self.identity).fetchall()
+            ]
+
+        batches: list[ProviderBatch] = await self.in_store(read)
+        return batches
+
+    async def add(self, batch: ProviderBatch) -> None:
+        def write(store: Store) -> None:
+            name = {"file_name": batch.file_name}
+            with store.transaction():
+                store.insert("provider_batches", [{**name, "model_identity": self.identity}])
+                calls = [
+                    {**name, "call_key": key, "notes": json.dumps(notes)}
+                    for key, notes in batch.notes.items()
+                ]
+                store.insert("batched_calls", calls)
+
+        await self.in_store(write)
+
+    async def update(self, batch: ProviderBatch) -> None:
+        query = "update provider_batches set input_file_id = ?, batch_id = ? where file_name = ?"
+        await self.in_store(
+            lambda store: store.execute(query, batch.input_file_id, batch.batch_id, batch.file_name)
+        )
+
+    async def store_answers(self, batch: ProviderBatch, replies: Mapping[str, Reply]) -> None:
+        def write(store: Store) -> None:
+            write_replies(store, {key: (self.identity, reply) for key, reply in replies.items()}, ())
+            store.execute("delete from batched_calls where file_name = ?", batch.file_name)
+
+        await self.in_store(write)
+
+    async def remove(self, batch: ProviderBatch) -> None:
+        await self.store_answers(batch, {})
+        query = "delete from provider_batches where file_name = ?"
+        await self.in_store(lambda store: store.execute(query, batch.file_name))
