@@ -4,6 +4,7 @@ import math
 import re
 
 _RUN_ID = re.compile(r"\d{8}-\d{6}-[0-9a-f]{4}")
+_NEW_NOTE = re.compile("^Warning, the input may be misread|reached their token cap")
 _CORRECTED = (
     "verdict verdict_reason criteria obstacles conversations_needed is_marginal_realism_trap reference_delta "
     "excess_delta tracking predictor_skill corrected_level low high"
@@ -34,7 +35,7 @@ def assert_run_again(released, today, unpinned=()):
 
 def _differences(released, today, unpinned, place):
     if place.endswith("notes"):
-        today = [note for note in today if not note.startswith("Warning, the input may be misread")]
+        today = [note for note in today if not _NEW_NOTE.search(note)]
     if isinstance(released, dict) and isinstance(today, dict):
         for field, value in released.items():
             if field not in today:

@@ -143,8 +143,7 @@ class Dispatcher:
                 replies = usage.made.calls + usage.cached.calls
                 notes.append(
                     f"{usage.model}: {usage.capped:,} of {replies:,} replies ({usage.capped / replies:.1%}) reached "
-                    "their token cap. A customer's turn that was cut was asked for again with a higher cap, unless "
-                    "your own max_tokens cut one that was simply long."
+                    "their token cap. Those that could not be used as they were have been asked for again."
                 )
             earlier = self._earlier_names[identity] if usage.made.calls else None
             names = sorted({*usage.returned_names, *([earlier] if earlier else [])})
