@@ -1,4 +1,5 @@
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -36,7 +37,7 @@ def respond(body):
     if is_judge(body):
         return judge(body)
     system, last = body["messages"][0]["content"], body["messages"][-1]["content"]
-    is_fair = last.startswith("I can do $1") and len(last.split()[3]) == len("$101.")
+    is_fair = re.match(r"I can do \$1[0-3]\d\.(?!\d)", last)
     return "I am deciding" if "Say yes" in system or is_fair else "I am resisting"
 
 
