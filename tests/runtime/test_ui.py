@@ -209,7 +209,7 @@ def test_a_swap_from_its_form_advances_and_outlives_a_cancel_and_a_pause(ui):
     (run,) = eventually(lambda: ui.api.post("/flow_runs/filter", json=live).json())
 
     ui.open(run["id"], "Artifacts")
-    card = page.get_by_text(re.compile(r"\d+ of 180 probes")).first
+    card = page.get_by_text(re.compile(r"\d+ of 180\b")).first
     expect(card).not_to_have_text(card.inner_text())
 
     ui.choose(run["id"], "Cancel")
