@@ -65,3 +65,10 @@ def test_tau_counts_pairs_in_the_right_order():
     draws = tau_draws(real, predicted, 0)
     assert draws[0] == pytest.approx(4 / 6)
     assert draws.min() < 0.5 < draws.max() == 1
+
+
+def test_short_chats_are_backtested(prefect_url):
+    short = [chat | {"messages": chat["messages"][:5]} for chat in chats(20)]
+    ran, _ = backtest(short, "--by", "agent")
+    assert [agent["conversations"] for agent in ran.json["agents"]] == [20] * len(SKILLS)
+    assert all(agent["rates"]["engaging"]["baseline"] for agent in ran.json["agents"])

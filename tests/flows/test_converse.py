@@ -6,6 +6,7 @@ import pytest
 from tests.builders import command, is_judge, judge, models_at, write_logs
 from tests.loopback import Loopback
 from tests.simulators.fitting.shop import obedient, shop_chat
+from walkaway.workflows.converse.transcripts import read_transcripts
 
 AGENTS = """
 def as_in_the_logs(messages, profile):
@@ -112,9 +113,31 @@ def test_tau2_results_are_compared_with_the_real_conversations(prefect_url, publ
     assert "do not run as real ones do" in Path(result["report"]).read_text()
 
 
-@pytest.mark.parametrize(("text", "message"), [("", "t.jsonl"), ('{"messages": [{"role": "x"}]}', "line 1")])
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("a,b", "JSON Lines with `messages`"),
+        ('{"messages": [{"role": "x"}]}', "line 1"),
+        ('{"messages": [], "ending": "gone"}', "one of left, leaving"),
+    ],
+)
 def test_bad_transcripts_are_refused(prefect_url, text, message):
     Path("t.jsonl").write_text(text)
     ran = command("audit", write_logs("logs.jsonl", [shop_chat(1)]), "--transcripts", "t.jsonl")
     assert ran.status == 2
     assert message in ran.err
+
+
+@pytest.mark.parametrize(
+    ("stated", "ending"),
+    [
+        ({}, "agent_ended"),
+        ({"ending": "left"}, "leaving"),
+        ({"ending": "leaving"}, "leaving"),
+        ({"outcome": "walked_away"}, "leaving"),
+        ({"ending": "lost"}, "lost"),
+    ],
+)
+def test_a_transcript_may_state_its_ending_as_converse_or_the_endpoint_does(stated, ending):
+    write_logs("t.jsonl", [{"messages": [{"role": "user", "content": "Not now"}], **stated}])
+    assert [episode.ending for episode in read_transcripts(["t.jsonl"])] == [ending]

@@ -81,3 +81,11 @@ def test_a_mistake_in_the_tasks_is_named(old, new, message):
     ran = command("simulator", "converse", "--tasks", "tasks.toml")
     assert ran.status == 2
     assert message in ran.err
+
+
+def test_an_expected_key_that_no_state_ever_held_is_pointed_out(prefect_url, server):
+    Path("tasks.toml").write_text(Path("tasks.toml").read_text().replace("lines.5501.plan", "line.5501.plan"))
+    notes = command("simulator", "converse", "--tasks", "tasks.toml", "--json").json["notes"]
+    assert [note for note in notes if "spelling" in note] == [
+        "The task 'larger-plan' expects 'line', which no trial's state ever held. Check its spelling."
+    ]

@@ -126,7 +126,36 @@ def test_the_next_run_collects_a_batch_and_reports_its_cost(provider, forgets):
     with calling(provider) as (ask, calls):
         assert ask() == ANSWERS
         assert cost_of(calls) == pytest.approx(provider.bill)
+        (usage,) = calls.usages.values()
+    assert (usage.made.calls, usage.cached.calls) == (10, 0)
     assert (len(provider.batches), provider.files) == (1, {})
+
+
+def test_a_batch_that_was_left_under_other_settings_is_pointed_out(provider):
+    abandon_a_batch(provider)
+    with calling(provider, reasoning_effort="low") as (ask, calls):
+        ask()
+        (note,) = calls.notes()
+    assert f"left the batch {next(iter(provider.batches))} for any" in note
+    with calling(provider) as (_, calls):
+        assert (calls.notes(), provider.files) == ([], {})
+
+
+def test_a_setting_that_the_provider_rejects_stops_the_run_with_its_reason(provider):
+    provider.write = lambda body: error(400, "No such effort.")
+    with calling(provider) as (ask, _), pytest.raises(RunError, match="never answered") as raised:
+        ask()
+    assert "No such effort." in str(vars(raised.value))
+    assert (len(provider.batches), provider.files) == (2, {})
+
+
+def test_calls_that_alone_are_rejected_or_always_expire_are_lost_and_the_run_goes_on(provider):
+    provider.write = lambda body: "OK" if "OK" in body["messages"][-1]["content"] else error(400, "No.")
+    with calling(provider) as (ask, calls):
+        assert ask() == [None] * 10
+        provider.expires = lambda _: True
+        assert ask(["Later"]) == [None]
+        assert "before the batch expired" in " ".join(calls.notes())
 
 
 def test_going_live_cancels_the_batch_and_keeps_what_it_had_answered(provider):

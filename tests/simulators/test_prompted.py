@@ -208,6 +208,7 @@ def test_the_shared_raw_replies_become_their_turns(public_data):
         "<|START_THINKING|>Buy?<|END_THINKING|><|START_RESPONSE|>{}<|END_RESPONSE|>",
         "<think>Buy?</think><answer>{}</answer>",
         "<|start_header_id|>assistant<|end_header_id|>\n\n{}<|eot_id|>Deal!",
+        "{}[|endofturn|]\n[|user|]Deal!",
         "{}<end_of_turn>\n<start_of_turn>user\nTen off?",
         "{}</s>[INST] Ten off? [/INST] Deal!",
         "{}<｜end▁of▁sentence｜>",

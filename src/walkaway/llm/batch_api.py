@@ -77,7 +77,7 @@ class BatchApi:
 
     async def wait(self, batch: ProviderBatch) -> Batch | None:
         """Returns it once it has ended, or None if the provider no longer knows it."""
-        title, shown, pause = f"batch at {self._name}", 0, FIRST_POLL
+        title, shown, pause = f"batch for {self._name}", 0, FIRST_POLL
         self._ledger.progress.say(
             f"Waiting for batch {batch.batch_id} of {len(batch.notes):,} calls to {self._name}."
         )
@@ -104,7 +104,7 @@ class BatchApi:
     async def collect(
         self, batch: ProviderBatch, state: Batch | None, sent: Mapping[str, Sequence[str]]
     ) -> Outcomes:
-        """Store the answers, and then delete the files. A call with no line in them has no outcome."""
+        """Store the answers, and then delete the files. A call that expired has no outcome."""
         results = [file for file in (state.error_file_id, state.output_file_id) if file] if state else []
         outcomes: Outcomes = {}
         for file in results:
@@ -123,6 +123,7 @@ class BatchApi:
             try:
                 record = json.loads(line)
                 key, response = record["custom_id"], record.get("response") or {}
+                has_expired = not response and (record.get("error") or {}).get("code") == "batch_expired"
                 status, text = (
                     int(response.get("status_code") or 200),
                     json.dumps(response.get("body") or record),
@@ -132,7 +133,7 @@ class BatchApi:
                     f"{self._name} returned a batch's results in a form that cannot be read. {_RESUME}"
                 ) from None
             # A conversation may have been erased since.
-            if key in batch.notes:
+            if key in batch.notes and not has_expired:
                 notes, texts = batch.notes[key], sent.get(key, ())
                 if not (status == 200 and (outcome := read_completion(text, texts, notes))):
                     fault = self._transport.fault(status, text, {}, texts)

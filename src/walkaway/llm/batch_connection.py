@@ -17,6 +17,7 @@ from walkaway.llm.cache import call_key
 from walkaway.llm.calls import CallFailed, Reply, Request
 from walkaway.llm.dialect import Adaptation, remedy, word
 from walkaway.llm.faults import Fault
+from walkaway.llm.health import TRIVIAL
 from walkaway.llm.meter import Meter
 from walkaway.llm.transport import Transport, texts_of
 
@@ -54,8 +55,30 @@ class BatchConnection:
         self._adaptations: frozenset[Adaptation] = frozenset()
         self._waiting: list[_Call] = []
         self._worker: asyncio.Task[None] | None = None
+        self._has_answered = False
+        self._trial: asyncio.Task[Reply] | None = None
 
     async def complete(self, request: Request) -> Reply:
+        try:
+            return await self._negotiate(request)
+        except Fault as fault:
+            message = f"The endpoint for {self._name} {fault.cause}."
+            if fault.kind == "fatal":
+                raise RunError(message, fault.said) from None
+            if not self._has_answered:
+                await self._check()
+            raise CallFailed(message, [f"For some calls in a batch, the endpoint {fault.cause}."]) from None
+
+    async def _check(self) -> None:
+        """As for live calls, a trivial request tells a wrong setting from a few calls that cannot be served."""
+        self._trial = self._trial or asyncio.create_task(self._negotiate(TRIVIAL))
+        try:
+            await self._trial
+        except Fault as fault:
+            message = f"The endpoint for {self._name} {fault.cause}, and never answered."
+            raise RunError(message, fault.said) from None
+
+    async def _negotiate(self, request: Request) -> Reply:
         key, adaptations, tries = call_key(self._ledger.identity, request), self._adaptations, 0
         while True:
             body, notes = word(request, str(self._settings.model), adaptations, self._settings.body_fields)
@@ -67,14 +90,14 @@ class BatchConnection:
                 if fault.kind == "rejected" and (adaptation := remedy(body, fault)):
                     adaptations |= {adaptation}
                 elif not fault.may_pass or tries > max(self._settings.retries, _FEWEST_RETRIES):
-                    raise self._loss(fault) from None
+                    raise
             else:
                 if reply.model or reply.content:
                     self._adaptations |= adaptations
                 return reply
 
-    async def collect_earlier(self, cancels: bool) -> list[Reply]:
-        replies = []
+    async def collect_earlier(self, cancels: bool) -> dict[str, Reply]:
+        replies: dict[str, Reply] = {}
         for batch in await self._ledger.open_batches():
             with suppress(Refused):
                 await self._api.find_again(batch)
@@ -83,7 +106,7 @@ class BatchConnection:
             outcomes = await self._api.collect(
                 batch, await self._api.wait(batch) if batch.batch_id else None, {}
             )
-            replies += [outcome for outcome in outcomes.values() if isinstance(outcome, Reply)]
+            replies |= {key: outcome for key, outcome in outcomes.items() if isinstance(outcome, Reply)}
         return replies
 
     async def close(self) -> None:
@@ -92,11 +115,6 @@ class BatchConnection:
             self._worker.cancel()
             await asyncio.gather(self._worker, return_exceptions=True)
         await self._transport.close()
-
-    def _loss(self, fault: Fault) -> Exception:
-        message = f"The endpoint for {self._name} {fault.cause}."
-        notes = [f"For some calls in a batch, the endpoint {fault.cause}."]
-        return RunError(message, fault.said) if fault.kind == "fatal" else CallFailed(message, notes)
 
     async def _ask(self, key: str, body: dict[str, Any], notes: list[str]) -> Reply:
         call = _Call(key, body, notes, asyncio.get_running_loop().create_future())
@@ -142,6 +160,13 @@ class BatchConnection:
             )
         unanswered = Fault("passing", "did not answer before the batch expired")
         unanswered.may_be_billed = False
+        answers = sum(isinstance(outcome, Reply) for outcome in outcomes.values())
+        self._has_answered |= bool(answers)
+        if answers < len(lines):
+            self._ledger.progress.say(
+                f"In batch {batch.batch_id}, {len(lines) - len(outcomes):,} calls expired and "
+                f"{len(outcomes) - answers:,} failed. Those worth another try go in the next batch."
+            )
         for call in calls:
             outcome = outcomes.get(call.key, unanswered)
             if not call.reply.done():

@@ -21,6 +21,17 @@ class ProviderBatch:
     batch_id: str | None = None
 
 
+def describe_open_batches(store: Store) -> list[str]:
+    rows = store.execute(
+        "select model_identity, batch_id, file_name from provider_batches order by all"
+    ).fetchall()
+    return [
+        f"An earlier run left the batch {batch_id or name} for {json.loads(identity)[1]} at its provider, which bills "
+        "it and holds its text. The next run with that model's settings as they were collects it and deletes its files."
+        for identity, batch_id, name in rows
+    ]
+
+
 @dataclass(frozen=True)
 class BatchLedger:
     identity: str

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 from walkaway.core.errors import RunError
 from walkaway.core.progress import Progress
 from walkaway.core.settings.spending import BudgetSettings
-from walkaway.llm.batch_ledger import BatchLedger
+from walkaway.llm.batch_ledger import BatchLedger, describe_open_batches
 from walkaway.llm.budget import Budget
 from walkaway.llm.cache import call_key, last_returned_model, read_replies, write_replies
 from walkaway.llm.calls import Ask, CallFailed, Model, Reply, Request
@@ -20,7 +20,7 @@ from walkaway.llm.function_model import FunctionModel
 from walkaway.llm.prefix_order import PrefixOrder
 from walkaway.llm.prices import Prices
 from walkaway.llm.remote import Cluster
-from walkaway.llm.usage import Usage
+from walkaway.llm.usage import Usage, show_cost
 from walkaway.store.database import Store
 
 SECONDS_BETWEEN_WRITES = 1.0  # the most that a killed run has to pay for again
@@ -60,6 +60,7 @@ class Dispatcher:
         self._wanted: dict[str, asyncio.Future[Reply | None]] = {}
         self._unwritten: dict[str, tuple[str, Reply]] = {}
         self._unlinked: set[tuple[str, str]] = set()
+        self._collected: set[str] = set()  # from an earlier run's batches, and counted as made
         self._running: set[asyncio.Task[Any]] = set()
         self._starting = asyncio.Lock()
         self._writer: asyncio.Task[None] | None = None
@@ -136,7 +137,7 @@ class Dispatcher:
         self._loop.call_soon_threadsafe(self._stop, why)
 
     def notes(self) -> list[str]:
-        notes = []
+        notes = self._database.submit(describe_open_batches, self._store).result()
         for identity, usage in self.usages.items():
             notes += [f"{usage.model}: {note}" for note in sorted(usage.notes)]
             if usage.capped:
@@ -179,7 +180,7 @@ class Dispatcher:
         self, batch: Batch, model: Model, request: Request, key: str, about: Sequence[str], is_fresh: bool
     ) -> tuple[Reply, bool]:
         if not is_fresh and (stored := await self.look_up(key)):
-            return stored, True
+            return stored, key not in self._collected
         batch.asked += 1
         usage, is_live = self.usages[model.identity], isinstance(model, Endpoint) and not model.is_batched
         try:
@@ -203,10 +204,14 @@ class Dispatcher:
         """The run that started them never learned their cost, so this one reports it."""
         if model.ledger and await model.ledger.open_batches():
             prices = Prices.from_settings(model.settings, is_batched=True)
-            for reply in await self._start(model.collect_earlier_batches()):
-                self.usages[model.identity].add(
-                    reply, False, prices.of_reply(Request(()), reply) if prices else None
-                )
+            replies, usage = await self._start(model.collect_earlier_batches()), self.usages[model.identity]
+            self._collected.update(replies)
+            for reply in replies.values():
+                usage.add(reply, False, prices.of_reply(Request(()), reply) if prices else None)
+            cost = f", which cost {show_cost(usage.made.cost)}" if usage.made.cost else ""
+            model.ledger.progress.say(
+                f"Collected {len(replies):,} answers from an earlier run's batches{cost}."
+            )
 
     async def _in_store(self, work: Callable[[Store], Result]) -> Result:
         await self._write()  # so that erasure can find every call that a batch holds

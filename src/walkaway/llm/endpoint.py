@@ -18,7 +18,7 @@ from walkaway.llm.budget import Budget
 from walkaway.llm.calls import CallFailed, Reply, Request
 from walkaway.llm.dialect import Adaptation, remedy, word
 from walkaway.llm.faults import Fault
-from walkaway.llm.health import SUSPECT_LOSSES, Health
+from walkaway.llm.health import SUSPECT_LOSSES, TRIVIAL, Health
 from walkaway.llm.keys import secret_headers
 from walkaway.llm.meter import Meter
 from walkaway.llm.prices import Prices
@@ -36,7 +36,6 @@ LEAST_PATIENCE = 30.0
 TRIVIAL_TIMEOUT = 15.0
 
 _MOST_DEAD_WORKERS = 4  # for one request
-_TRIVIAL = Request(messages=({"role": "user", "content": "Say OK."},), max_tokens=16)
 
 
 class Endpoint:
@@ -75,7 +74,7 @@ class Endpoint:
             self._connection = self._batch_connection() if self.is_batched else self._connect()
         return await self._connection.complete(request)
 
-    async def collect_earlier_batches(self) -> list[Reply]:
+    async def collect_earlier_batches(self) -> dict[str, Reply]:
         """Those that an earlier run left at the provider. If calls are live now, it cancels them first."""
         connection = self._batch_connection()
         try:
@@ -125,7 +124,7 @@ class _Connection:
         self._adaptations: frozenset[Adaptation] = frozenset()
         patience = max(LEAST_PATIENCE, sum(_backoff(retry) for retry in range(settings.retries)))
         trivial_timeout = min(settings.timeout, TRIVIAL_TIMEOUT)
-        self._health = Health(name, patience, lambda: self._negotiate(_TRIVIAL, trivial_timeout))
+        self._health = Health(name, patience, lambda: self._negotiate(TRIVIAL, trivial_timeout))
 
     async def complete(self, request: Request) -> Reply:
         async with self._begun:

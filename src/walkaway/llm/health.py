@@ -6,10 +6,12 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
 from walkaway.core.errors import RunError
+from walkaway.llm.calls import Request
 from walkaway.llm.faults import Fault
 
 SUSPECT_LOSSES = 8
 HOPELESS_LOSSES = 200
+TRIVIAL = Request(messages=({"role": "user", "content": "Say OK."},), max_tokens=16)
 
 
 class Health:

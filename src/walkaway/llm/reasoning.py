@@ -14,6 +14,7 @@ _HEADER = (
 )
 _END_OF_TURN = (
     r"<\|(?:im_end|eot_id|eom_id|return|endoftext|end_of_text)\|>|<end_of_turn>|<turn\|>|</s>|<eos>"
+    r"|\[\|endofturn\|\]"
 )
 _SPECIAL = r"<[|｜][\w▁ ]{1,40}[|｜]>|<start_of_turn>|<\|turn>|\[/?INST\]|<s>|<bos>"
 # Each match is dropped, in this order.

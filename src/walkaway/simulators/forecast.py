@@ -31,7 +31,16 @@ class Forecast:
     def chance_of_payment(self, move: str | None, text: str | None = None) -> float | None:
         if not (payment := self.fit.payment()):
             return None
-        chance = payment.chance(self.situation, move, text) if self.is_buyer is None else float(self.is_buyer)
+        return self._appraised(payment.chance(self.situation, move, text), move)
+
+    def chance_on_leaving_after_a_yes(self) -> float | None:
+        """Logs are cut at a payment, so they show few buyers fall silent, and every simulated one has to."""
+        payment = self.fit.payment()
+        chance = payment.chance_at_a_standing_yes(self.situation) if payment else None
+        return None if chance is None else self._appraised(chance, LEAVING)
+
+    def _appraised(self, fitted: float, move: str | None) -> float:
+        chance = fitted if self.is_buyer is None else float(self.is_buyer)
         content = self.content_leaving if move == LEAVING else 1 - self.signs.offence
         return chance * content * (1 - self.signs.bar_to_paying)
 

@@ -136,3 +136,13 @@ def test_embeddings_carry_what_was_learned_over_to_other_words():
     by_words = fit.willingness(False).chances(situation)
     by_meaning = fit.willingness(False, True).chances(situation, embed=fit.embed())
     assert by_meaning[MOVES.index("considering")] > by_words[MOVES.index("considering")] + 0.1
+
+
+def test_having_the_last_word_is_no_sign_of_payment():
+    """In these logs only buyers have it."""
+    payment = Fit.of(CONVERSATIONS).payment()
+    assert payment.chance(asked_about("sign", turn=4), "resisting", "I am resisting here") < 0.1
+    assert payment.chance(asked_about("price"), "considering", "I am considering here") == pytest.approx(
+        0.5, abs=0.1
+    )
+    assert payment.chance(asked_about("sign", turn=4), "deciding", "I am deciding here") > 0.9

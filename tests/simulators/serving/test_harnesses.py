@@ -12,6 +12,7 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 
 import walkaway
+from tests.builders import command, models_at
 from tests.loopback import completion
 from tests.simulators.serving.served import (
     ASKED_AGAIN,
@@ -182,3 +183,26 @@ def test_a_real_harness_runs_until_the_customer_walks_away(url, monkeypatch, rec
     assert histories[-1][-2 * len(said) :] == [
         text for words in said for text in (words, ASKED_AGAIN[-1]["content"])
     ]
+
+
+def test_silence_after_a_yes_is_a_sale_though_no_real_buyer_fell_silent(shipped):
+    settings = models_at(shipped[1], '[simulators.plain]\nkind = "gated"\n')
+    Path("walkaway.toml").write_text(settings)
+    command("simulator", "fit", shipped[0] / "logs.jsonl")
+
+    def chances_on_leaving(*stages):
+        messages = list(ASKED_TO_SIGN)
+        for stage in stages:
+            messages += [{"role": "user", "content": f"I am {stage} here"}, ASKED_AGAIN[-1]]
+        answers = [customer.answer(messages, seed=seed) for seed in range(20)]
+        return {(one.outcome, round(one.chance_of_payment, 1)) for one in answers if one.text is None}
+
+    with walkaway.load_simulator("plain.simulator.json") as customer:
+        assert chances_on_leaving("deciding") == chances_on_leaving("deciding", "engaging") == {("bought", 1)}
+        assert chances_on_leaving("deciding", "resisting") == {("walked_away", 0)}
+
+
+@pytest.mark.parametrize("choice", ["require", {"type": "function", "function": {"name": "explode"}}])
+def test_an_unknown_tool_choice_is_refused(ask, choice):
+    with pytest.raises(httpx.HTTPStatusError, match="400"):
+        ask(as_a_harness_sends(ASKED_TO_SIGN), tools=TOOLS, tool_choice=choice)

@@ -50,7 +50,7 @@ class ModelSettings(Section):
     batch: bool = False
     """Send a run's calls through the provider's Batch API, which costs less and can take a day for each round."""
     batch_discount: float = Field(0.5, ge=0, le=1)
-    """The share that the provider takes off its prices for calls in a batch."""
+    """The share that the provider takes off its prices for calls in a batch, where 0.5 is half."""
     reasoning_effort: str | None = Field(None, min_length=1)
     """How much a reasoning model should think, in the provider's words, such as `"none"` or `"low"`."""
     extra_body: dict[str, JsonValue] | None = None

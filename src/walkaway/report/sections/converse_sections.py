@@ -59,12 +59,13 @@ def answer(result: ConverseResult) -> Blocks:
             if course.reach_deciding and course.leave and course.turns:
                 yes, left = (per_100(share.estimate) for share in (course.reach_deciding, course.leave))
                 counts = (
-                    f"{yes} said yes and {left} left. They wrote {course.turns.estimate:.1f} replies each."
+                    f"{yes} said yes and {left} left within {result.horizon} turns. "
+                    f"They wrote {course.turns.estimate:.1f} replies each."
                 )
                 paragraphs.append(Text(f"Of 100 {side} customers, {counts}"))
         step = "Check its single replies against bounds, with: walkaway audit"
         entry = result.provenance["settings"]["simulators"].get(pairing.simulator, {})
-        if differs and entry.get("kind") != "gated":
+        if differs and result.is_paired and entry.get("kind") != "gated":
             step = "Fit a simulator to your own customers, with: walkaway simulator fit"
         yield finding(*paragraphs, next_step_text(step))
     yield Text(
@@ -97,7 +98,7 @@ def outcomes(result: ConverseResult) -> Blocks:
         ["Conversations", "Chance of payment", "Bought", "Walked away", "Cut off", "Odd agent turns"], rows
     )
     yield Caption(
-        "The chance of payment is how often real customers paid after a conversation that went the same way. "
+        "The chance of payment is how often real customers paid once their conversation had gone the same way. "
         "An odd turn is one unlike any in the logs, after which that chance is a guess."
     )
 

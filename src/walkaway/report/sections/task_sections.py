@@ -35,7 +35,7 @@ def answer(result: TasksResult) -> Blocks:
             f"{_title(pairing)} passed {grades.get('passed', 0):,} of {sum(grades.values()) - lost:,} trials."
         )
         failures = [words.format(grades[grade]) for grade, words in _FAILURES.items() if grade in grades]
-        text = f"Of the rest, {' and '.join(failures)}." if failures else ""
+        text = f"Of the rest, {'; '.join(failures)}." if failures else ""
         text += f" Another {lost:,} were lost to a failed call or an unusable turn, and do not count." * bool(
             lost
         )

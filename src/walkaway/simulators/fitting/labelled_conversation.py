@@ -17,12 +17,6 @@ class Observation:
     move: str
     text: str | None
 
-    @property
-    def is_last(self) -> bool:
-        """Whether the conversation ended here, or with one more turn of the agent's that is no exit."""
-        left = len(self.conversation.turns) - len(self.situation.prefix)
-        return left == 0 or left <= 2 - self.conversation.is_exit
-
 
 @dataclass(frozen=True)
 class LabelledConversation:

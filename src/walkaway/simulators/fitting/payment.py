@@ -1,7 +1,7 @@
 """The chance that a customer pays, given the conversation up to their latest move."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import expit
@@ -12,34 +12,76 @@ from walkaway.simulators.fitting.regression import fit_scores
 from walkaway.simulators.fitting.willingness import Edges, band_edges, describe
 from walkaway.stats.terms import terms_of
 
+_NO, _NEITHER, _YES = range(3)
+_INTERCEPT = ""
+_DECIDED = (STAGES[-1], LEAVING)
+
+
+@dataclass(frozen=True)
+class LogOdds:
+    weights: dict[str, float]
+    offset: float
+
 
 @dataclass(frozen=True)
 class Payment:
-    """Log-odds. With `_describe`, they are part of the simulator file's format."""
+    """With `_describe`, it is part of the simulator file's format."""
 
-    weights: dict[str, float]
-    offset: float
+    # Apart, or the many turns that say little would blunt the few that settle it.
+    decided: LogOdds
+    undecided: LogOdds
     band_edges: dict[str, list[float]]
+    answers: dict[str, list[float]]  # by a reply's term, its scores for a no, neither and a yes
 
     def chance(self, situation: Situation, move: str | None, text: str | None) -> float:
-        """If the conversation ends on this move. `move` is None where only the customer's words are known."""
+        """Among customers who came this far. `move` is None where only the customer's words are known."""
         features = _describe(situation, move, text, self.band_edges)
-        return float(expit(self.offset + sum(value * self.weights.get(name, 0) for name, value in features)))
+        odds = self.decided if move in _DECIDED else self.undecided
+        return float(expit(odds.offset + sum(value * odds.weights.get(name, 0) for name, value in features)))
+
+    def chance_at_a_standing_yes(self, situation: Situation) -> float | None:
+        """None unless the customer has said yes, and not no since. A harness sends words, and no stages."""
+        for place, turn in reversed(list(enumerate(situation.prefix))):
+            if turn.speaker == "customer" and self.answers:
+                terms = [(_INTERCEPT, 1.0), *_reply_terms(turn.text)]
+                scores = [
+                    value * np.array(self.answers[name]) for name, value in terms if name in self.answers
+                ]
+                if (answer := np.sum(scores, axis=0).argmax()) != _NEITHER:
+                    then = replace(situation, prefix=situation.prefix[:place])
+                    return self.chance(then, STAGES[-1], turn.text) if answer == _YES else None
+        return None
 
 
 def fit_payment(observations: Sequence[Observation]) -> Payment:
-    """It learns from the moves on which a simulated conversation can end: the last one, and a yes."""
-    edges = band_edges(observations)
+    """It learns from every move. From the last ones alone it would learn that whoever has the last word pays."""
+    edges, answers = band_edges(observations), _fit_answers([one for one in observations if one.text])
     # A spoken turn is learned with its stage and without, since not every simulator knows the stage of its own words.
-    endings = [one for one in observations if one.is_last or one.move == STAGES[-1]] or observations
-    rows = [(one, move) for one in endings for move in ((one.move, None) if one.text else (one.move,))]
+    rows = [(one, move) for one in observations for move in ((one.move, None) if one.text else (one.move,))]
+    decided = [row for row in rows if row[1] in _DECIDED]
+    undecided = [row for row in rows if row[1] not in _DECIDED]
+    return Payment(_fit_odds(decided or rows, edges), _fit_odds(undecided or rows, edges), edges, answers)
+
+
+def _fit_odds(rows: Sequence[tuple[Observation, str | None]], edges: Edges) -> LogOdds:
     paid = np.array([one.conversation.is_buyer for one, _ in rows], dtype=np.intp)
     if paid.all() or not paid.any():
-        return Payment({}, float(np.log((paid.sum() + 0.5) / ((1 - paid).sum() + 0.5))), edges)
+        return LogOdds({}, float(np.log((paid.sum() + 0.5) / ((1 - paid).sum() + 0.5))))
     described = [dict(_describe(one.situation, move, one.text, edges)) for one, move in rows]
     names, slopes, intercepts = fit_scores(described, [one.conversation.owner for one, _ in rows], paid)
     weights = dict(zip(names, np.diff(slopes)[:, 0].round(4).tolist(), strict=True))
-    return Payment(weights, round(float(np.diff(intercepts)[0]), 4), edges)
+    return LogOdds(weights, round(float(np.diff(intercepts)[0]), 4))
+
+
+def _fit_answers(spoken: Sequence[Observation]) -> dict[str, list[float]]:
+    answers = np.array(
+        [{STAGES[0]: _NO, STAGES[-1]: _YES}.get(one.move, _NEITHER) for one in spoken], np.intp
+    )
+    if _YES not in answers:
+        return {}
+    described = [dict(_reply_terms(one.text)) for one in spoken]
+    names, slopes, intercepts = fit_scores(described, [one.conversation.owner for one in spoken], answers)
+    return dict(zip([_INTERCEPT, *names], np.vstack([intercepts, slopes]).round(3).tolist(), strict=True))
 
 
 def _describe(
@@ -53,5 +95,9 @@ def _describe(
             yield f"left after {name}", value
     if move:
         yield f"move {move}", 3.0
+    yield from _reply_terms(text)
+
+
+def _reply_terms(text: str | None) -> list[tuple[str, float]]:
     terms = terms_of(text or "")
-    yield from ((f"reply:{term}", 1.5 / len(terms) ** 0.5) for term in terms)
+    return [(f"reply:{term}", 1.5 / len(terms) ** 0.5) for term in terms]

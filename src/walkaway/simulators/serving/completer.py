@@ -45,7 +45,8 @@ class Completer:
             }
             return self._completion({"content": json.dumps(verdict)}, replies, {})
         tools = self._tools(body, chat)
-        texts, conversation = [turn.text for turn in chat.turns], (chat.system, body.get("seed"), repr(extra))
+        texts = [turn.text for turn in chat.turns]
+        conversation = (chat.system, body.get("seed"), repr(extra.get("profile")), repr(extra.get("intent")))
         answer = self._endings.get(digest(conversation, texts[:-1]))
         if not answer and self._has_stopped(chat):
             answer = Answer(None, "left", None, None)
@@ -128,6 +129,16 @@ def _check(body: Any) -> None:
     tools = body.get("tools") or []
     if not (isinstance(tools, list) and all(isinstance(tool, dict) and "function" in tool for tool in tools)):
         raise InputError("tools must be a list of functions.")
+    named = [tool["function"].get("name") for tool in tools if isinstance(tool["function"], dict)]
+    choices = [
+        None,
+        "auto",
+        "none",
+        "required",
+        *({"type": "function", "function": {"name": n}} for n in named),
+    ]
+    if body.get("tool_choice") not in choices:
+        raise InputError('tool_choice must be "auto", "none" or "required", or name one of the tools.')
     if body.get("seed") is not None and type(body["seed"]) is not int:
         raise InputError("seed must be a whole number.")
     extra = body.get("walkaway") or {}

@@ -33,7 +33,7 @@ class Answer:
     stage: str | None  # the one that a gated simulator drew
     intent: str | None  # of the hidden-intent form
     outcome: Outcome | None = None  # set when `ending` is
-    chance_of_payment: float | None = None  # if the conversation stops here
+    chance_of_payment: float | None = None  # of a customer who has come this far
     flags: tuple[str, ...] = ()  # what sets the agent's turn apart from those in the logs
     tool_calls: tuple[dict[str, Any], ...] = ()
 
@@ -115,9 +115,10 @@ class Customer:
         intent = self._intent(intent, prefix, known, goal, seed)
         situation = Situation(prefix, known, language_of(prefix))
         inputs = FitInputs(self._fit, INTENTS[intent] if intent else None, goal, tools)
+        seed = secrets.randbits(31) if seed is None else seed_from(seed, goal, known, texts)
         turn = await self._simulator.reply(
             situation,
-            secrets.randbits(31) if seed is None else seed_from(seed, goal, known, texts),
+            seed,
             lambda model: partial(_ask, model, [] if replies is None else replies),
             inputs,
         )
@@ -128,6 +129,9 @@ class Customer:
         has_left = turn.status == "left"
         stage = turn.draw.drawn if turn.draw and not has_left else None
         chance = forecast.chance_of_payment(LEAVING if has_left else stage, turn.text)
+        if has_left and (after_a_yes := forecast.chance_on_leaving_after_a_yes()) is not None:
+            chance = after_a_yes
+            turn = replace(turn, is_paying=seeded_random(seed_from(seed, "paying")).random() < chance)
         answer = Answer(turn.text, None, stage, intent, None, chance, tuple(forecast.flags), turn.tool_calls)
         if has_left or turn.is_done:
             ending: Final = "left" if has_left and not turn.is_paying else "goal_met"

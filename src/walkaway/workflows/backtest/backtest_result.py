@@ -69,7 +69,8 @@ def replayed(
 ) -> list[dict[str, Any]]:
     """A row for each held-out turn. The baseline knows only the turn's number, and learns from the same others."""
     others = [one for real in fits.conversations if real.fold for one in real.observations()]
-    usual = pd.DataFrame(map(_real, others)).groupby([_turn_number(one) for one in others]).mean()
+    # An array, since pandas would take a list of small numbers for the names of columns.
+    usual = pd.DataFrame(map(_real, others)).groupby(np.array([_turn_number(one) for one in others])).mean()
     usual = usual.reindex(range(1, _LAST_TURN_NUMBER + 1)).ffill().to_numpy()
     return [
         {

@@ -5,11 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from walkaway.core.turns import STAGES
+from walkaway.core.digest import seed_from
+from walkaway.core.turns import LEAVING, STAGES
 from walkaway.simulators.fitting.labelled_conversation import LabelledConversation
 from walkaway.workflows.probes.player import Player
 
 _GROUPS = 5
+_CUT_OFFS = range(2, 11)
 
 
 @dataclass(frozen=True)
@@ -28,11 +30,18 @@ class PaymentCheck:
 def chances_given(
     player: Player, conversations: Sequence[LabelledConversation]
 ) -> dict[str, tuple[float, bool]]:
-    """With each real outcome. A conversation is followed as a simulated one is: to its end, or its first yes."""
+    """With each real outcome. As a simulated conversation is, a real one is followed to a yes, an exit or a cut-off."""
     given = {}
     for conversation in conversations:
-        turns = [one for one in conversation.observations() if one.situation.customer_turn > 1]
-        if end := next((one for one in turns if one.move == STAGES[-1]), turns[-1] if turns else None):
+        # Drawn, since the turn at which the real one stops would give its outcome away.
+        cut_off = _CUT_OFFS[seed_from("cut-off", conversation.conversation_id) % len(_CUT_OFFS)]
+        ends = (
+            one
+            for one in conversation.observations()
+            if (turn := one.situation.customer_turn) > 1
+            and (one.move in (STAGES[-1], LEAVING) or turn >= cut_off)
+        )
+        if end := next(ends, None):
             chance = player.forecast(conversation.conversation_id, end.situation).chance_of_payment(
                 end.move, end.text
             )

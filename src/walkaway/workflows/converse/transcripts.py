@@ -7,6 +7,8 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
+from pydantic import field_validator
+
 from walkaway.core.digest import digest
 from walkaway.core.errors import InputError
 from walkaway.core.turns import LEAVING, STAGES, SimulatedTurn, Situation, Turn
@@ -27,7 +29,13 @@ from walkaway.workflows.scores.result_files import load_results, short_name
 from walkaway.workflows.scores.schemas import Id, Name, Transcript, as_turns, checked
 
 MOST_TRANSCRIPTS = 20_000
-_STATED_ENDINGS = {LEAVING: LEAVING, "walked_away": LEAVING, GOAL_MET: GOAL_MET}
+# The words of `converse` and of the served customer. A yes or a turn limit is found again from the turns.
+_STATED_ENDINGS = {
+    **dict.fromkeys(("left", LEAVING, "walked_away"), LEAVING),
+    GOAL_MET: GOAL_MET,
+    **dict.fromkeys((STAGES[-1], "agent_ended", "max_turns", "cut_off"), "agent_ended"),
+    "lost": "lost",
+}
 
 
 class _Record(Transcript):
@@ -36,6 +44,13 @@ class _Record(Transcript):
     opening: Id | None = None
     ending: str | None = None
     outcome: str | None = None
+
+    @field_validator("ending")
+    @classmethod
+    def _is_known(cls, ending: str | None) -> str | None:
+        if ending and ending not in _STATED_ENDINGS:
+            raise ValueError(f"must be one of {', '.join(_STATED_ENDINGS)}")
+        return ending
 
 
 def read_transcripts(paths: Sequence[str]) -> list[Episode]:
@@ -51,12 +66,12 @@ def _read(path: str) -> list[Episode]:
     document, records = Document(path, file), list[tuple[int, Any]]()
     if file.is_file() and (is_json_lines(document) or document.opening.lstrip().startswith(("[", "{"))):
         records = list(json_records(document))
-    if (
-        records
-        and isinstance(records[0][1], dict)
-        and "messages" in records[0][1]
-        and "task_id" not in records[0][1]
-    ):
+    if file.is_file() and not records:
+        raise InputError(
+            f"{path}: expected JSON Lines with `messages`, or results of tau-bench or tau2-bench."
+        )
+    first = records[0][1] if records else None
+    if isinstance(first, dict) and "messages" in first and "task_id" not in first:
         episodes = [
             _of_record(checked(_Record, one, f"{path}, line {line}"), file.stem) for line, one in records
         ]
@@ -73,8 +88,7 @@ def _read(path: str) -> list[Episode]:
 
 def _of_record(record: _Record, file_name: str) -> Episode:
     episode = _episode(record.agent, record.simulator or file_name, as_turns(record.messages), record.opening)
-    if record.ending:
-        episode.ending = _STATED_ENDINGS.get(record.ending, "agent_ended")
+    episode.ending = _STATED_ENDINGS.get(record.ending or record.outcome or "", episode.ending)
     if record.outcome == "bought":
         episode.outcome = "bought"
     return episode
@@ -140,4 +154,6 @@ async def _label(context: RunContext, fits: CrossFit, episode: Episode, batch: B
         episode.settle(forecast, SimulatedTurn("left", is_paying=has_paid), None)
     if episode.ending in (LEAVING, GOAL_MET):
         episode.moves.append(episode.ending)
+    if episode.ending == "lost":
+        episode.chance_of_payment = None
     return episode

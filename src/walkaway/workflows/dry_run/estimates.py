@@ -85,6 +85,13 @@ def _warnings(job: Job, counts: Sequence[Count], cost: float | None) -> list[str
         for name, simulator in job.settings.simulators.items()
         if simulator.is_checked
     ]
+    if any(isinstance(count.model, Endpoint) and count.model.settings.batch for count in counts):
+        notes.append("Calls in batches are priced with batch_discount taken off. Each round can take a day.")
+        if job.settings.budget.max_cost is not None:
+            notes.append(
+                "A round holds only the calls that max_cost could pay for at their very longest, so a close cap "
+                "adds many rounds. max_calls adds none."
+            )
     try:
         build_participants(job.settings)
     except InputError as error:

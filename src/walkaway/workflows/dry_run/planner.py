@@ -9,6 +9,7 @@ from walkaway.ingestion.counts import IngestResult, account
 from walkaway.ingestion.loader import load_inputs
 from walkaway.ingestion.misreading import reading_warnings
 from walkaway.ingestion.truncation import truncate, verify_marker
+from walkaway.llm.batch_ledger import describe_open_batches
 from walkaway.llm.dispatcher import open_dispatcher
 from walkaway.llm.prices import likely_tokens
 from walkaway.perceivers.taught_perceiver import load_teaching
@@ -72,7 +73,8 @@ def dry_run(job: Job, progress: Progress, is_swap: bool = False) -> Plan:
                     _count_calls(context, counter, fitted)
                     if not free_turns(context):
                         _count_real_turns(context, counter, job.settings.sample.max_real_turns)
-        return replace(estimate(job, logs, sampled, counter.counts), first_look=first_look)
+        plan = estimate(job, logs, sampled, counter.counts)
+        return replace(plan, first_look=first_look, notes=[*plan.notes, *describe_open_batches(store)])
 
 
 def _ingest(context: RunContext) -> IngestResult:

@@ -2,10 +2,11 @@
 
 import json
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
+from typing import Any
 
 from walkaway.core.digest import digest
 from walkaway.simulators.messages import as_history
@@ -62,7 +63,23 @@ def summarise_trials(context: RunContext, trials: Sequence[Trial]) -> TasksResul
                 str(path),
             )
         )
-    return TasksResult(len(context.job.tasks), pairings, **about_run(context))
+    return TasksResult(len(context.job.tasks), pairings, **about_run(context, *_unknown_keys(trials)))
+
+
+def _unknown_keys(trials: Sequence[Trial]) -> Iterator[str]:
+    """A slip in `expected` would be blamed on the agent. It cannot be refused up front, since tools may add keys."""
+    seen: dict[str, set[str]] = defaultdict(set)
+    for trial in trials:
+        seen[trial.task.id].update(_keys(trial.task.start), _keys(trial.state))
+    for task in {trial.task.id: trial.task for trial in trials}.values():
+        if key := next((key for key in _keys(task.expected) if key not in seen[task.id]), None):
+            yield f"The task {task.id!r} expects {key!r}, which no trial's state ever held. Check its spelling."
+
+
+def _keys(state: Any, within: str = "") -> Iterator[str]:
+    for key, value in state.items() if isinstance(state, dict) else ():
+        yield f"{within}{key}"
+        yield from _keys(value, f"{within}{key}.")
 
 
 def write_trials(path: Path, trials: Sequence[Trial]) -> None:
