@@ -99,6 +99,7 @@ def outcomes(result: ConverseResult) -> Blocks:
     )
     yield Caption(
         "The chance of payment is how often real customers paid once their conversation had gone the same way. "
+        "One that was cut off counts as if the agent in your logs had taken over. "
         "An odd turn is one unlike any in the logs, after which that chance is a guess."
     )
 
