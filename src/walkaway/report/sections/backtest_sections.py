@@ -28,9 +28,9 @@ def answer(result: BacktestResult) -> Blocks:
         basis = "how many bought" if result.measure == YES_SHARE else "how often customers left"
         paragraphs.append(
             Text(
-                f"Going by {basis}, it puts {_in_order(result.kendall_tau)} of 100 pairs of agents in the real order. "
-                f"Guessing gets 50, and a baseline that knows only the turn's number gets "
-                f"{_in_order(result.baseline_tau)}."
+                f"Going by {basis}, it puts {_in_order(result.kendall_tau)}% of the pairs of agents in the real order. "
+                f"Guessing gets 50%, and a baseline that knows only the turn's number gets "
+                f"{_in_order(result.baseline_tau)}%."
             )
         )
     yield finding(*paragraphs, next_step_text(_STEPS[result.verdict]))

@@ -79,7 +79,8 @@ def findings(result: ConverseResult) -> Blocks:
     if result.ranking:
         paragraphs.append(ranking_answer(result.ranking))
         for name in dict.fromkeys(pairing.simulator for pairing in result.pairings):
-            paragraphs.append(Text(_BACKTESTS[result.backtests.get(name)].format(name), tone="alert"))
+            words = _BACKTESTS[verdict := result.backtests.get(name)].format(name)
+            paragraphs.append(Text(words) if verdict == "pass" else Text(words, tone="alert"))
     yield finding(*paragraphs)
 
 
