@@ -3,7 +3,7 @@
 from walkaway.report.blocks import Blocks, Caption, Heading, Plot, Table, Text, Title, finding, next_step_text
 from walkaway.report.drawing import AS_PERCENT, Figure, colour_of, panels
 from walkaway.stats.bootstrap import Estimate
-from walkaway.stats.formatting import MISSING, interval, percent, points, share_interval
+from walkaway.stats.formatting import interval, percent, points, share_interval
 from walkaway.workflows.backtest.backtest_result import YES_SHARE, AgentResult, BacktestResult
 
 _LEADS = {
@@ -28,9 +28,9 @@ def answer(result: BacktestResult) -> Blocks:
         basis = "how many bought" if result.measure == YES_SHARE else "how often customers left"
         paragraphs.append(
             Text(
-                f"Going by {basis}, it puts {_in_order(result.kendall_tau)}% of the pairs of agents in the real order. "
+                f"Going by {basis}, it puts {_in_order(result.kendall_tau)} of the pairs of agents in the real order. "
                 f"Guessing gets 50%, and a baseline that knows only the turn's number gets "
-                f"{_in_order(result.baseline_tau)}%."
+                f"{_in_order(result.baseline_tau)}."
             )
         )
     yield finding(*paragraphs, next_step_text(_STEPS[result.verdict]))
@@ -95,7 +95,7 @@ def payment(result: BacktestResult) -> Blocks:
 
 
 def _in_order(tau: Estimate | None) -> str:
-    return f"{50 * (1 + tau.estimate):.0f}" if tau else MISSING
+    return percent((1 + tau.estimate) / 2 if tau else None, digits=0)
 
 
 def _share(figure: Estimate | None) -> str:

@@ -9,7 +9,7 @@ _TIME = re.compile(r".*\d\d?[:時]\d\d.*|1\d{9}(\d{3})?(\.\d+)?")
 
 def as_frame(records: list[dict[str, str | None]], header: list[str] | None = None) -> pd.DataFrame:
     rows = pd.DataFrame(records) if records else pd.DataFrame(columns=header)
-    return rows.fillna("").astype(str).apply(lambda cells: cells.str.strip())
+    return rows.astype(object).fillna("").astype(str).apply(lambda cells: cells.str.strip())
 
 
 def filled_cells(rows: pd.DataFrame) -> dict[str, pd.Series]:
