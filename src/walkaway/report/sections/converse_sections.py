@@ -79,8 +79,10 @@ def findings(result: ConverseResult) -> Blocks:
     if result.ranking:
         paragraphs.append(ranking_answer(result.ranking))
         for name in dict.fromkeys(pairing.simulator for pairing in result.pairings):
-            words = _BACKTESTS[verdict := result.backtests.get(name)].format(name)
-            paragraphs.append(Text(words) if verdict == "pass" else Text(words, tone="alert"))
+            verdict = result.backtests.get(name)
+            paragraphs.append(
+                Text(_BACKTESTS[verdict].format(name), tone="" if verdict == "pass" else "alert")
+            )
     yield finding(*paragraphs)
 
 

@@ -128,9 +128,10 @@ class Customer:
         forecast = self._simulator.forecast(situation, inputs)
         has_left = turn.status == "left"
         stage = turn.draw.drawn if turn.draw and not has_left else None
-        chance = forecast.chance_of_payment(LEAVING if has_left else stage, turn.text)
-        if has_left and (after_a_yes := forecast.chance_on_leaving_after_a_yes()) is not None:
-            chance = after_a_yes
+        chance = forecast.chance_on_leaving_after_a_yes() if has_left else None
+        if chance is None:
+            chance = forecast.chance_of_payment(LEAVING if has_left else stage, turn.text)
+        else:
             turn = replace(turn, is_paying=seeded_random(seed_from(seed, "paying")).random() < chance)
         answer = Answer(turn.text, None, stage, intent, None, chance, tuple(forecast.flags), turn.tool_calls)
         if has_left or turn.is_done:

@@ -145,12 +145,13 @@ async def _label(context: RunContext, fits: CrossFit, episode: Episode, batch: B
     elif len(places) >= settings.converse.max_turns:
         episode.ending = "max_turns"
     fit, has_paid = fits.without_customer_of(episode.conversation_id), episode.outcome == "bought"
+    language = language_of(turns)
     for place, stage in zip(places, episode.moves, strict=False):
         is_done = episode.ending == GOAL_MET and place == places[-1]
-        forecast = Forecast(fit, Situation(turns[:place], {}, language_of(turns)))
+        forecast = Forecast(fit, Situation(turns[:place], {}, language))
         episode.settle(forecast, SimulatedTurn("answered", turns[place].text, is_done=is_done), stage)
     if episode.ending == LEAVING:
-        forecast = Forecast(fit, Situation(turns, {}, language_of(turns)))
+        forecast = Forecast(fit, Situation(turns, {}, language))
         episode.settle(forecast, SimulatedTurn("left", is_paying=has_paid), None)
     if episode.ending in (LEAVING, GOAL_MET):
         episode.moves.append(episode.ending)
