@@ -9,6 +9,8 @@ from walkaway.core.turns import MOVES, STAGES, Label, Situation
 from walkaway.llm.calls import CallFailed, Reply
 from walkaway.simulators.fitted import FitInputs
 from walkaway.simulators.fitting.cross_fit import Fit
+from walkaway.simulators.fitting.real_replies import RealReply
+from walkaway.simulators.fitting.stage_words import StageWords
 
 FIT = Fit.of([as_labelled(shop_chat(number)) for number in range(60)])
 
@@ -79,6 +81,33 @@ def test_after_the_last_miss_a_real_example_stands_in_and_is_marked():
     (turn,), requests = turns(lambda _: "Just exploring.", asked_about("price"), tries=2)
     assert turn.text.startswith("I am considering here")
     assert (len(requests), turn.draw.tries, turn.draw.is_copied) == (2, 3, True)
+
+
+def test_drafts_stop_at_words_like_the_real_ones_of_that_stage_and_never_ask_the_perceiver(monkeypatch):
+    monkeypatch.delattr(WordReader, "label")
+    replies = iter(["I am exploring here", "I am resisting here", "I am considering here"])
+    (turn,), requests = turns(lambda _: next(replies), asked_about("price"), drafts=8)
+    assert (turn.text, turn.draw.tries) == ("I am considering here", 3)
+    assert len({request.seed for request in requests}) == 3
+    # So the calls that were cached without drafts are not paid for again.
+    assert turns(obedient, asked_about("price"))[1] == requests[:1]
+
+
+def test_when_no_draft_is_sure_the_best_one_stands_and_no_real_reply():
+    replies = iter(["I am exploring here", "Hmm", "I am resisting here", "Agent: Shall I sign you up?", ""])
+    (turn,), _ = turns(lambda _: next(replies, ""), asked_about("price"), drafts=4)
+    assert (turn.text, turn.draw.tries, turn.draw.is_copied) == ("Hmm", 4, False)
+
+
+@pytest.mark.parametrize("texts", [["👍"], ["👍"] * 9, ["好的", "好的", "好的", "不要"]])
+def test_drafts_can_be_judged_on_next_to_no_real_replies(texts):
+    words = StageWords([RealReply(2, "", "Buy?", "deciding", text, "und") for text in texts])
+    assert words.chance("…", "deciding") == 1
+
+
+def test_tries_and_drafts_cannot_both_choose():
+    with pytest.raises(ValueError, match="remove one of them"):
+        simulator_settings({"kind": "gated", "tries": 2, "drafts": 2})
 
 
 def test_a_failed_call_is_lost_and_not_covered_by_an_example():

@@ -36,16 +36,18 @@ def read_as(simulated):
 
 
 @pytest.mark.parametrize(
-    ("tries", "second_reading", "verdict", "reason"),
+    ("choice", "second_reading", "verdict", "reason"),
     [
-        (1, None, "pass", "within bounds"),
-        (4, None, "inconclusive", "no other [second_perceiver] confirms"),
-        (4, 2, "pass", "within bounds"),
-        (4, 3, "inconclusive", "the second perceiver's verdict is fail"),
+        ({}, None, "pass", "within bounds"),
+        ({"tries": 4}, None, "inconclusive", "no other [second_perceiver] confirms"),
+        ({"tries": 4}, 2, "pass", "within bounds"),
+        ({"tries": 4}, 3, "inconclusive", "the second perceiver's verdict is fail"),
+        ({"drafts": 4}, None, "pass", "within bounds"),
+        ({"drafts": 4}, 3, "inconclusive", "learned from the perceiver, and the second"),
     ],
 )
-def test_retries_need_a_second_perceivers_pass(tries, second_reading, verdict, reason):
-    settings = Settings(simulators={"ours": {"kind": "gated", "tries": tries}})
+def test_retries_need_a_second_perceivers_pass(choice, second_reading, verdict, reason):
+    settings = Settings(simulators={"ours": {"kind": "gated", **choice}})
     second = None if second_reading is None else read_as(second_reading)
     found = analyse(Evidence(read_as(2), 0.5, 0), settings, ["ours"], second_pairs=second).simulators["ours"]
     assert found.verdict == verdict

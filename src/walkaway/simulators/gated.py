@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Sequence
 from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import replace
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -36,6 +37,7 @@ _EXAMPLES = 3
 _CANDIDATES = 20
 _SHORT_EXAMPLE = 80  # characters; a long one holds several stages, and a small model copies the wrong one
 _CUE = 50  # characters of the agent turn that an example answers
+_SURE_ENOUGH = 0.8  # the chance of the drawn stage at which no further draft is asked for
 
 
 class GatedSettings(SimulatorSettings):
@@ -44,6 +46,10 @@ class GatedSettings(SimulatorSettings):
 
     tries: int | None = Field(None, ge=1, le=20)
     """How often to ask for a wording until the perceiver reads the drawn stage in it. By default once, unchecked."""
+    drafts: int = Field(1, ge=1, le=20)
+    """The most wordings to ask for. It keeps the one whose words are most like real replies of the drawn stage, and
+    does not ask the perceiver.
+    """
     history_turns: int | None = Field(None, ge=1)
     """How many of the last turns the backbone sees. By default it sees them all."""
     embeddings: bool | None = None
@@ -53,7 +59,11 @@ class GatedSettings(SimulatorSettings):
 
     @property
     def most_tries(self) -> int:
-        return self.tries or 1
+        return max(self.tries or 1, self.drafts)
+
+    @property
+    def is_checked(self) -> bool:
+        return (self.tries or 1) > 1
 
     def build(self, model: Model, perceiver: Perceiver | None = None) -> FittedSimulator:
         writer = PromptedSimulator(model, PromptTemplate.built_in("gated"), self)
@@ -65,6 +75,12 @@ class GatedSettings(SimulatorSettings):
             raise ValueError(
                 "a gated simulator leaves when its willingness model says so; remove leave_token"
             )
+        return self
+
+    @model_validator(mode="after")
+    def _chooses_one_way(self) -> Self:
+        if self.is_checked and self.drafts > 1:
+            raise ValueError("tries and drafts are two ways to choose a wording; remove one of them")
         return self
 
 
@@ -96,6 +112,8 @@ class GatedSimulator(FittedSimulator):
             fit.appraisal()
         fit.payment()
         fit.replies.prepare()
+        if self._settings.drafts > 1:
+            _ = fit.stage_words
 
     def forecast(self, situation: Situation, inputs: FitInputs) -> Forecast:
         fit, model = inputs.fit, self.willingness(inputs.fit)
@@ -131,7 +149,7 @@ class GatedSimulator(FittedSimulator):
         quotes = sources_of(examples)
         async with self._one_at_a_time:
             turn, tries = await self._word(
-                situation, move, examples, inputs.goal, seed, lambda model: quoting(asker(model), quotes)
+                situation, move, examples, inputs, seed, lambda model: quoting(asker(model), quotes)
             )
         is_copied = any(turn.text == example.text for example in examples)
         return replace(turn, quotes=quotes, draw=replace(draw, tries=tries, is_copied=is_copied))
@@ -141,35 +159,41 @@ class GatedSimulator(FittedSimulator):
         situation: Situation,
         stage: str,
         examples: Sequence[RealReply],
-        goal: str | None,
+        inputs: FitInputs,
         seed: int,
         asker: Asker,
     ) -> tuple[SimulatedTurn, int]:
         """The turn, and how many tries it took. Falling back on an example counts as one more."""
         shown = _after_examples(examples, last_turns(situation, self._settings.history_turns))
-        values = {"stage": stage, "examples": len(examples), "goal": goal}
-        most = self._settings.most_tries
+        values = {"stage": stage, "examples": len(examples), "goal": inputs.goal}
+        most, chance_of = (
+            self._settings.most_tries,
+            partial(self._chance, stage, situation, inputs.fit, asker),
+        )
+        drafts = []
         for number in range(1, most + 1):
             turn = await self._writer.reply(shown, seed_from(seed, number), asker(self.model), values)
-            if (
-                turn.lost_reason == "call_failed"
-                or turn.is_done
-                or await self._lands(turn.text, stage, situation, asker)
-            ):
+            if most == 1 or turn.lost_reason == "call_failed" or turn.is_done:
                 return turn, number
-        for example in examples:
-            if await self._lands(example.text, stage, situation, asker):
+            if (chance := await chance_of(turn.text)) >= _SURE_ENOUGH:
+                return turn, number
+            drafts.append((chance, number, turn))
+        for example in examples if self._checker else ():
+            if await chance_of(example.text):
                 return SimulatedTurn("answered", example.text), most + 1
-        return turn, most
+        return max(drafts)[-1], most
 
-    async def _lands(self, text: str | None, stage: str, situation: Situation, asker: Asker) -> bool:
-        if self._checker is None:
-            return True
+    async def _chance(
+        self, stage: str, situation: Situation, fit: Fit, asker: Asker, text: str | None
+    ) -> float:
+        """That these words are of this stage."""
         if text is None:
-            return False
+            return 0
+        if self._checker is None:
+            return fit.stage_words.chance(text, stage)
         label = await self._checker.label(situation.prefix, mask(text), asker(self._checker.model))
         # A turn that the perceiver cannot read gives no ground to ask again.
-        return label.stage in (stage, None)
+        return float(label.stage in (stage, None))
 
 
 def _after_examples(examples: Sequence[RealReply], situation: Situation) -> Situation:

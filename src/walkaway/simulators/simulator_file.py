@@ -23,7 +23,9 @@ from walkaway.simulators.fitting.willingness import Willingness
 from walkaway.store.workspace import write_whole
 
 FORMAT = "walkaway-simulator"
-VERSION = 2  # only a file that needs an encoder has it, so that earlier releases still open the rest
+VERSION = (
+    2  # only a file that needs an encoder or drafts has it, so that earlier releases still open the rest
+)
 # Version 1 holds all of these, whatever the kind. Any other key is written only when set away from its default.
 _SETTINGS_KEYS = (
     "kind model temperature max_tokens leave_token done_token prompt_file callable version hidden_intent tries "

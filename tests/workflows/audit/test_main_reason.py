@@ -32,7 +32,9 @@ def simulator(failed=(), non_buyers=REAL, buyers=REAL, others=(), **more):
         "verdict": "fail" if failed else "inconclusive",
     }
     return SimpleNamespace(
-        **{"confirmation": None, "obstacles": [], "conversations_range": None} | fields | more
+        **{"confirmation": None, "landing": None, "obstacles": [], "conversations_range": None}
+        | fields
+        | more
     )
 
 
@@ -104,5 +106,24 @@ def test_the_next_step_fits_the_cause(result, ran_out, sampled, words):
         conversations=SimpleNamespace(buyers=50, non_buyers=50),
         growth=ran_out and SimpleNamespace(ran_out=ran_out),
         nightly=None,
+    )
+    assert words in next_step(audit, "own")
+
+
+@pytest.mark.parametrize(
+    ("failed", "landed", "drafts", "words"),
+    [
+        ("marginal_bias", 0.5, 1, "drafts = 8 under [simulators.own]"),
+        ("marginal_bias", 0.5, 8, "a stronger model"),
+        ("marginal_bias", 0.9, 1, "a stronger model"),
+        ("language", 0.5, 1, "a stronger model"),
+    ],
+)
+def test_drafts_are_advised_where_missed_stages_explain_the_fail(failed, landed, drafts, words):
+    landing = SimpleNamespace(landed=Estimate(landed, landed - 0.05, landed + 0.05))
+    entry = {"kind": "gated", "model": "backbone", "drafts": drafts}
+    audit = SimpleNamespace(
+        simulators={"own": simulator({failed: -0.4}, landing=landing)},
+        provenance={"settings": {"simulators": {"own": entry}}},
     )
     assert words in next_step(audit, "own")

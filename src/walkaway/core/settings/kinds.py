@@ -68,7 +68,7 @@ class SimulatorSettings(Section):
     @property
     def is_checked(self) -> bool:
         """Whether its words are put to the perceiver before they count."""
-        return self.most_tries > 1
+        return False
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:

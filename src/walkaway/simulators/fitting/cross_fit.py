@@ -19,6 +19,7 @@ from walkaway.simulators.fitting.labelled_conversation import LabelledConversati
 from walkaway.simulators.fitting.payment import Payment, fit_payment
 from walkaway.simulators.fitting.real_replies import RealReply, ReplyIndex
 from walkaway.simulators.fitting.regression import Scores
+from walkaway.simulators.fitting.stage_words import StageWords
 from walkaway.simulators.fitting.willingness import Willingness, fit_willingness
 from walkaway.stats.terms import Embed
 
@@ -101,6 +102,10 @@ class Fit:
     @cached_property
     def familiarity(self) -> Familiarity:
         return Familiarity([reply.agent_turn for reply in self.replies.all])
+
+    @cached_property
+    def stage_words(self) -> StageWords:
+        return StageWords(self.replies.all)
 
 
 class CrossFit:

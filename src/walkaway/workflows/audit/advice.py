@@ -1,7 +1,10 @@
 """What a simulator can be trusted for, and what to do next."""
 
 import math
+from collections.abc import Mapping
+from typing import Any
 
+from walkaway.core.settings.kinds import simulator_settings
 from walkaway.core.settings.models import EMBEDDED
 from walkaway.stats.bootstrap import high_end, low_end
 from walkaway.stats.criteria.assessment import Assessment
@@ -13,6 +16,7 @@ from walkaway.workflows.audit.verdict_wording import title_of
 
 SHARES = "how often customers say yes or no"
 _WORDING = "how customers write"
+_USUAL_LANDING = 0.7  # the least that drafts gave on the public data
 _USES = {
     SHARES: ("marginal_bias", "_share"),
     "when customers give up": ("exit_rate", "walk_away_rate"),
@@ -62,7 +66,18 @@ def next_step(result: AuditResult, name: str) -> str:
         return f"Use {passing[0]} in its place, which passed on the same conversations."
     if any(HARDLY_VARY in obstacle for obstacle in simulator.obstacles):
         return "Check the model that labels the replies, with: walkaway perceiver export"
+    if _needs_drafts(simulator, result.provenance["settings"]["simulators"][name]):
+        return (
+            f"Its words often miss the stage that it drew. Set drafts = 8 under [simulators.{name}] so that it picks "
+            "the best of up to eight wordings, and run it again."
+        )
     return _after_a_fail(result, name) if simulator.verdict == "fail" else _to_settle(result, simulator)
+
+
+def _needs_drafts(simulator: SimulatorResult, settings: Mapping[str, Any]) -> bool:
+    landed = simulator.landing.landed if simulator.landing else None
+    is_off = any(use_of(one.name) == SHARES and one.status == "fail" for one in simulator.criteria)
+    return is_off and high_end(landed) < _USUAL_LANDING and simulator_settings(settings).most_tries == 1
 
 
 def _after_a_fail(result: AuditResult, name: str) -> str:

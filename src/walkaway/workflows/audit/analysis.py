@@ -66,7 +66,7 @@ def analyse(
     probes, measuring = evidence.probes(names, settings.criteria), _Measuring(settings, look)
     results = {}
     for name in names:
-        is_reread = settings.simulators[name].is_checked and second_pairs is not None
+        is_reread = settings.simulators[name].most_tries > 1 and second_pairs is not None
         reread = _reread(probes[name], second_pairs, name) if is_reread else None
         results[name] = measuring.result(name, probes[name], reread)
     unsettled = [
@@ -99,9 +99,11 @@ class _Measuring:
         simulator = self.settings.simulators[name]
         is_informed, draws_stages = bool(simulator.hidden_intent), simulator.has_willingness_model
         confirmation = None if reread is None else self._confirmation(reread, is_informed)
-        if simulator.is_checked:
+        if simulator.is_checked or confirmation:
             confirming = confirmation.criteria if confirmation else None
-            bias, judgement = self._judged(probes, _unconfirmed(confirmation), confirming)
+            bias, judgement = self._judged(
+                probes, _unconfirmed(confirmation, simulator.is_checked), confirming
+            )
         else:
             bias, judgement = self._judged(probes)
         judged: Mapping[str, Any] = {**vars(judgement), "verdict_reason": explain_verdict(judgement, bias)}
@@ -149,9 +151,11 @@ class _Measuring:
         )
 
 
-def _unconfirmed(confirmation: Confirmation | None) -> list[str]:
+def _unconfirmed(confirmation: Confirmation | None, is_checked: bool) -> list[str]:
     """A simulator that retries until the perceiver agrees has been taught to this very test."""
     checked = "its words were checked by the perceiver that judges it"
+    if not is_checked:
+        checked = "its words were chosen by a model that learned from the perceiver"
     if confirmation is None:
         return [f"{checked}, and no other [second_perceiver] confirms the result"]
     if confirmation.verdict != "pass":

@@ -83,7 +83,7 @@ def _warnings(job: Job, counts: Sequence[Count], cost: float | None) -> list[str
     notes += [
         f"{name} may take up to {simulator.most_tries} tries a turn. Only those already known to be needed are counted."
         for name, simulator in job.settings.simulators.items()
-        if simulator.is_checked
+        if simulator.most_tries > 1
     ]
     if any(isinstance(count.model, Endpoint) and count.model.settings.batch for count in counts):
         notes.append("Calls in batches are priced with batch_discount taken off. Each round can take a day.")

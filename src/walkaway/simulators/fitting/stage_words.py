@@ -1,0 +1,40 @@
+"""Which stage a reply's words suggest, learned from real replies. It lets `gated` choose among its own drafts.
+
+It reads neither embeddings nor the agent's turn, so that it is no copy of the perceiver that judges the result.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.special import softmax
+
+from walkaway.simulators.fitting.real_replies import RealReply
+from walkaway.simulators.fitting.regression import fit_scores
+from walkaway.stats.terms import terms_of
+
+_LENGTH = 5  # of a reply's features, which sets how far the regression's penalty holds them back
+
+
+class StageWords:
+    def __init__(self, replies: Sequence[RealReply]) -> None:
+        said = [reply for reply in replies if reply.text]
+        stages, classes = np.unique([reply.move for reply in said], return_inverse=True)
+        # A simulator file names no customers, so each reply stands for one.
+        owners = list(map(str, range(len(said))))
+        names, slopes, self._offsets = fit_scores(
+            [_describe(str(reply.text)) for reply in said], owners, classes
+        )
+        self._stages = stages.tolist()
+        self._weights = dict(zip(names, slopes, strict=True))
+
+    def chance(self, text: str, stage: str) -> float:
+        """`stage` is one that some real reply had."""
+        parts = (
+            value * self._weights[name] for name, value in _describe(text).items() if name in self._weights
+        )
+        return float(softmax(sum(parts, self._offsets))[self._stages.index(stage)])
+
+
+def _describe(text: str) -> dict[str, float]:
+    terms = terms_of(text) or [""]
+    return dict.fromkeys(terms, _LENGTH / len(terms) ** 0.5)
