@@ -25,7 +25,7 @@ from walkaway.core.settings.method import Probes, Sample
 from walkaway.stats.bootstrap import Estimate
 from walkaway.stats.looks import plan_looks
 from walkaway.stats.predictor import predict_turns
-from walkaway.stats.verdict import judge
+from walkaway.stats.verdict import is_near_failing, judge
 from walkaway.workflows.audit.frames import Evidence
 
 CUSTOMERS = 2000
@@ -49,7 +49,9 @@ class Logs:
             turns["conversation"]
         )
         others, spot = lots.transform("size"), Probes().spot
-        weight = (others / others.clip(upper=spot) * (lots.rank() <= spot)).reindex(turns.index, fill_value=1)
+        weight = (others / 5).clip(lower=max(len(others) / len(self.conversations), spot)) / spot
+        drawn = others / weight + lots.transform(lambda _: random.random())
+        weight = (weight * (lots.rank() <= drawn)).reindex(turns.index, fill_value=1)
         self.probes = turns.assign(spot_weight=weight)[weight > 0]
 
     def sample(self, per_outcome: int) -> Audit:
@@ -68,15 +70,21 @@ def grow(random: np.random.Generator, names: Sequence[str]) -> Iterator[tuple[st
     """Each simulator, with its verdict and its calls."""
     logs, unsettled = Logs(random), list(names)
     most = min(Sample().max_conversations // 2, int(logs.long["is_buyer"].value_counts().max()))
+    is_near = False
     for look in plan_looks(most):
-        audit = logs.sample(look.per_outcome)
+        if look.is_halfway and not is_near:
+            continue
+        audit, is_near = logs.sample(look.per_outcome), False
+        conversations = audit.probes.loc[~audit.probes["is_short"], "conversation"].nunique()
         seed = int(random.integers(2**31))
         evidence = Evidence(pd.concat(map(audit.pairs, unsettled)), logs.buyer_share, seed, logs.turns)
         for name, probes in evidence.probes(list(unsettled), Criteria(), RESAMPLES).items():
-            verdict = judge(probes, look).verdict
-            if verdict != "inconclusive" or look.is_last:
+            found = judge(probes, look)
+            if found.verdict != "inconclusive" or look.is_last:
                 unsettled.remove(name)
-                yield name, verdict, len(audit.probes)
+                yield name, found.verdict, len(audit.probes)
+            else:
+                is_near |= is_near_failing(found.criteria, conversations)
         if not unsettled:
             return
 

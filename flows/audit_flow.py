@@ -17,7 +17,7 @@ from walkaway.tasks.fan_out import batch_runner, fan_out, fan_out_each
 from walkaway.tasks.final_states import final_state
 from walkaway.tasks.step import current_context
 from walkaway.workflows.audit.audit_result import AuditResult
-from walkaway.workflows.audit.growth import Growth, RanOut, limit_of, looks_of
+from walkaway.workflows.audit.growth import Growth, limit_of, looks_of
 from walkaway.workflows.audit.summary import AuditParts
 from walkaway.workflows.batch_step import in_batches
 from walkaway.workflows.probes.label_steps import label_steps
@@ -42,22 +42,24 @@ def audit_steps(scope: Scope, is_swap: bool = False) -> AuditParts:
     context = current_context()
     logs, load_checks = ingest_flow(scope)
     require_outcomes(logs)
-    looks, sizes = looks_of(context.job, logs), list[int]()
+    sizes: dict[Look, int] = {}  # of the looks that were completed
     parts = AuditParts(logs)
-    for look in looks:
+    for look in looks_of(context.job, logs):
+        if parts.skips(look, context.settings):
+            continue
         try:
             parts = look_steps(parts, look, is_swap)
         except BudgetReached:
             if not sizes:
                 raise
-            probe_tasks.shrink_sample(looks[len(sizes) - 1])
+            probe_tasks.shrink_sample(list(sizes)[-1])
             break
-        sizes.append(parts.sampled.buyers + parts.sampled.non_buyers)
+        sizes[look] = parts.sampled.buyers + parts.sampled.non_buyers
         if not parts.sampled.is_enough or not parts.unsettled(context.settings):
             break
     if context.settings.sample.conversations == "auto" and parts.sampled.is_enough:
-        limit: RanOut = "budget" if len(sizes) < len(looks) else limit_of(looks[-1], logs)
-        parts = replace(parts, growth=Growth(sizes, limit if parts.unsettled(context.settings) else None))
+        limit = limit_of(list(sizes)[-1], logs) if parts.unsettled(context.settings) else None
+        parts = replace(parts, growth=Growth(list(sizes.values()), limit))
     return replace(parts, checks=[*load_checks, *parts.checks])
 
 

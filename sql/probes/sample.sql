@@ -6,6 +6,10 @@ with candidates as (
     select
         *,
         status = 'too_short' as is_short,
+        -- Over all the logs, so that it is the same at every look. One endless chat must not set it.
+        avg(least(answerable_turns - if(is_short, 0, len(list_distinct(
+            [(position * customer_turns + 99) // 100 for position in $positions::integer[] if position * customer_turns > 100]
+        ))), 100)) over () as usual_unpositioned_turns,
         row_number() over (stratum order by md5($seed::varchar || ':' || conversation_id)) as rank,
         count(*) over stratum as stratum_size
     from statuses

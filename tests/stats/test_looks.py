@@ -1,7 +1,10 @@
 import pytest
 
+from walkaway.stats.bootstrap import Estimate
+from walkaway.stats.criteria.assessment import Assessment
 from walkaway.stats.formatting import confidence
 from walkaway.stats.looks import plan_looks
+from walkaway.stats.verdict import is_near_failing
 
 
 @pytest.mark.parametrize(
@@ -10,10 +13,36 @@ from walkaway.stats.looks import plan_looks
 )
 def test_looks_double_up_to_the_most_and_spend_one_error_rate(most, fewest, sizes):
     looks = plan_looks(most, fewest)
-    assert [look.per_outcome for look in looks] == sizes
-    assert [look.is_last for look in looks] == [False] * (len(sizes) - 1) + [True]
+    assert [look.per_outcome for look in looks if not look.is_halfway] == sizes
+    assert [look.is_last for look in looks] == [False] * (len(looks) - 1) + [True]
     assert sum(look.wrong_pass for look in looks) == pytest.approx(0.05)
     assert sum(look.wrong_fail for look in looks) == pytest.approx(0.05)
+
+
+def test_a_look_lies_halfway_between_each_two_doublings():
+    looks = plan_looks(400, 100)
+    assert [(look.per_outcome, look.is_halfway) for look in looks[:4]] == [
+        (100, False),
+        (141, True),
+        (200, False),
+        (283, True),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("estimate", "likely", "is_near"),
+    [
+        (0.3, (150, 500), True),
+        (-0.3, (150, 500), True),
+        (0.3, (200, 900), False),
+        (0.3, None, False),
+        (0.1, (150, 500), False),
+    ],
+)
+def test_the_look_halfway_is_for_a_fail_that_needs_less_than_twice_the_sample(estimate, likely, is_near):
+    value = Estimate(estimate, None, None)
+    bias = Assessment("marginal_bias", "inconclusive", value, -0.2, 0.2, conversations_range=likely)
+    assert is_near_failing([bias], 100) == is_near
 
 
 @pytest.mark.parametrize(("level", "text"), [(0.9, "90%"), (0.925, "92.5%"), (1 - 0.05 / 112, "99.96%")])

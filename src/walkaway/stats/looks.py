@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from itertools import pairwise
-from math import ceil
+from math import ceil, sqrt
 
 FEWEST_CUSTOMERS = 30  # of each outcome, for a pass
 _ERROR = 0.05  # one-sided, as at an end of a 90% interval
@@ -17,25 +17,30 @@ class Look:
     wrong_pass: float = _ERROR  # the chance to pass a figure that lies on its bound
     wrong_fail: float = _ERROR  # the chance to fail one, which all the figures share
     is_last: bool = True
+    is_halfway: bool = False  # between two doublings, and taken only when a fail is near
 
 
 ONE_LOOK = Look()
 
 
 def plan_looks(most: int, fewest: int = FEWEST_CUSTOMERS) -> list[Look]:
-    """Each has twice the conversations of the one before, and the last has `most` of each outcome.
+    """The sample doubles until it has `most` of each outcome, with a look halfway between each two.
 
     A clear fault shows early, so every look gets the same chance of a wrong fail. A pass takes a large sample,
-    so the chance of a wrong pass is spent with the square of the size.
+    so the chance of a wrong pass is spent with the square of the size. A look that is skipped gives its part to
+    no other, so the error rates hold whichever are taken.
     """
     sizes = [max(most, 1)]
     while ceil(sizes[0] / 2) >= max(fewest, FEWEST_CUSTOMERS):
         sizes.insert(0, ceil(sizes[0] / 2))
-    wrong_fail = _ERROR / len(sizes)
+    count = 2 * len(sizes) - 1
+    wrong_fail = _ERROR / count
     # No look's interval is then wider than a fail takes, so a failed figure is seen to be out of bounds.
     least = wrong_fail / _FEWEST_FIGURES
-    rest = (_ERROR - least * len(sizes)) / sizes[-1] ** 2
-    return [
-        Look(size, least + rest * (size**2 - before**2), wrong_fail, size == sizes[-1])
-        for before, size in pairwise([0, *sizes])
-    ]
+    rest = (_ERROR - least * count) / sizes[-1] ** 2
+    looks = []
+    for before, size in pairwise([0, *sizes]):
+        if before:
+            looks.append(Look(round(sqrt(before * size)), least, wrong_fail, is_last=False, is_halfway=True))
+        looks.append(Look(size, least + rest * (size**2 - before**2), wrong_fail, size == sizes[-1]))
+    return looks

@@ -151,6 +151,14 @@ def deciding_criterion(
     return (min if failing else max)(known, key=lambda criterion: criterion.conversations_needed or 0)
 
 
+def is_near_failing(criteria: Sequence[Assessment], conversations: int) -> bool:
+    """Whether less than twice these conversations may well settle a figure that is out of bounds."""
+    return any(
+        _is_outside(one) and one.conversations_range and one.conversations_range[0] < 2 * conversations
+        for one in criteria
+    )
+
+
 def _is_outside(criterion: Assessment) -> bool:
     if criterion.value is None:
         return False

@@ -77,3 +77,35 @@ def test_spot_probes_cover_short_chats_and_exits_but_not_an_ending_made_by_the_c
             "from run_probes join probes using (probe_id) where spot_weight > 0 group by all order by all"
         ).fetchall()
     assert spots == [("cut", 2, 2, 0), ("long", 2, 5, 0), ("silent", 1, 1, 1)]
+
+
+def spots_of(chats, most=4000):
+    """Those of a growing audit that are no position probes."""
+    settings = f'[probes]\npositions = [100]\n[sample]\nconversations = "auto"\nmax_conversations = {most}'
+    with loaded(chats, settings=settings, workspace=f"workspace{most}") as context:
+        sample(in_run(context))
+        check_probes(context.store, context.settings, "run")
+        return context.store.execute(
+            "select conversation_id, customer_turn, spot_weight from run_probes join probes using (probe_id) "
+            "where positions = []"
+        ).df()
+
+
+def test_a_growing_audit_gives_every_turn_one_chance_and_keeps_its_probes_as_it_grows():
+    # Beside the first turn and the position probe, half have 3 turns and half have 9. So one in three is drawn.
+    chats = [chat(f"c{n}", 11 if n % 2 else 5, paid=n % 4 < 2) for n in range(40)]
+    spots, fewer = spots_of(chats), spots_of(chats, most=10)
+    assert set(spots["spot_weight"]) == {3}
+    assert spots.groupby("conversation_id").size().to_dict() == {
+        f"c{n}": 3 if n % 2 else 1 for n in range(40)
+    }
+    assert 0 < len(fewer) == len(fewer.merge(spots))
+
+
+def test_fractions_of_a_probe_add_up_and_an_endless_chat_does_not_take_them_all():
+    chats = [chat(f"c{n}", 5, paid=n % 2 == 0) for n in range(200)] + [chat("endless", 502, paid=False)]
+    spots = spots_of(chats)
+    is_endless = spots["conversation_id"] == "endless"
+    assert spots.loc[is_endless, "spot_weight"].tolist() == [50] * 10
+    assert set(spots[~is_endless].groupby("conversation_id").size()) == {1, 2}
+    assert spots.loc[~is_endless, "spot_weight"].sum() == pytest.approx(200 * 3, rel=0.05)

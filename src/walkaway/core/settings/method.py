@@ -87,8 +87,8 @@ class Probes(Section):
     positions: list[Annotated[int, Field(ge=1, le=100)]] = Field([30, 60, 90], min_length=1)
     """Where in each conversation to put a probe, as percentages of the customer's turns."""
     spot: int = Field(2, ge=0)
-    """How many further probes to draw at random from each conversation. Use 0 if your chats all have a fixed
-    length; exits are then not measured.
+    """How many further probes to draw at random from each conversation. With `"auto"` it is an average, and a
+    longer conversation gets more. Use 0 if your chats all have a fixed length; exits are then not measured.
     """
 
     @field_validator("positions")

@@ -48,6 +48,9 @@ def looks_of(job: Job, logs: IngestResult) -> list[Look]:
 
 
 def limit_of(last: Look, logs: IngestResult) -> RanOut:
+    """Why a verdict is still open after `last`, the last look that was completed."""
+    if not last.is_last:
+        return "budget"
     return "data" if last.per_outcome >= _larger_group(logs) else "max_conversations"
 
 

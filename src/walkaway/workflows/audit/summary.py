@@ -8,7 +8,9 @@ from walkaway.llm.usage import CallCounts
 from walkaway.simulators.fitting.cross_fit import CrossFit
 from walkaway.stats.bootstrap import Resampler
 from walkaway.stats.comparison import compare_simulators
+from walkaway.stats.looks import Look
 from walkaway.stats.pairs import prepare_pairs
+from walkaway.stats.verdict import is_near_failing
 from walkaway.store.expectation_suites import SuiteResult
 from walkaway.store.run_files import report_path
 from walkaway.store.run_records import read_provenance
@@ -53,6 +55,15 @@ class AuditParts:
             return list(settings.simulators) if self.swap.verdict == "inconclusive" else []
         settled = {name for name, one in self.analysis.simulators.items() if one.verdict in ("pass", "fail")}
         return [name for name in settings.simulators if name not in settled]
+
+    def skips(self, look: Look, settings: Settings) -> bool:
+        """A look costs time, and a round of a batch, so one halfway must have a chance to save calls."""
+        if not look.is_halfway:
+            return False
+        criteria = [
+            one for name in self.unsettled(settings) for one in self.analysis.simulators[name].criteria
+        ]
+        return bool(self.swap) or not is_near_failing(criteria, self.sampled.buyers + self.sampled.non_buyers)
 
 
 def summarise_audit(context: RunContext, parts: AuditParts) -> AuditResult:

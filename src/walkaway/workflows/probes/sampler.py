@@ -22,7 +22,11 @@ _SMALLEST_BATCH = 256
 def choose_probes(context: RunContext, look: Look) -> Sampled:
     """In place of any that the run has. Samples nest, so a larger one keeps all the probes of a smaller one."""
     store, job, run_id, settings = context.store, context.job, context.run_id, context.settings
-    draw = {"seed": settings.sample.seed, "spot": settings.probes.spot}
+    draw = {
+        "seed": settings.sample.seed,
+        "spot": settings.probes.spot,
+        "positions": settings.probes.positions,
+    }
     set_clock(store, job)
     store.run("probes/sample", per_outcome=look.per_outcome, **draw)
     conversations = {
@@ -32,9 +36,7 @@ def choose_probes(context: RunContext, look: Look) -> Sampled:
 
     # A fixed size keeps its own draw, whose calls may be cached.
     is_stratified = settings.sample.conversations == "auto"
-    chosen = store.records(
-        "probes/chosen", positions=settings.probes.positions, is_stratified=is_stratified, **draw
-    )
+    chosen = store.records("probes/chosen", is_stratified=is_stratified, **draw)
     probes = [
         _probe(conversations[row["conversation_id"]], row["customer_turn"], settings.profile.fields)
         for row in chosen
