@@ -1,6 +1,6 @@
 """How often a growing audit's verdict is right, and how many simulator calls it takes, on seeded synthetic logs.
 
-python -m benchmarks.growing_audit [--audits 100] [--coverage 400] [--seed 5]
+python -m benchmarks.growing_audit [--audits 100] [--coverage 400] [--seed 6]
 
 Every real turn is labelled, as with the embedded perceiver. The logs hold about 2,900 conversations.
 """
@@ -106,7 +106,7 @@ def coverage(audits: int, seed: int) -> pd.Series:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    for name, default in {"audits": 100, "coverage": 400, "seed": 5}.items():
+    for name, default in {"audits": 100, "coverage": 400, "seed": 6}.items():
         parser.add_argument(f"--{name}", type=int, default=default)
     arguments = parser.parse_args()
     if arguments.audits:

@@ -4,7 +4,7 @@ The probes' real side differs from all real turns by luck alone. The resamples s
 that luck, and so how much to take off it.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -15,18 +15,27 @@ from walkaway.stats.bootstrap import Draws, Resampler, ratio
 from walkaway.stats.marginal import marginal_means, marginal_probes, marginal_weights
 
 _CUSTOMERS_A_CONTROL = 8  # with fewer, the adjustment would fit noise
+_OF_STAGES = len(DEPTH) + 1  # the first controls: each stage, and the prediction
 
 
 @dataclass(frozen=True)
 class Controls:
     gaps: Draws | None = None  # a row for each control: its mean on the probes minus that on all turns
-    widening: float = 1  # for the coefficients, which come from the same customers
+    customers: float = 0  # of equal weight
+
+    @property
+    def of_stages(self) -> "Controls":
+        """Each control widens the interval, so a figure that holds no product with a prediction goes without those."""
+        return self if self.gaps is None else replace(self, gaps=self.gaps[:_OF_STAGES])
 
     def narrow(self, draws: Draws) -> Draws:
         if self.gaps is None or not np.isfinite(draws).all():
             return draws
         rest = draws - _coefficients(self.gaps, draws) @ self.gaps
-        narrowed: Draws = rest[0] + self.widening * (rest - rest[0])
+        # The coefficients come from the same customers. A few heavy ones sway them, so this is twice the
+        # textbook allowance.
+        widening = self.customers / (self.customers - 2 * len(self.gaps))
+        narrowed: Draws = rest[0] + widening * (rest - rest[0])
         return narrowed
 
 
@@ -49,8 +58,7 @@ def find_controls(
     gaps = of_probes - ratio(np.array(sums), total)
     if not np.isfinite(gaps).all():
         return NO_CONTROLS
-    # Twice the textbook allowance for each control, since a few heavy customers sway the coefficients.
-    return Controls(gaps, customers / (customers - 2 * len(gaps)))
+    return Controls(gaps, customers)
 
 
 def share_of_real_side(

@@ -56,8 +56,8 @@ def compute_figures(
 ) -> Figures:
     """`frame` is one simulator's prepared pairs, with the predictor's columns."""
 
-    def means(rows: pd.DataFrame, *columns: ArrayLike) -> list[Draws]:
-        return list(map(controls.narrow, marginal_means(rows, buyer_share, resampler, *columns)))
+    def means(rows: pd.DataFrame, *columns: ArrayLike, by: Controls = controls) -> list[Draws]:
+        return list(map(by.narrow, marginal_means(rows, buyer_share, resampler, *columns)))
 
     frame = frame.assign(**{name: np.nan for name in PREDICTIONS if name not in frame})
     placed = frame[frame["is_positioned"] & frame["is_paired"]]
@@ -70,7 +70,8 @@ def compute_figures(
     turns = turns[turns["is_paired"]]
     r, s, p = (turns[f"{side}_depth"].to_numpy(dtype=float) for side in ("real", "simulated", "predicted"))
     stages = [side == depth for side in (r, s) for depth in DEPTH.values()]
-    bias, mean_r, mean_s, rr, error, *shares = means(turns, s - r, r, s, r * r, (p - r) ** 2, *stages)
+    bias, *shares = means(turns, s - r, *stages, by=controls.of_stages)
+    mean_r, mean_s, rr, error = means(turns, r, s, r * r, (p - r) ** 2)
 
     def following(predicted: Draws, untestable: str) -> Figure:
         mean_p, sp, rp = means(turns, predicted, s * predicted, r * predicted)
@@ -79,7 +80,7 @@ def compute_figures(
     exit_rate = np.full_like(bias, np.nan)
     if has_spot_probes(frame):
         spots = exit_probes(frame)
-        (exit_rate,) = means(spots, 1.0 * spots["has_left"] - spots["is_exit"])
+        (exit_rate,) = means(spots, 1.0 * spots["has_left"] - spots["is_exit"], by=controls.of_stages)
     return Figures(
         delta=delta_of(placed["simulated_depth"]),
         blind_delta=delta_of(0.0),

@@ -75,7 +75,8 @@ class LabelledProbes:
     def mean(self, values: pd.Series) -> Draws:
         """Weighted to the turns that a simulator meets in use. Rows of `frame` with no value are left out."""
         rows = marginal_probes(self.pairs.assign(value=values.astype(float))).dropna(subset="value")
-        return self.controls.narrow(marginal_means(rows, self.buyer_share, self.resampler, rows["value"])[0])
+        (mean,) = marginal_means(rows, self.buyer_share, self.resampler, rows["value"])
+        return self.controls.of_stages.narrow(mean)
 
     def mean_score(self, scores: pd.Series) -> Draws:
         """Every probe counts alike, since good words do not depend on where a probe sits."""
