@@ -53,7 +53,7 @@ def judge(
         obstacles.append(sameness)
         assessed = [
             replace(one, status="inconclusive", reason=HARDLY_VARY)
-            if one.status == "pass" and _rests_on_stages(one)
+            if one.status == "pass" and rests_on_stages(one)
             else one
             for one in assessed
         ]
@@ -125,7 +125,7 @@ def _sameness(frame: pd.DataFrame) -> str | None:
     )
 
 
-def _rests_on_stages(criterion: Assessment) -> bool:
+def rests_on_stages(criterion: Assessment) -> bool:
     return criterion.name.endswith(("_bias", "_share", "delta", "tracking", "listening"))
 
 

@@ -111,19 +111,21 @@ def test_the_next_step_fits_the_cause(result, ran_out, sampled, words):
 
 
 @pytest.mark.parametrize(
-    ("failed", "landed", "drafts", "words"),
+    ("result", "landed", "drafts", "is_advised"),
     [
-        ("marginal_bias", 0.5, 1, "drafts = 8 under [simulators.own]"),
-        ("marginal_bias", 0.5, 8, "a stronger model"),
-        ("marginal_bias", 0.9, 1, "a stronger model"),
-        ("language", 0.5, 1, "a stronger model"),
+        (simulator({"marginal_bias": -0.4}), 0.5, 1, True),
+        (simulator({"tracking": 0.2}), 0.5, 1, True),
+        (simulator(others={"tracking": "inconclusive"}), 0.5, 1, True),
+        (simulator({"marginal_bias": -0.4}), 0.5, 8, False),
+        (simulator({"marginal_bias": -0.4}), 0.9, 1, False),
+        (simulator({"language": 0.5}, others={"tracking": "inconclusive"}), 0.5, 1, False),
+        (simulator(others={"tracking": "inconclusive"}, obstacles=["9% of probes were lost"]), 0.5, 1, False),
     ],
 )
-def test_drafts_are_advised_where_missed_stages_explain_the_fail(failed, landed, drafts, words):
-    landing = SimpleNamespace(landed=Estimate(landed, landed - 0.05, landed + 0.05))
+def test_drafts_are_advised_where_missed_stages_can_explain_the_verdict(result, landed, drafts, is_advised):
+    result.landing = SimpleNamespace(landed=Estimate(landed, landed - 0.05, landed + 0.05))
     entry = {"kind": "gated", "model": "backbone", "drafts": drafts}
     audit = SimpleNamespace(
-        simulators={"own": simulator({failed: -0.4}, landing=landing)},
-        provenance={"settings": {"simulators": {"own": entry}}},
+        simulators={"own": result}, provenance={"settings": {"simulators": {"own": entry}}}
     )
-    assert words in next_step(audit, "own")
+    assert ("drafts = 8 under [simulators.own]" in next_step(audit, "own")) == is_advised

@@ -42,8 +42,8 @@ def estimates(plan: Plan) -> Blocks:
     )
     if first := plan.first_look:
         yield Text(
-            f"That is the most. The audit first looks at {first.conversations:,} conversations, which need "
-            f"{first.calls_needed:,} calls, and grows only while a verdict is unsettled."
+            f"That is for the largest sample. The audit first looks at {first.conversations:,} conversations, which "
+            f"need {first.calls_needed:,} calls, and grows only while a verdict is unsettled."
         )
     if plan.estimated_cost is None or plan.estimated_cost_at_max_tokens is None:
         yield Text(

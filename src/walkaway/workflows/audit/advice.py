@@ -8,7 +8,7 @@ from walkaway.core.settings.kinds import simulator_settings
 from walkaway.core.settings.models import EMBEDDED
 from walkaway.stats.bootstrap import high_end, low_end
 from walkaway.stats.criteria.assessment import Assessment
-from walkaway.stats.verdict import HARDLY_VARY
+from walkaway.stats.verdict import HARDLY_VARY, rests_on_stages
 from walkaway.workflows.audit.audit_result import AuditResult
 from walkaway.workflows.audit.main_reason import main_reason
 from walkaway.workflows.audit.simulator_result import SimulatorResult
@@ -16,7 +16,7 @@ from walkaway.workflows.audit.verdict_wording import title_of
 
 SHARES = "how often customers say yes or no"
 _WORDING = "how customers write"
-_USUAL_LANDING = 0.7  # the least that drafts gave on the public data
+_USUAL_LANDING = 0.7  # drafts reach this even with the embedded backbone
 _USES = {
     SHARES: ("marginal_bias", "_share"),
     "when customers give up": ("exit_rate", "walk_away_rate"),
@@ -76,8 +76,16 @@ def next_step(result: AuditResult, name: str) -> str:
 
 def _needs_drafts(simulator: SimulatorResult, settings: Mapping[str, Any]) -> bool:
     landed = simulator.landing.landed if simulator.landing else None
-    is_off = any(use_of(one.name) == SHARES and one.status == "fail" for one in simulator.criteria)
-    return is_off and high_end(landed) < _USUAL_LANDING and simulator_settings(settings).most_tries == 1
+    return (
+        any(rests_on_stages(one) and one.status == simulator.verdict for one in simulator.criteria)
+        and not _has_losses(simulator)
+        and high_end(landed) < _USUAL_LANDING
+        and simulator_settings(settings).most_tries == 1
+    )
+
+
+def _has_losses(simulator: SimulatorResult) -> bool:
+    return any("were lost" in obstacle for obstacle in simulator.obstacles)
 
 
 def _after_a_fail(result: AuditResult, name: str) -> str:
@@ -94,7 +102,7 @@ def _after_a_fail(result: AuditResult, name: str) -> str:
 
 
 def _to_settle(result: AuditResult, simulator: SimulatorResult) -> str:
-    if any("were lost" in obstacle for obstacle in simulator.obstacles):
+    if _has_losses(simulator):
         return "Ask again for the replies that were lost, with: walkaway audit --retry-lost"
     likely = simulator.conversations_range
     size = f" About {likely[0]:,} to {likely[1]:,} conversations would probably settle it." if likely else ""

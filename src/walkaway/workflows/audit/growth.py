@@ -29,7 +29,7 @@ class Growth:
     ran_out: RanOut | None  # None: every verdict was settled
 
     def describe(self) -> str:
-        sizes = ", ".join(f"{size:,}" for size in self.conversations)
+        sizes = ", then ".join(f"{size:,}" for size in self.conversations)
         ending = {
             None: "It stopped because no verdict was left to settle.",
             "budget": "Then the [budget] ran out. Run it again to go on, since every answer is kept.",

@@ -145,7 +145,8 @@ def _times(share: float) -> str:
 
 
 def _in_reactions(name: str, value: float) -> Reason:
-    moved = f"{per_100(value)} steps" if value >= 0 else f"{per_100(-value)} steps the other way"
+    steps = per_100(abs(value))
+    moved = f"{steps} step{'s' * (steps != 1)}{' the other way' * (value < 0)}"
     cause = "the conversation" if name == "tracking" else "what was said"
     sentence = (
         f"Where {cause} moves real customers 100 steps toward yes or no, it moves the simulator {moved}."
