@@ -46,9 +46,9 @@ class GatedSettings(SimulatorSettings):
 
     tries: int | None = Field(None, ge=1, le=20)
     """How often to ask for a wording until the perceiver reads the drawn stage in it. By default once, unchecked."""
-    drafts: int = Field(1, ge=1, le=20)
-    """The most wordings to ask for. It keeps the one whose words are most like real replies of the drawn stage, and
-    does not ask the perceiver.
+    drafts: int | None = Field(None, ge=1, le=20)
+    """The most wordings to ask for, by default one. It keeps the one whose words are most like real replies of the
+    drawn stage, and does not ask the perceiver.
     """
     history_turns: int | None = Field(None, ge=1)
     """How many of the last turns the backbone sees. By default it sees them all."""
@@ -59,7 +59,7 @@ class GatedSettings(SimulatorSettings):
 
     @property
     def most_tries(self) -> int:
-        return max(self.tries or 1, self.drafts)
+        return max(self.tries or 1, self.drafts or 1)
 
     @property
     def is_checked(self) -> bool:
@@ -79,7 +79,7 @@ class GatedSettings(SimulatorSettings):
 
     @model_validator(mode="after")
     def _chooses_one_way(self) -> Self:
-        if self.is_checked and self.drafts > 1:
+        if self.is_checked and (self.drafts or 1) > 1:
             raise ValueError("tries and drafts are two ways to choose a wording; remove one of them")
         return self
 
@@ -112,7 +112,7 @@ class GatedSimulator(FittedSimulator):
             fit.appraisal()
         fit.payment()
         fit.replies.prepare()
-        if self._settings.drafts > 1:
+        if self._settings.most_tries > 1 and not self._checker:
             _ = fit.stage_words
 
     def forecast(self, situation: Situation, inputs: FitInputs) -> Forecast:

@@ -81,8 +81,8 @@ def _warnings(job: Job, counts: Sequence[Count], cost: float | None) -> list[str
         for cap in _caps_passed(job.settings.budget, counts, cost)
     ]
     notes += [
-        f"{name} may ask for {simulator.most_tries} wordings of a turn, and only those known to be needed are counted. "
-        f"Its calls and their cost can be up to {simulator.most_tries} times as high."
+        f"{name} may take up to {simulator.most_tries} {'tries' if simulator.is_checked else 'drafts'} a turn. "
+        "Only those already known to be needed are counted."
         for name, simulator in job.settings.simulators.items()
         if simulator.most_tries > 1
     ]

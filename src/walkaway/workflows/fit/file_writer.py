@@ -66,7 +66,7 @@ def write_simulator_file(
     willingness = simulator.willingness(fit)
     encoder = Encoder(fit.encoder).name if willingness and willingness.embedding_weights else None
     contents = SimulatorFile(
-        version=2 if encoder or getattr(settings, "drafts", 1) > 1 else 1,
+        version=2 if encoder or getattr(settings, "drafts", None) else 1,
         encoder=encoder,
         name=name,
         settings=settings,
