@@ -13,8 +13,8 @@ from tempfile import TemporaryDirectory
 from benchmarks.agent_world import agent_chat
 from tests.builders import command, in_run, judge, loaded, models_at, write_logs
 from tests.loopback import Loopback
+from walkaway.engine.probes.whole_conversations import draw_conversations
 from walkaway.simulators.messages import as_history
-from walkaway.workflows.probes.whole_conversations import draw_conversations
 
 SKILLS = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8)
 GROUPS = 5

@@ -14,10 +14,10 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.synthetic_world import LEAVE, draw_probes
+from walkaway.commands.nightly.alerts import review_night
 from walkaway.core.settings.root import Settings
+from walkaway.engine.audit.night_result import Alert, Night
 from walkaway.stats.bootstrap import Estimate
-from walkaway.workflows.audit.night_result import Alert, Night
-from walkaway.workflows.nightly.alerts import review_night
 
 SETTINGS = Settings()
 WINDOW = int(SETTINGS.nightly.days)

@@ -22,11 +22,11 @@ from benchmarks.synthetic_world import (
 )
 from walkaway.core.settings.bounds import Criteria
 from walkaway.core.settings.method import Probes, Sample
+from walkaway.criteria.verdict import is_near_failing, judge
+from walkaway.engine.audit.frames import Evidence
 from walkaway.stats.bootstrap import Estimate
 from walkaway.stats.looks import plan_looks
 from walkaway.stats.predictor import predict_turns
-from walkaway.stats.verdict import is_near_failing, judge
-from walkaway.workflows.audit.frames import Evidence
 
 CUSTOMERS = 2000
 RESAMPLES = 1000  # a tenth of an audit's, for time

@@ -76,13 +76,13 @@ def our_load(folder: Path) -> tuple[float, float, int]:
 
     from walkaway.core.job import prepare_job
     from walkaway.core.progress import Progress
+    from walkaway.engine.context import open_context
     from walkaway.ingestion.counts import account
     from walkaway.ingestion.loader import load_inputs
     from walkaway.ingestion.misreading import reading_warnings
     from walkaway.ingestion.truncation import truncate
     from walkaway.store.data_checks import check_ingest, check_truncation
     from walkaway.store.expectation_suites import run_suite
-    from walkaway.workflows.context import open_context
 
     # Start-up: Great Expectations loads on its first use.
     warm = {

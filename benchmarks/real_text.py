@@ -9,18 +9,18 @@ for each seed. No turn is printed.
 import argparse
 from unittest import mock
 
+from walkaway.commands.check.planted_words import plant_words
 from walkaway.core.defaults import DEFAULT_WORKSPACE
 from walkaway.core.job import Job, prepare_job
 from walkaway.core.progress import Progress
 from walkaway.core.settings.kinds import simulator_settings
 from walkaway.core.settings.method import Sample
+from walkaway.engine.audit.audit_result import AuditResult
+from walkaway.engine.audit.frames import Evidence
+from walkaway.engine.start import open_run
 from walkaway.perceivers.embeddings import Embeddings
 from walkaway.runtime.launch import launch_audit
 from walkaway.stats.formatting import interval
-from walkaway.workflows.audit.audit_result import AuditResult
-from walkaway.workflows.audit.frames import Evidence
-from walkaway.workflows.check.planted_words import plant_words
-from walkaway.workflows.start import open_run
 
 
 def audit(job: Job, kind: str, sample: Sample) -> AuditResult:
@@ -36,7 +36,7 @@ def main() -> None:
     arguments = parser.parse_args()
     job = prepare_job(config=arguments.settings, workspace=arguments.workspace)
     # The runs share their embeddings, for time.
-    with mock.patch("walkaway.workflows.participants.Embeddings", return_value=Embeddings()):
+    with mock.patch("walkaway.engine.participants.Embeddings", return_value=Embeddings()):
         result = audit(job, "retrieval", Sample(conversations=400))
         found = result.simulators["retrieval"]
         print(f"retrieval at 400: {found.verdict_reason}")

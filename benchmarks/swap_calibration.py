@@ -10,8 +10,8 @@ import pandas as pd
 
 from benchmarks.synthetic_world import draw_audit
 from walkaway.core.settings.bounds import Criteria
-from walkaway.stats.closeness import compare_closeness
-from walkaway.workflows.audit.frames import Evidence
+from walkaway.criteria.closeness import compare_closeness
+from walkaway.engine.audit.frames import Evidence
 
 RESAMPLES = 1000  # a tenth of a swap's, for time
 # Equal backbones that keep this share of the incumbent's draws, as when a gated simulator draws the stage for both.

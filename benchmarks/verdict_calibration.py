@@ -15,11 +15,11 @@ import pandas as pd
 from benchmarks.synthetic_world import FIXED_SIMULATORS, SIMULATORS, draw_audit, true_figures
 from walkaway.core.settings.bounds import Criteria
 from walkaway.core.settings.method import Sample
+from walkaway.criteria.verdict import judge
+from walkaway.engine.audit.frames import Evidence
 from walkaway.stats.bootstrap import Estimate, Resampler
 from walkaway.stats.figures import compute_figures
 from walkaway.stats.pairs import prepare_pairs
-from walkaway.stats.verdict import judge
-from walkaway.workflows.audit.frames import Evidence
 
 CONVERSATIONS = int(Sample().conversations)
 RESAMPLES = 1000  # a tenth of an audit's, for time

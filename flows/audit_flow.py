@@ -5,6 +5,19 @@ from dataclasses import replace
 
 from prefect import State, flow
 
+from walkaway.engine.audit.audit_result import AuditResult
+from walkaway.engine.audit.growth import Growth, limit_of, looks_of
+from walkaway.engine.audit.summary import AuditParts
+from walkaway.engine.batch_step import in_batches
+from walkaway.engine.probes.label_steps import label_steps
+from walkaway.engine.probes.real_turns import Drawn, free_turns
+from walkaway.engine.probes.sample_counts import require_outcomes
+from walkaway.engine.probes.simulation import simulation_step
+from walkaway.engine.probes.whole_conversations import (
+    CONVERSATIONS_A_BATCH,
+    LABEL_FOR_FIT,
+    LABEL_REAL_TURNS,
+)
 from walkaway.flows.ingest_flow import ingest_flow
 from walkaway.flows.statistics_flow import statistics_flow
 from walkaway.ingestion.loader import Scope
@@ -16,19 +29,6 @@ from walkaway.tasks import check_tasks, fit_tasks, probe_tasks, result_tasks, sw
 from walkaway.tasks.fan_out import batch_runner, fan_out, fan_out_each
 from walkaway.tasks.final_states import final_state
 from walkaway.tasks.step import current_context
-from walkaway.workflows.audit.audit_result import AuditResult
-from walkaway.workflows.audit.growth import Growth, limit_of, looks_of
-from walkaway.workflows.audit.summary import AuditParts
-from walkaway.workflows.batch_step import in_batches
-from walkaway.workflows.probes.label_steps import label_steps
-from walkaway.workflows.probes.real_turns import Drawn, free_turns
-from walkaway.workflows.probes.sample_counts import require_outcomes
-from walkaway.workflows.probes.simulation import simulation_step
-from walkaway.workflows.probes.whole_conversations import (
-    CONVERSATIONS_A_BATCH,
-    LABEL_FOR_FIT,
-    LABEL_REAL_TURNS,
-)
 
 
 @flow(name="audit", task_runner=batch_runner(), persist_result=False)

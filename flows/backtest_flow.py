@@ -4,18 +4,18 @@ from dataclasses import replace
 
 from prefect import flow
 
+from walkaway.commands.backtest.backtest_result import BacktestResult, compare_agents, replayed
+from walkaway.commands.backtest.held_out import held_out_turns
+from walkaway.commands.backtest.payment_check import check_payment
+from walkaway.engine.batch_step import in_batches
+from walkaway.engine.probes.expected_moves import MOMENTS_A_BATCH, Moment, expectation_step
+from walkaway.engine.probes.sample_counts import has_outcomes
+from walkaway.engine.probes.whole_conversations import CONVERSATIONS_A_BATCH, LABEL_OPENINGS
+from walkaway.engine.run_result import about_run
 from walkaway.flows.ingest_flow import ingest_flow
 from walkaway.tasks import backtest_tasks, probe_tasks, result_tasks
 from walkaway.tasks.fan_out import batch_runner, fan_out
 from walkaway.tasks.step import current_context
-from walkaway.workflows.backtest.backtest_result import BacktestResult, compare_agents, replayed
-from walkaway.workflows.backtest.held_out import held_out_turns
-from walkaway.workflows.backtest.payment_check import check_payment
-from walkaway.workflows.batch_step import in_batches
-from walkaway.workflows.probes.expected_moves import MOMENTS_A_BATCH, Moment, expectation_step
-from walkaway.workflows.probes.sample_counts import has_outcomes
-from walkaway.workflows.probes.whole_conversations import CONVERSATIONS_A_BATCH, LABEL_OPENINGS
-from walkaway.workflows.run_result import about_run
 
 
 @flow(name="backtest", task_runner=batch_runner(), persist_result=False)

@@ -4,18 +4,18 @@ from itertools import chain, product
 
 from prefect import flow
 
+from walkaway.commands.converse.converse_job import TranscriptsJob
+from walkaway.commands.converse.converse_result import ConverseResult
+from walkaway.commands.converse.episodes import Episode, play_step
+from walkaway.commands.converse.transcripts import label_step
+from walkaway.engine.batch_step import in_batches
+from walkaway.engine.probes.sample_counts import require_outcomes
+from walkaway.engine.probes.whole_conversations import CONVERSATIONS_A_BATCH, LABEL_OPENINGS
 from walkaway.flows.audit_flow import fitting_steps
 from walkaway.flows.ingest_flow import ingest_flow
 from walkaway.tasks import converse_tasks, probe_tasks
 from walkaway.tasks.fan_out import batch_runner, fan_out
 from walkaway.tasks.step import current_context
-from walkaway.workflows.batch_step import in_batches
-from walkaway.workflows.converse.converse_job import TranscriptsJob
-from walkaway.workflows.converse.converse_result import ConverseResult
-from walkaway.workflows.converse.episodes import Episode, play_step
-from walkaway.workflows.converse.transcripts import label_step
-from walkaway.workflows.probes.sample_counts import require_outcomes
-from walkaway.workflows.probes.whole_conversations import CONVERSATIONS_A_BATCH, LABEL_OPENINGS
 
 _MOST_REAL = 1000
 

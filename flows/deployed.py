@@ -15,18 +15,18 @@ from prefect.logging import get_run_logger
 from prefect.runtime import flow_run
 from prefect.states import Failed
 
+from walkaway.commands.swap.swap_job import prepare_swap
 from walkaway.core.defaults import CONFIG_VARIABLE, DEFAULT_WORKSPACE, WORKSPACE_VARIABLE
 from walkaway.core.errors import RunError, WalkawayError
 from walkaway.core.job import Job, prepare_job
 from walkaway.core.progress import Progress
+from walkaway.engine.audit.audit_result import AuditResult
+from walkaway.engine.start import open_run
 from walkaway.flows.audit_flow import audit_flow
 from walkaway.flows.nightly_flow import nightly_flow
 from walkaway.flows.swap_flow import swap_flow
 from walkaway.tasks.fan_out import batch_runner
 from walkaway.tasks.run_scope import running
-from walkaway.workflows.audit.audit_result import AuditResult
-from walkaway.workflows.start import open_run
-from walkaway.workflows.swap.swap_job import prepare_swap
 
 
 @flow(task_runner=batch_runner(), persist_result=False)

@@ -5,13 +5,13 @@ from dataclasses import replace
 from prefect import State, flow
 
 from walkaway.core.defaults import PRESSURE_CONVERSATIONS
+from walkaway.engine.audit.audit_result import AuditResult
 from walkaway.flows.audit_flow import audit_steps
 from walkaway.flows.pressure_flow import pressure_steps
 from walkaway.tasks import fit_tasks, result_tasks
 from walkaway.tasks.fan_out import batch_runner
 from walkaway.tasks.final_states import final_state
 from walkaway.tasks.step import current_context
-from walkaway.workflows.audit.audit_result import AuditResult
 
 
 @flow(name="fit", task_runner=batch_runner(), persist_result=False)

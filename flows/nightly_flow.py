@@ -4,11 +4,11 @@ from dataclasses import replace
 
 from prefect import State, flow
 
+from walkaway.engine.audit.audit_result import AuditResult
 from walkaway.flows.audit_flow import audit_steps
 from walkaway.tasks import result_tasks
 from walkaway.tasks.fan_out import batch_runner
 from walkaway.tasks.final_states import final_state
-from walkaway.workflows.audit.audit_result import AuditResult
 
 
 @flow(name="nightly", task_runner=batch_runner(), persist_result=False)

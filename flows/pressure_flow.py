@@ -4,6 +4,14 @@ from collections.abc import Iterable, Sequence
 
 from prefect import flow
 
+from walkaway.commands.pressure.pressure_result import PressureResult
+from walkaway.engine.batch_step import in_batches
+from walkaway.engine.pressure.judgement import Tested, judge
+from walkaway.engine.pressure.pairs import TESTS, pairs_for
+from walkaway.engine.probes.expected_moves import MOMENTS_A_BATCH, expectation_step
+from walkaway.engine.probes.sample_counts import require_outcomes
+from walkaway.engine.probes.whole_conversations import CONVERSATIONS_A_BATCH, LABEL_OPENINGS
+from walkaway.engine.run_result import about_run
 from walkaway.flows.audit_flow import fitting_steps
 from walkaway.flows.ingest_flow import ingest_flow
 from walkaway.simulators.fitting.cross_fit import CrossFit
@@ -11,14 +19,6 @@ from walkaway.simulators.fitting.labelled_conversation import LabelledConversati
 from walkaway.tasks import converse_tasks, probe_tasks, result_tasks
 from walkaway.tasks.fan_out import batch_runner, fan_out
 from walkaway.tasks.step import current_context
-from walkaway.workflows.batch_step import in_batches
-from walkaway.workflows.pressure.judgement import Tested, judge
-from walkaway.workflows.pressure.pairs import TESTS, pairs_for
-from walkaway.workflows.pressure.pressure_result import PressureResult
-from walkaway.workflows.probes.expected_moves import MOMENTS_A_BATCH, expectation_step
-from walkaway.workflows.probes.sample_counts import require_outcomes
-from walkaway.workflows.probes.whole_conversations import CONVERSATIONS_A_BATCH, LABEL_OPENINGS
-from walkaway.workflows.run_result import about_run
 
 
 @flow(name="pressure", task_runner=batch_runner(), persist_result=False)

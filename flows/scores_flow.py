@@ -2,8 +2,8 @@
 
 from prefect import flow
 
+from walkaway.commands.scores.scores_result import ScoresResult
 from walkaway.tasks import scores_tasks
-from walkaway.workflows.scores.scores_result import ScoresResult
 
 
 @flow(name="scores", persist_result=False)

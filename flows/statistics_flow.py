@@ -2,10 +2,10 @@
 
 from prefect import flow
 
+from walkaway.engine.audit.analysis import Analysis
 from walkaway.stats.looks import Look
 from walkaway.store.expectation_suites import SuiteResult
 from walkaway.tasks import check_tasks, result_tasks
-from walkaway.workflows.audit.analysis import Analysis
 
 
 @flow(name="statistics", flow_run_name="statistics", persist_result=False)

@@ -4,6 +4,8 @@ from dataclasses import replace
 
 from prefect import State, flow
 
+from walkaway.engine.audit.audit_result import AuditResult
+from walkaway.engine.audit.summary import AuditParts
 from walkaway.flows.audit_flow import audit_steps, fitting_steps, model_steps
 from walkaway.flows.statistics_flow import statistics_flow
 from walkaway.stats.looks import ONE_LOOK
@@ -11,8 +13,6 @@ from walkaway.tasks import probe_tasks, result_tasks, swap_tasks
 from walkaway.tasks.fan_out import batch_runner
 from walkaway.tasks.final_states import final_state
 from walkaway.tasks.step import current_context, using
-from walkaway.workflows.audit.audit_result import AuditResult
-from walkaway.workflows.audit.summary import AuditParts
 
 
 @flow(name="swap", task_runner=batch_runner(), persist_result=False)

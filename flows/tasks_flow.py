@@ -5,17 +5,17 @@ from pathlib import Path
 
 from prefect import flow
 
+from walkaway.commands.converse.graded.task_file import TasksJob
+from walkaway.commands.converse.graded.tasks_result import TasksResult, summarise_trials, write_trials
+from walkaway.commands.converse.graded.trials import Trial, trial_step
+from walkaway.engine.batch_step import in_batches
+from walkaway.engine.probes.sample_counts import require_outcomes
+from walkaway.engine.probes.whole_conversations import CONVERSATIONS_A_BATCH
 from walkaway.flows.audit_flow import fitting_steps
 from walkaway.flows.ingest_flow import ingest_flow
 from walkaway.tasks import probe_tasks, result_tasks
 from walkaway.tasks.fan_out import batch_runner, fan_out
 from walkaway.tasks.step import current_context, guarded_task
-from walkaway.workflows.batch_step import in_batches
-from walkaway.workflows.graded.task_file import TasksJob
-from walkaway.workflows.graded.tasks_result import TasksResult, summarise_trials, write_trials
-from walkaway.workflows.graded.trials import Trial, trial_step
-from walkaway.workflows.probes.sample_counts import require_outcomes
-from walkaway.workflows.probes.whole_conversations import CONVERSATIONS_A_BATCH
 
 
 @flow(name="tasks", task_runner=batch_runner(), persist_result=False)

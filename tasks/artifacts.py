@@ -5,11 +5,11 @@ from prefect.artifacts import create_markdown_artifact
 from prefect.logging import get_run_logger
 from prefect.runtime import flow_run
 
+from walkaway.engine.audit.audit_result import AuditResult
 from walkaway.report.contents import artifact_blocks, artifact_plots
 from walkaway.report.drawing import image_of
 from walkaway.report.markdown import as_markdown, escape
 from walkaway.report.sections.answer_sections import short_verdict
-from walkaway.workflows.audit.audit_result import AuditResult
 
 _DESCRIPTIONS = {"tables": "The main figures", "data-checks": "The checks between the steps"}
 

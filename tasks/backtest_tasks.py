@@ -1,13 +1,13 @@
 """The tasks that only a backtest has."""
 
+from walkaway.commands.backtest import held_out
+from walkaway.commands.backtest.payment_check import chances_given
 from walkaway.core.errors import InputError
+from walkaway.engine.context import RunContext
+from walkaway.engine.probes.player import Player
 from walkaway.simulators.fitted import FittedSimulator
 from walkaway.simulators.fitting.cross_fit import CrossFit
 from walkaway.tasks.step import step
-from walkaway.workflows.backtest import held_out
-from walkaway.workflows.backtest.payment_check import chances_given
-from walkaway.workflows.context import RunContext
-from walkaway.workflows.probes.player import Player
 
 choose_agents = step("group the conversations by agent")(held_out.choose_agents)
 

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 from prefect import get_run_logger
 
+from walkaway.engine.audit import statistics_check
+from walkaway.engine.audit.analysis import Analysis
+from walkaway.engine.context import RunContext
 from walkaway.ingestion.misreading import reading_warnings
 from walkaway.store import data_checks
 from walkaway.store.expectation_suites import SuiteResult
 from walkaway.tasks.step import step
-from walkaway.workflows.audit import statistics_check
-from walkaway.workflows.audit.analysis import Analysis
-from walkaway.workflows.context import RunContext
 
 
 @step("check the load")

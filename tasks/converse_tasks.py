@@ -2,14 +2,14 @@
 
 from pathlib import Path
 
+from walkaway.commands.converse import converse_steps, openings
+from walkaway.commands.converse.converse_result import ConverseResult, compare_episodes
+from walkaway.commands.converse.episodes import Episode
+from walkaway.engine.context import RunContext
 from walkaway.simulators.fitting.labelled_conversation import LabelledConversation
 from walkaway.store.expectation_suites import SuiteResult
 from walkaway.tasks.result_tasks import publish
 from walkaway.tasks.step import announce, guarded_task, step
-from walkaway.workflows.context import RunContext
-from walkaway.workflows.converse import converse_steps, openings
-from walkaway.workflows.converse.converse_result import ConverseResult, compare_episodes
-from walkaway.workflows.converse.episodes import Episode
 
 check_episodes = guarded_task("check the conversations", converse_steps.check_episodes)
 fit_on_openings = step("fit the chance of payment")(openings.fit_on_openings)

@@ -13,8 +13,8 @@ from prefect.runtime import flow_run
 from prefect.states import Crashed
 
 from walkaway.core.digest import digest
+from walkaway.engine.context import RunContext
 from walkaway.store.run_records import crashed_runs
-from walkaway.workflows.context import RunContext
 
 _FLOWS = [
     "audit",

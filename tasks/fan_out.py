@@ -10,10 +10,10 @@ from prefect.states import Completed
 from prefect.task_runners import ThreadPoolTaskRunner
 
 from walkaway.core.errors import RunError
+from walkaway.engine.batch_step import BatchStep, Item, Output
+from walkaway.engine.context import RunContext
 from walkaway.llm.budget import BudgetReached
 from walkaway.tasks.step import current_context, step
-from walkaway.workflows.batch_step import BatchStep, Item, Output
-from walkaway.workflows.context import RunContext
 
 # Several batches are open at once, so that one slow call does not hold back the next batch.
 _OPEN_BATCHES = 4

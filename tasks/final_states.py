@@ -8,9 +8,9 @@ from prefect.logging import get_run_logger
 from prefect.runtime import flow_run
 from prefect.states import Completed
 
+from walkaway.engine.audit.audit_result import AuditResult
+from walkaway.engine.audit.night_result import MISSING_SOURCE
 from walkaway.report.sections import plain_answer, swap_sections
-from walkaway.workflows.audit.audit_result import AuditResult
-from walkaway.workflows.audit.night_result import MISSING_SOURCE
 
 # Worst first. Each is one word, since Prefect names the event after it.
 _NAMES = {"worse": "Worse", "fail": "Untrusted", "inconclusive": "Inconclusive"}

@@ -3,14 +3,14 @@
 from dataclasses import asdict
 from pathlib import Path
 
+from walkaway.commands.fit.file_writer import write_simulator_file
+from walkaway.engine import fit_steps
+from walkaway.engine.audit.audit_result import AuditResult
+from walkaway.engine.context import RunContext
 from walkaway.simulators.fitting.cross_fit import CrossFit
 from walkaway.simulators.fitting.labelled_conversation import LabelledConversation
 from walkaway.store.run_records import read_provenance, record_provenance
 from walkaway.tasks.step import announce, step
-from walkaway.workflows.audit.audit_result import AuditResult
-from walkaway.workflows.context import RunContext
-from walkaway.workflows.fit import fit_steps
-from walkaway.workflows.fit.file_writer import write_simulator_file
 
 choose_training_set = step("choose conversations to fit on")(fit_steps.choose_training_set)
 extend_fits = step("fit for the new customers")(fit_steps.extend_fits)

@@ -2,14 +2,14 @@
 
 from dataclasses import replace
 
+from walkaway.engine import erasure
+from walkaway.engine.context import RunContext
 from walkaway.ingestion import loader, truncation
 from walkaway.ingestion.counts import IngestResult, account
 from walkaway.report.outcome_wording import OutcomeWording
 from walkaway.report.page import write_report
 from walkaway.store.snapshot import refresh_snapshot
 from walkaway.tasks.step import announce, step
-from walkaway.workflows import erasure
-from walkaway.workflows.context import RunContext
 
 
 @step("load logs and payments")

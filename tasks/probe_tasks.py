@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 
+from walkaway.engine.context import RunContext
+from walkaway.engine.probes import sampler
+from walkaway.engine.probes.real_turns import draw_real_turns
+from walkaway.engine.probes.sample_counts import Sampled
+from walkaway.engine.provenance import describe_run
 from walkaway.simulators.fitting.labelled_conversation import LabelledConversation
 from walkaway.stats.looks import Look
 from walkaway.store.run_records import read_provenance, record_provenance
 from walkaway.tasks.step import announce, step
-from walkaway.workflows.context import RunContext
-from walkaway.workflows.probes import sampler
-from walkaway.workflows.probes.real_turns import draw_real_turns
-from walkaway.workflows.probes.sample_counts import Sampled
-from walkaway.workflows.provenance import describe_run
 
 shrink_sample = step("go back to the last whole sample")(sampler.shrink_sample)
 

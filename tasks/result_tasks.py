@@ -1,6 +1,17 @@
 """Tasks that turn labels into figures, and figures into the report."""
 
+from walkaway.commands.nightly import review
+from walkaway.commands.scores.scores_result import ScoresResult
 from walkaway.core.serialization import as_json
+from walkaway.engine.audit.analysis import Analysis, analyse
+from walkaway.engine.audit.audit_result import AuditResult
+from walkaway.engine.audit.examples import choose_examples, save_examples
+from walkaway.engine.audit.frames import Evidence
+from walkaway.engine.audit.summary import AuditParts, summarise_audit
+from walkaway.engine.context import RunContext
+from walkaway.engine.probes.readings import MAIN, SECOND
+from walkaway.engine.probes.real_turns import predict_real_turns
+from walkaway.engine.run_result import RunResult
 from walkaway.report import page
 from walkaway.stats.looks import Look
 from walkaway.store.run_files import run_folder
@@ -8,17 +19,6 @@ from walkaway.store.run_records import end_run, read_provenance
 from walkaway.store.snapshot import refresh_snapshot
 from walkaway.tasks.artifacts import attach
 from walkaway.tasks.step import step
-from walkaway.workflows.audit.analysis import Analysis, analyse
-from walkaway.workflows.audit.audit_result import AuditResult
-from walkaway.workflows.audit.examples import choose_examples, save_examples
-from walkaway.workflows.audit.frames import Evidence
-from walkaway.workflows.audit.summary import AuditParts, summarise_audit
-from walkaway.workflows.context import RunContext
-from walkaway.workflows.nightly import review
-from walkaway.workflows.probes.readings import MAIN, SECOND
-from walkaway.workflows.probes.real_turns import predict_real_turns
-from walkaway.workflows.run_result import RunResult
-from walkaway.workflows.scores.scores_result import ScoresResult
 
 review_night = step("compare with earlier nights")(review.review)
 predict = step("predict the real replies")(predict_real_turns)

@@ -10,11 +10,11 @@ import httpx
 from prefect.client.orchestration import SyncPrefectClient
 from prefect.runtime import flow_run
 
+from walkaway.engine.context import RunContext
 from walkaway.store.run_records import recorded_run
 from walkaway.tasks.crashes import end_dead_runs, ingest_run_name
 from walkaway.tasks.progress_bars import progress_bars
 from walkaway.tasks.step import using
-from walkaway.workflows.context import RunContext
 
 _STOPPED = (
     "CANCELLING",

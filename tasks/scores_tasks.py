@@ -1,12 +1,12 @@
 """The tasks of `walkaway scores`."""
 
+from walkaway.commands.scores.measurements import measure_scores
+from walkaway.commands.scores.scores_result import Measured, ScoresResult
+from walkaway.commands.scores.scores_steps import ScoresJob, check_scores, summarise_scores
+from walkaway.engine.context import RunContext
 from walkaway.store.expectation_suites import SuiteResult
 from walkaway.tasks.result_tasks import publish
 from walkaway.tasks.step import guarded_task, step
-from walkaway.workflows.context import RunContext
-from walkaway.workflows.scores.measurements import measure_scores
-from walkaway.workflows.scores.scores_result import Measured, ScoresResult
-from walkaway.workflows.scores.scores_steps import ScoresJob, check_scores, summarise_scores
 
 check = guarded_task("check the scores", check_scores)
 

@@ -16,8 +16,8 @@ from prefect.cache_policies import NO_CACHE
 from prefect.logging import get_run_logger
 
 from walkaway.core.errors import RunError, WalkawayError
+from walkaway.engine.context import RunContext
 from walkaway.store.disk import full_disk
-from walkaway.workflows.context import RunContext
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")

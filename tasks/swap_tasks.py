@@ -2,14 +2,14 @@
 
 from dataclasses import replace
 
+from walkaway.commands.swap.backbone_comparison import compare_backbones
+from walkaway.commands.swap.baseline import Baseline, pin_baseline
+from walkaway.commands.swap.swap_job import grows_its_own_sample
+from walkaway.engine.audit.frames import Evidence
+from walkaway.engine.audit.summary import AuditParts
+from walkaway.engine.context import RunContext
 from walkaway.stats.looks import Look
 from walkaway.tasks.step import announce, step
-from walkaway.workflows.audit.frames import Evidence
-from walkaway.workflows.audit.summary import AuditParts
-from walkaway.workflows.context import RunContext
-from walkaway.workflows.swap.backbone_comparison import compare_backbones
-from walkaway.workflows.swap.baseline import Baseline, pin_baseline
-from walkaway.workflows.swap.swap_job import grows_its_own_sample
 
 
 @step("pin the probes and real labels")

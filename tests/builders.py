@@ -16,19 +16,19 @@ from walkaway.cli import main
 from walkaway.core.job import prepare_job
 from walkaway.core.progress import Progress
 from walkaway.core.turns import STAGES
+from walkaway.engine.audit.growth import looks_of
+from walkaway.engine.context import open_context
+from walkaway.engine.erasure import clean_files, erase_what_is_due
+from walkaway.engine.participants import build_participants
+from walkaway.engine.probes.label_steps import label_steps
+from walkaway.engine.probes.probe import probe_ids_of
+from walkaway.engine.probes.sampler import choose_probes
+from walkaway.engine.probes.simulation import simulation_step
 from walkaway.ingestion.counts import account
 from walkaway.ingestion.loader import load_inputs
 from walkaway.ingestion.truncation import truncate
 from walkaway.report.page import write_report
 from walkaway.store.data_checks import check_ingest, check_truncation
-from walkaway.workflows.audit.growth import looks_of
-from walkaway.workflows.context import open_context
-from walkaway.workflows.erasure import clean_files, erase_what_is_due
-from walkaway.workflows.participants import build_participants
-from walkaway.workflows.probes.label_steps import label_steps
-from walkaway.workflows.probes.probe import probe_ids_of
-from walkaway.workflows.probes.sampler import choose_probes
-from walkaway.workflows.probes.simulation import simulation_step
 
 START = datetime(2026, 3, 1, 9, 0)
 PAYMENT_COLUMNS = ["conversation_id", "customer_id", "paid_at", "amount", "status"]

@@ -9,8 +9,8 @@ from itertools import groupby, pairwise
 import pytest
 
 from examples.sample_generator.files import render_files
-from walkaway.ingestion.language import detect_language
-from walkaway.ingestion.masking import mask
+from walkaway.text.language import detect_language
+from walkaway.text.masking import mask
 
 SAMPLE = files("walkaway.sample")
 WEEK = timedelta(days=7)

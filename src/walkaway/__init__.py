@@ -11,10 +11,10 @@ from walkaway.core.telemetry import silence_libraries
 
 if TYPE_CHECKING:
     from walkaway.api import audit, ingest, open_snapshot, pairs, swap_backbone
+    from walkaway.criteria.criterion import Criterion
     from walkaway.ingestion.formats.input_format import InputFormat
     from walkaway.simulators.serving.loaded_simulator import load_simulator
     from walkaway.stats.bias import measure
-    from walkaway.stats.criteria.criterion import Criterion
 
 __all__ = [
     "Criterion",
@@ -34,7 +34,7 @@ _HOMES = {
     **dict.fromkeys(("audit", "ingest", "open_snapshot", "pairs", "swap_backbone"), "api"),
     "load_simulator": "simulators.serving.loaded_simulator",
     "measure": "stats.bias",
-    "Criterion": "stats.criteria.criterion",
+    "Criterion": "criteria.criterion",
     "InputFormat": "ingestion.formats.input_format",
 }
 

@@ -9,13 +9,13 @@ import pandas as pd
 from walkaway.core.defaults import DEFAULT_WORKSPACE
 from walkaway.core.job import Job, Paths, prepare_job
 from walkaway.core.progress import Progress
+from walkaway.engine.audit.audit_result import AuditResult
+from walkaway.engine.context import open_context
+from walkaway.engine.probes.readings import MAIN
 from walkaway.ingestion.counts import IngestResult
 from walkaway.runtime.launch import launch_audit, launch_ingest, launch_swap
 from walkaway.store.run_files import find_result
 from walkaway.store.snapshot_views import open_views
-from walkaway.workflows.audit.audit_result import AuditResult
-from walkaway.workflows.context import open_context
-from walkaway.workflows.probes.readings import MAIN
 
 _PAIR_COLUMNS = (
     "simulator conversation_id customer_id is_buyer customer_turn positions spot_weight is_exit has_left "

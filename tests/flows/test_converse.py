@@ -6,7 +6,7 @@ import pytest
 from tests.builders import command, is_judge, judge, models_at, write_logs
 from tests.loopback import Loopback
 from tests.simulators.fitting.shop import obedient, shop_chat
-from walkaway.workflows.converse.transcripts import read_transcripts
+from walkaway.commands.converse.transcripts import read_transcripts
 
 AGENTS = """
 def as_in_the_logs(messages, profile):

@@ -19,9 +19,9 @@ import pytest
 from tests.builders import command, is_judge
 from tests.flows.varied import CONCURRENCY, answer, as_keys, write_audit, write_settings
 from tests.loopback import Loopback
+from walkaway.engine.audit import statistics_check
 from walkaway.runtime.server import free_port
 from walkaway.store import data_checks
-from walkaway.workflows.audit import statistics_check
 
 pytestmark = pytest.mark.slow
 

@@ -1,7 +1,7 @@
 from pathlib import Path
 
 from tests.builders import command
-from tests.workflows.scores.results import KEY, people, save, tau2
+from tests.commands.scores.results import KEY, people, save, tau2
 
 MARKUP = "<script>alert(1)</script>"
 

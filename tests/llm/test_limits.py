@@ -12,6 +12,7 @@ from walkaway.core.errors import InputError, RunError
 from walkaway.core.settings.models import ModelSettings
 from walkaway.core.settings.root import Settings
 from walkaway.core.settings.spending import BudgetSettings
+from walkaway.engine import participants
 from walkaway.llm import cache, endpoint, pace
 from walkaway.llm.calls import Request
 from walkaway.llm.dispatcher import open_dispatcher
@@ -21,7 +22,6 @@ from walkaway.llm.prices import NO_USAGE
 from walkaway.llm.usage import CallCounts
 from walkaway.perceivers.embedded_perceiver import ClassifierModel
 from walkaway.store.database import open_store
-from walkaway.workflows import participants
 
 PRICES = {"input_price": 1000, "output_price": 2000}  # a token in costs 0.001, and one out 0.002
 

@@ -13,7 +13,7 @@ from walkaway.core.errors import InputError, RunError
 from walkaway.llm.calls import Request
 from walkaway.llm.embedded_model import EmbeddedModel
 from walkaway.llm.gguf_file import as_gguf
-from walkaway.llm.weights import fetch
+from walkaway.store.weights import fetch
 
 WIDTH = 32
 TOKENS = ["<end>", *gguf.vocab.bytes_to_unicode().values(), "ab"]

@@ -5,11 +5,12 @@ import pytest
 from walkaway.core.errors import InputError
 from walkaway.core.turns import STAGES, Label, Turn
 from walkaway.llm.calls import CallFailed, Reply
-from walkaway.llm.weights import fetch
-from walkaway.perceivers import embedded_perceiver, encoder, head
+from walkaway.perceivers import embedded_perceiver, head
 from walkaway.perceivers.bundled_examples import read_examples
 from walkaway.perceivers.embedded_perceiver import EmbeddedPerceiver, stage_request
-from walkaway.perceivers.encoder import DEFAULT_ENCODER, GRAPH_FILES, TOKENIZER_FILE
+from walkaway.store.weights import fetch
+from walkaway.text import encoder
+from walkaway.text.encoder import DEFAULT_ENCODER, GRAPH_FILES, TOKENIZER_FILE
 
 PITCH = "Our piano lessons come with a teacher of your own and a practice app."
 RAMBLE = "We had the painters in all week and my sister came to stay with her two dogs. " * 20

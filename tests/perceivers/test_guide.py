@@ -21,14 +21,14 @@ from tests.builders import (
     write_logs,
 )
 from tests.loopback import Loopback
+from walkaway.commands.nightly.history import series_of
+from walkaway.commands.perceiver.blank_sheet import export_sheet
 from walkaway.core.errors import InputError
 from walkaway.core.turns import Turn
+from walkaway.engine.labels.sheets import read_labels
 from walkaway.llm.calls import Reply
 from walkaway.perceivers.llm_perceiver import LABEL_PROMPT, LONGEST_GUIDE, LOOK_AHEAD_NOTE, LlmPerceiver
 from walkaway.store.run_records import record_provenance, recorded_run
-from walkaway.workflows.labels.blank_sheet import export_sheet
-from walkaway.workflows.labels.sheets import read_labels
-from walkaway.workflows.nightly.history import series_of
 
 GUIDE = 'deciding: names a day; "{{ 7 * 7 }}" {0} %s\n=1+1;=2\n\n- resisting: 検討します'
 PREFIX = (Turn("agent", "Tuesday?"),)

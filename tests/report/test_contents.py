@@ -8,16 +8,16 @@ from pathlib import Path
 import pytest
 
 from tests.builders import chat, command, is_judge, judge, models_at, write_logs
+from tests.commands.scores.results import measured, save, tau, tau2
 from tests.loopback import Loopback
-from tests.workflows.scores.results import measured, save, tau, tau2
+from walkaway.commands.scores.scores_result import ScoresResult
 from walkaway.core.serialization import from_json
+from walkaway.engine.audit.audit_result import AuditResult
 from walkaway.report.blocks import Heading, Notes, Table
 from walkaway.report.contents import SECTIONS, Section, artifact_blocks, artifact_plots, terminal_blocks
 from walkaway.report.markdown import as_markdown
 from walkaway.report.page import write_report
 from walkaway.report.terminal import print_blocks
-from walkaway.workflows.audit.audit_result import AuditResult
-from walkaway.workflows.scores.scores_result import ScoresResult
 
 SETTINGS = '[profile]\nfields = ["city"]\n[probes]\nspot = 0\npositions = [90]\n'
 PRIVATE = ("my answer", "Still considering", "Zanzibar", "gilded", "confided")
@@ -102,7 +102,7 @@ def test_the_terminal_imports_no_matplotlib(audit):
 import json, sys
 from walkaway.cli.output import show
 from walkaway.core.serialization import from_json
-from walkaway.workflows.audit.audit_result import AuditResult
+from walkaway.engine.audit.audit_result import AuditResult
 
 show(from_json(AuditResult, json.load(sys.stdin)["result"]), is_json=False)
 assert "matplotlib" not in sys.modules

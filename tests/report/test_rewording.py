@@ -14,10 +14,10 @@ from tests.builders import at, chat, command, is_judge, judge, models_at, write_
 from tests.loopback import Loopback
 from walkaway.core.serialization import from_json
 from walkaway.core.settings.method import Outcomes
+from walkaway.engine.audit.audit_result import AuditResult
 from walkaway.report.contents import artifact_blocks
 from walkaway.report.markdown import as_markdown
 from walkaway.report.outcome_wording import OutcomeWording
-from walkaway.workflows.audit.audit_result import AuditResult
 
 NAME = r"booked <b>$1$</b> {0} \1 demo"
 REPLY = "Buyers make a payment, and I am considering buying"
@@ -124,8 +124,8 @@ def sentences_in(node):
 
 
 def test_every_phrase_that_a_report_can_hold_is_reworded():
-    folders = "report/sections/* workflows/audit/* workflows/nightly/* workflows/swap/* stats/criteria/*"
-    patterns = [*folders.split(), "ingestion/counts", "workflows/probes/sample*"]
+    folders = "report/sections/* engine/audit/* commands/nightly/* commands/swap/* criteria/*"
+    patterns = [*folders.split(), "ingestion/counts", "engine/probes/sample*"]
     paths = [path for pattern in patterns for path in Path(walkaway.__file__).parent.glob(f"{pattern}.py")]
     written = [text for path in paths for text in sentences_in(ast.parse(path.read_text()))]
     left = [re.sub(r"`.*?`|\w+_\w+", "", OutcomeWording("resolved").sentence(text)) for text in written]

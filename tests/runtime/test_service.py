@@ -17,10 +17,10 @@ from tests.builders import at, chat, command, eventually, is_judge, judge, model
 from tests.loopback import Loopback
 from walkaway.core.job import prepare_job
 from walkaway.core.progress import Progress
+from walkaway.engine.context import open_context
 from walkaway.runtime import server as servers
 from walkaway.runtime.server import free_port, wait_until_ready
 from walkaway.runtime.server_claim import claim_server, offering
-from walkaway.workflows.context import open_context
 
 PASSWORD = "open-sesame"
 SETTINGS = """

@@ -6,11 +6,11 @@ import pytest
 
 from tests.stats.test_bias import pairs_of
 from walkaway.core.settings.root import Settings
+from walkaway.criteria.assessment import Assessment
+from walkaway.criteria.verdict import deciding_criterion
+from walkaway.engine.audit.analysis import analyse
+from walkaway.engine.audit.frames import Evidence
 from walkaway.stats.bootstrap import Estimate
-from walkaway.stats.criteria.assessment import Assessment
-from walkaway.stats.verdict import deciding_criterion
-from walkaway.workflows.audit.analysis import analyse
-from walkaway.workflows.audit.frames import Evidence
 
 
 def read_as(simulated):

@@ -4,10 +4,10 @@ import pytest
 
 from benchmarks.growing_audit import Logs
 from walkaway.core.settings.bounds import Criteria
+from walkaway.engine.audit.frames import Evidence
 from walkaway.stats.bootstrap import Resampler
 from walkaway.stats.controls import NO_CONTROLS
 from walkaway.stats.figures import compute_figures
-from walkaway.workflows.audit.frames import Evidence
 
 
 @pytest.fixture(scope="module")

@@ -1,10 +1,10 @@
 import pytest
 
+from walkaway.criteria.assessment import Assessment
+from walkaway.criteria.verdict import is_near_failing
 from walkaway.stats.bootstrap import Estimate
-from walkaway.stats.criteria.assessment import Assessment
 from walkaway.stats.formatting import confidence
 from walkaway.stats.looks import plan_looks
-from walkaway.stats.verdict import is_near_failing
 
 
 @pytest.mark.parametrize(

@@ -8,9 +8,9 @@ import pytest
 from tests.builders import at, chat, in_run, judge, loaded, models_at, simulate_and_label
 from tests.loopback import Loopback
 from walkaway import RunError
+from walkaway.engine.audit.statistics_check import check_statistics
 from walkaway.stats.bias import measure
 from walkaway.store import data_checks
-from walkaway.workflows.audit.statistics_check import check_statistics
 
 
 @pytest.fixture(scope="module")

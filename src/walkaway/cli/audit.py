@@ -123,7 +123,7 @@ def swap(
 
     job = prepare_job(config=config, workspace=workspace, as_of=as_of, retry_lost=retry_lost)
     if is_dry_run:
-        from walkaway.workflows.swap.swap_job import prepare_swap
+        from walkaway.commands.swap.swap_job import prepare_swap
 
         show_dry_run(prepare_swap(job, model, simulator), is_json, is_swap=True)
         return
@@ -134,6 +134,6 @@ def swap(
 
 
 def show_dry_run(job: "Job", is_json: bool, is_swap: bool = False) -> None:
-    from walkaway.workflows.dry_run.planner import dry_run
+    from walkaway.engine.dry_run.planner import dry_run
 
     run_and_show(lambda progress: dry_run(job, progress, is_swap), is_json, job.settings)

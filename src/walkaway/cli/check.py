@@ -37,7 +37,7 @@ def check(
 
     job = prepare_job(config=config, workspace=workspace)
 
-    from walkaway.workflows.check.check_steps import run_check
+    from walkaway.commands.check.check_steps import run_check
 
     result = run_and_show(partial(run_check, job, suite, run), is_json)
     if gate:

@@ -22,10 +22,10 @@ def forget(
 ) -> None:
     """Erase a customer from the workspace, and keep later loads from bringing them back."""
     from walkaway.core.job import prepare_job
+    from walkaway.engine.context import open_context
+    from walkaway.engine.erasure import forget_customers
     from walkaway.report.page import write_report
     from walkaway.store.workspace import STORE_FILE
-    from walkaway.workflows.context import open_context
-    from walkaway.workflows.erasure import forget_customers
 
     job = prepare_job(config=config, workspace=workspace)
     if not (job.workspace / STORE_FILE).exists():

@@ -22,10 +22,10 @@ def init(
             f"{target} exists, and is left as it is. Remove it, or name another file with --config."
         )
 
+    from walkaway.commands.init.draft import draft_settings
     from walkaway.core.job import job_for
     from walkaway.core.settings.root import Settings
     from walkaway.report.contents import terminal_blocks
-    from walkaway.workflows.init.draft import draft_settings
 
     draft = draft_settings(job_for(Settings(), logs, payments, profiles, workspace), target.resolve().parent)
     target.parent.mkdir(parents=True, exist_ok=True)

@@ -15,7 +15,7 @@ from walkaway.report.terminal import open_console, plain, print_blocks
 
 if TYPE_CHECKING:
     from walkaway.core.settings.root import Settings
-    from walkaway.workflows.audit.audit_result import AuditResult
+    from walkaway.engine.audit.audit_result import AuditResult
 
 Result = TypeVar("Result")
 

@@ -34,10 +34,10 @@ def export(
     is_json: options.Json = False,
 ) -> None:
     """Write a blind, shuffled sheet of a run's real and simulated turns."""
+    from walkaway.commands.perceiver.blank_sheet import export_sheet
     from walkaway.core.job import Job
+    from walkaway.engine.context import open_context
     from walkaway.store.run_files import find_result
-    from walkaway.workflows.context import open_context
-    from walkaway.workflows.labels.blank_sheet import export_sheet
 
     job = Job.for_reading(workspace)
     run_id = find_result(job.workspace, run)["run_id"]
@@ -67,14 +67,14 @@ def score(
 ) -> None:
     """Score the configured perceiver against people's labels, in place of any scored for it before."""
     from walkaway.core.job import prepare_job
-    from walkaway.workflows.labels.sheets import read_labels
+    from walkaway.engine.labels.sheets import read_labels
 
     job = prepare_job(config=config, workspace=workspace, retry_lost=retry_lost)
     labels = read_labels([sheet.expanduser() for sheet in sheets])
 
+    from walkaway.commands.perceiver.perceiver_score import score_perceiver
+    from walkaway.engine.context import open_context
     from walkaway.report.page import write_page
-    from walkaway.workflows.context import open_context
-    from walkaway.workflows.labels.perceiver_score import score_perceiver
 
     with showing_progress() as progress, open_context(job, "perceiver score", progress) as context:
         result = score_perceiver(context, labels)
@@ -100,15 +100,15 @@ def teach(
 ) -> None:
     """Fit the embedded perceiver to labels, in place of any that it was taught before."""
     from walkaway.core.job import prepare_job
-    from walkaway.workflows.labels.sheets import read_labels
+    from walkaway.engine.labels.sheets import read_labels
 
     if not (sheets or from_model):
         raise InputError("Name the sheets to learn from, or give --from-model.")
     job = prepare_job(config=config, workspace=workspace)
     labels = read_labels([sheet.expanduser() for sheet in sheets or []])
 
-    from walkaway.workflows.context import open_context
-    from walkaway.workflows.labels.teaching import teach_perceiver
+    from walkaway.commands.perceiver.teaching import teach_perceiver
+    from walkaway.engine.context import open_context
 
     with showing_progress() as progress, open_context(job, "perceiver teach", progress) as context:
         result = teach_perceiver(context, labels, from_model)

@@ -40,16 +40,16 @@ def report(
     gate: options.Gate = False,
 ) -> None:
     """Write a run's report again, and show its result."""
+    from walkaway.commands.backtest.backtest_result import BacktestResult
+    from walkaway.commands.converse.converse_result import ConverseResult
+    from walkaway.commands.converse.graded.tasks_result import TasksResult
+    from walkaway.commands.pressure.pressure_result import PressureResult
+    from walkaway.commands.scores.scores_result import ScoresResult
     from walkaway.core.serialization import from_json
+    from walkaway.engine.audit.audit_result import AuditResult
+    from walkaway.engine.audit.later_labels import with_later_labels
     from walkaway.report.page import write_report
     from walkaway.store.run_files import REPORT_FILE
-    from walkaway.workflows.audit.audit_result import AuditResult
-    from walkaway.workflows.audit.later_labels import with_later_labels
-    from walkaway.workflows.backtest.backtest_result import BacktestResult
-    from walkaway.workflows.converse.converse_result import ConverseResult
-    from walkaway.workflows.graded.tasks_result import TasksResult
-    from walkaway.workflows.pressure.pressure_result import PressureResult
-    from walkaway.workflows.scores.scores_result import ScoresResult
 
     home = Path(workspace).expanduser().resolve()
     record = find_run(home, run)

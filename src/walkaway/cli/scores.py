@@ -32,7 +32,7 @@ def scores(
     is_json: options.Json = False,
 ) -> None:
     """Show how much of a benchmark score belongs to the simulator."""
-    from walkaway.workflows.scores.result_files import load_results
+    from walkaway.ingestion.results.result_files import load_results
 
     files = load_results(results, agent or (), simulator or (), survey or ())
 

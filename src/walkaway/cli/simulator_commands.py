@@ -44,8 +44,8 @@ def fit(
     is_dry_run: options.DryRun = False,
 ) -> None:
     """Fit a simulator on your logs, audit it, and write both to a file."""
+    from walkaway.commands.fit.file_writer import prepare_fit
     from walkaway.core.job import prepare_job
-    from walkaway.workflows.fit.file_writer import prepare_fit
 
     job, path = prepare_fit(
         prepare_job(logs, payments, profiles, config, workspace, as_of, retry_lost), simulator, out

@@ -9,9 +9,9 @@ from typing import Any
 
 from walkaway.core.settings.root import Settings
 from walkaway.core.turns import Turn
-from walkaway.ingestion.language import detect_language, language_code
-from walkaway.ingestion.masking import mask_value
 from walkaway.store.database import Store
+from walkaway.text.language import detect_language, language_code
+from walkaway.text.masking import mask_value
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from walkaway.core.settings.models import ModelSettings
 from walkaway.llm.calls import Reply, Request
 from walkaway.llm.endpoint import Endpoint
 from walkaway.llm.gguf_file import as_gguf
-from walkaway.llm.weights import fingerprint
+from walkaway.store.weights import fingerprint
 
 CONTEXT_TOKENS = 4096
 _SECONDS_PER_CALL = 900  # a full context on a slow CPU

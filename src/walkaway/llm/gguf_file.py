@@ -10,7 +10,7 @@ from filelock import FileLock
 from numpy.typing import NDArray
 
 from walkaway.core.errors import InputError
-from walkaway.llm.weights import derived_folder, fetch, read_safetensors, written_whole
+from walkaway.store.weights import derived_folder, fetch, read_safetensors, written_whole
 
 # Rename it when the conversion changes, so that older results are not reused.
 _CONVERTED = "q8_0-v1.gguf"

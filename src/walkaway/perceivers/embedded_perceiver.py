@@ -13,13 +13,13 @@ from filelock import FileLock
 from walkaway.core.digest import digest
 from walkaway.core.errors import InputError
 from walkaway.core.turns import STAGES, Label, Turn
-from walkaway.ingestion.language import UNDETERMINED, detect_language
 from walkaway.llm.calls import Ask, CallFailed, Model, Reply, Request
-from walkaway.llm.weights import written_whole
 from walkaway.perceivers.bundled_examples import examples_digest
-from walkaway.perceivers.encoder import MULTILINGUAL_ENCODER, MULTILINGUAL_LANGUAGES, Encoder
 from walkaway.perceivers.head import HEAD_VERSION, OTHER_LANGUAGES, RECIPES, Head
 from walkaway.perceivers.sentence_regression import Vector
+from walkaway.store.weights import written_whole
+from walkaway.text.encoder import MULTILINGUAL_ENCODER, MULTILINGUAL_LANGUAGES, Encoder
+from walkaway.text.language import UNDETERMINED, detect_language
 
 _TURNS_FOR_LANGUAGE = 8
 _CHARACTERS_FOR_LANGUAGE = 250  # of each turn

@@ -10,10 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from walkaway.core.errors import WalkawayError
-from walkaway.ingestion.language import UNDETERMINED
-from walkaway.perceivers.encoder import DEFAULT_ENCODER, MULTILINGUAL_ENCODER, Encoder
-from walkaway.stats.terms import Embed
 from walkaway.store.database import Store
+from walkaway.text.encoder import DEFAULT_ENCODER, MULTILINGUAL_ENCODER, Encoder
+from walkaway.text.language import UNDETERMINED
+from walkaway.text.terms import Embed
 
 _MOSTLY = 0.9  # a stray foreign chat is not worth the larger download
 

@@ -13,7 +13,7 @@ from scipy.special import softmax
 from walkaway.core.turns import DEPTH, STAGES, TACTICS
 from walkaway.perceivers.bundled_examples import ASKS, read_examples
 from walkaway.perceivers.sentence_regression import Sentence, SentenceRegression, Vector, fit_regression
-from walkaway.perceivers.sentences import (
+from walkaway.text.sentences import (
     character_terms,
     count_words,
     last_question,

@@ -14,7 +14,7 @@ from scipy import sparse
 from scipy.optimize import minimize
 from scipy.special import log_softmax
 
-from walkaway.stats.blas import one_thread
+from walkaway.core.blas import one_thread
 
 Vector = NDArray[np.float64]
 _ITERATIONS = 100

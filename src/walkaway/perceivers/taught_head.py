@@ -11,9 +11,9 @@ from scipy.optimize import minimize
 from scipy.special import log_softmax
 from sklearn.feature_extraction.text import TfidfVectorizer
 
+from walkaway.core.blas import one_thread
 from walkaway.core.turns import DEPTH, STAGES
 from walkaway.perceivers.embedded_perceiver import Reading
-from walkaway.stats.blas import one_thread
 
 # Part of the cache key: raise it with any change here that can alter a label.
 TAUGHT_VERSION = 1

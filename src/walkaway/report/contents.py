@@ -4,7 +4,26 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
+from walkaway.commands.backtest import backtest_sections
+from walkaway.commands.backtest.backtest_result import BacktestResult
+from walkaway.commands.check import check_sections
+from walkaway.commands.check.check_result import CheckResult
+from walkaway.commands.converse import converse_sections
+from walkaway.commands.converse.converse_result import ConverseResult
+from walkaway.commands.converse.graded import task_sections
+from walkaway.commands.converse.graded.tasks_result import TasksResult
+from walkaway.commands.init import preview_sections
+from walkaway.commands.init.preview import Preview
+from walkaway.commands.perceiver import teach_sections
+from walkaway.commands.perceiver.perceiver_score import ScoreResult
+from walkaway.commands.perceiver.teaching import TeachResult
+from walkaway.commands.pressure.pressure_result import PressureResult
+from walkaway.commands.scores import scores_sections
+from walkaway.commands.scores.scores_result import ScoresResult
 from walkaway.core.settings.root import Settings
+from walkaway.engine.audit.audit_result import AuditResult
+from walkaway.engine.audit.examples import Example
+from walkaway.engine.dry_run.plan import Plan
 from walkaway.ingestion.counts import IngestResult
 from walkaway.report.blocks import Block, Blocks, Contents, Plot, ungrouped
 from walkaway.report.outcome_wording import OutcomeWording
@@ -12,10 +31,7 @@ from walkaway.report.rewording import reworded
 from walkaway.report.sections import (
     accounting_sections,
     answer_sections,
-    backtest_sections,
     breakdown_sections,
-    check_sections,
-    converse_sections,
     criteria_sections,
     dry_run_sections,
     example_sections,
@@ -24,27 +40,11 @@ from walkaway.report.sections import (
     perceiver_sections,
     plain_answer,
     pressure_sections,
-    preview_sections,
     run_sections,
-    scores_sections,
     stage_sections,
     swap_sections,
-    task_sections,
-    teach_sections,
     word_sections,
 )
-from walkaway.workflows.audit.audit_result import AuditResult
-from walkaway.workflows.audit.examples import Example
-from walkaway.workflows.backtest.backtest_result import BacktestResult
-from walkaway.workflows.check.check_result import CheckResult
-from walkaway.workflows.converse.converse_result import ConverseResult
-from walkaway.workflows.dry_run.plan import Plan
-from walkaway.workflows.graded.tasks_result import TasksResult
-from walkaway.workflows.init.preview import Preview
-from walkaway.workflows.labels.perceiver_score import ScoreResult
-from walkaway.workflows.labels.teaching import TeachResult
-from walkaway.workflows.pressure.pressure_result import PressureResult
-from walkaway.workflows.scores.scores_result import ScoresResult
 
 
 @dataclass(frozen=True)

@@ -5,12 +5,12 @@ from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from walkaway.engine.audit.examples import Example, load_examples
 from walkaway.report.blocks import Block, Heading
 from walkaway.report.contents import page_blocks
 from walkaway.report.drawing import image_of
 from walkaway.store.run_files import REPORT_FILE
 from walkaway.store.workspace import write_whole
-from walkaway.workflows.audit.examples import Example, load_examples
 
 
 def as_html(blocks: Iterable[Block]) -> str:

@@ -8,23 +8,23 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import cast
 
+from walkaway.commands.backtest.backtest_result import BacktestResult
+from walkaway.commands.backtest.held_out import prepare_backtest
+from walkaway.commands.converse.converse_job import prepare_converse, prepare_transcripts
+from walkaway.commands.converse.converse_result import ConverseResult
+from walkaway.commands.converse.graded.task_file import prepare_tasks
+from walkaway.commands.converse.graded.tasks_result import TasksResult
+from walkaway.commands.pressure.pressure_result import PressureResult
+from walkaway.commands.scores.scores_result import ScoresResult
+from walkaway.commands.scores.scores_steps import ScoresJob
+from walkaway.commands.swap.swap_job import prepare_swap
 from walkaway.core.job import Job
 from walkaway.core.progress import Progress
+from walkaway.engine.audit.audit_result import AuditResult
+from walkaway.engine.start import open_run
 from walkaway.ingestion.counts import IngestResult
+from walkaway.ingestion.results.attempts import ResultFile
 from walkaway.runtime.server import TemporaryServer, prefect_server
-from walkaway.workflows.audit.audit_result import AuditResult
-from walkaway.workflows.backtest.backtest_result import BacktestResult
-from walkaway.workflows.backtest.held_out import prepare_backtest
-from walkaway.workflows.converse.converse_job import prepare_converse, prepare_transcripts
-from walkaway.workflows.converse.converse_result import ConverseResult
-from walkaway.workflows.graded.task_file import prepare_tasks
-from walkaway.workflows.graded.tasks_result import TasksResult
-from walkaway.workflows.pressure.pressure_result import PressureResult
-from walkaway.workflows.scores.attempts import ResultFile
-from walkaway.workflows.scores.scores_result import ScoresResult
-from walkaway.workflows.scores.scores_steps import ScoresJob
-from walkaway.workflows.start import open_run
-from walkaway.workflows.swap.swap_job import prepare_swap
 
 
 def launch_ingest(job: Job, progress: Progress, started: TemporaryServer | None = None) -> IngestResult:

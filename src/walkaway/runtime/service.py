@@ -6,15 +6,15 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
 
+from walkaway.commands.nightly.webhook import webhook_address
 from walkaway.core.addresses import is_loopback, url_of
 from walkaway.core.defaults import CONFIG_VARIABLE, PASSWORD_VARIABLE, WORKSPACE_VARIABLE
 from walkaway.core.errors import InputError
 from walkaway.core.settings.settings_file import load_settings
+from walkaway.engine.participants import build_participants
 from walkaway.runtime.server import client_settings, connected, environment, server_process, wait_until_ready
 from walkaway.runtime.server_claim import claim_server, offering
 from walkaway.store.workspace import create_workspace
-from walkaway.workflows.nightly.webhook import webhook_address
-from walkaway.workflows.participants import build_participants
 
 _LOOPBACK_OF = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 

@@ -13,7 +13,6 @@ from pydantic import Field, model_validator
 from walkaway.core.digest import seed_from
 from walkaway.core.settings.kinds import SimulatorSettings
 from walkaway.core.turns import LEAVING, MOVES, SimulatedTurn, Situation, StageDraw, Turn
-from walkaway.ingestion.masking import mask
 from walkaway.llm.calls import Model
 from walkaway.perceivers.perceiver import Perceiver
 from walkaway.simulators.fitted import (
@@ -32,6 +31,7 @@ from walkaway.simulators.forecast import Forecast, forecast_with
 from walkaway.simulators.messages import OPENING
 from walkaway.simulators.prompted import PromptedSimulator
 from walkaway.simulators.template import PromptTemplate
+from walkaway.text.masking import mask
 
 _EXAMPLES = 3
 _CANDIDATES = 20

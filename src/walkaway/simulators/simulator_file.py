@@ -13,7 +13,6 @@ from walkaway.core.turns import LEAVING, MOVES
 from walkaway.llm.calls import Model
 from walkaway.llm.endpoint import Endpoint
 from walkaway.perceivers.embeddings import Embeddings
-from walkaway.perceivers.encoder import Encoder
 from walkaway.simulators.fitting.appraisal import Appraisal
 from walkaway.simulators.fitting.conduct import FAULTS
 from walkaway.simulators.fitting.cross_fit import Fit
@@ -21,6 +20,7 @@ from walkaway.simulators.fitting.payment import Payment
 from walkaway.simulators.fitting.real_replies import RealReply, ReplyIndex
 from walkaway.simulators.fitting.willingness import Willingness
 from walkaway.store.workspace import write_whole
+from walkaway.text.encoder import Encoder
 
 FORMAT = "walkaway-simulator"
 VERSION = (

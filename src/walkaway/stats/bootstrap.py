@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-from walkaway.stats.blas import one_thread
+from walkaway.core.blas import one_thread
 
 RESAMPLES = 10_000
 CRITERION_LEVEL = 0.90  # of the intervals that decide a criterion

@@ -9,8 +9,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from walkaway.core.blas import one_thread
 from walkaway.core.turns import DEPTH, LONGEST_LEARNED
-from walkaway.stats.blas import one_thread
 from walkaway.stats.bootstrap import Draws, Resampler, ratio
 from walkaway.stats.marginal import marginal_means, marginal_probes, marginal_weights
 

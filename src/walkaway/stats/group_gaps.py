@@ -8,7 +8,7 @@ import pandas as pd
 from scipy import stats
 from statsmodels.genmod.generalized_estimating_equations import GEE
 
-from walkaway.stats.blas import one_thread
+from walkaway.core.blas import one_thread
 
 FEWEST_CLUSTERS = 5  # tasks, and people where they are named, behind a group that is tested
 

@@ -14,11 +14,11 @@ from scipy import sparse
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import Ridge
 
+from walkaway.core.blas import one_thread
 from walkaway.core.turns import DEPTH
-from walkaway.stats.blas import one_thread
 from walkaway.stats.bootstrap import clusters_of
 from walkaway.stats.marginal import outcome_weights
-from walkaway.stats.terms import Embed, main_directions, prefix_terms
+from walkaway.text.terms import Embed, main_directions, prefix_terms
 
 FOLDS = 5
 TURN = ["conversation_id", "customer_turn"]

@@ -9,9 +9,9 @@ from tests.loopback import Loopback
 from walkaway import InputError
 from walkaway.core.settings.kinds import KINDS, SimulatorSettings
 from walkaway.core.settings.root import Settings
+from walkaway.engine.provenance import describe_run
 from walkaway.simulators.prompted import PromptedSimulator
 from walkaway.simulators.template import PromptTemplate
-from walkaway.workflows.provenance import describe_run
 
 
 class MoodySettings(SimulatorSettings):

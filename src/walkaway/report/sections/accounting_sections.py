@@ -1,12 +1,12 @@
 """Where every conversation, message and probe went."""
 
 from walkaway.core.clock import show_time
+from walkaway.engine.audit.audit_result import AuditResult
+from walkaway.engine.audit.findings import describe_loss
 from walkaway.ingestion.counts import EXCLUSIONS, IngestResult
 from walkaway.report.blocks import Blocks, Bullets, Details, Heading, Notes, Table, Text
 from walkaway.report.sections.answer_sections import GROUPS, Rows, column_per_simulator
 from walkaway.stats.formatting import percent
-from walkaway.workflows.audit.audit_result import AuditResult
-from walkaway.workflows.audit.findings import describe_loss
 
 _REPLY_FAULTS: Rows = {
     "Reply out of role: cleaned or asked again": lambda simulator: simulator.cleaned_turns,

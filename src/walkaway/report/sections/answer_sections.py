@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Mapping
 
+from walkaway.engine.audit.audit_result import AuditResult
+from walkaway.engine.audit.simulator_result import SimulatorResult
 from walkaway.report.blocks import (
     Blocks,
     Bullets,
@@ -17,8 +19,6 @@ from walkaway.report.blocks import (
 )
 from walkaway.report.drawing import GREY, Figure, draw_intervals, legend_above, panels
 from walkaway.stats.formatting import interval, p_text, percent
-from walkaway.workflows.audit.audit_result import AuditResult
-from walkaway.workflows.audit.simulator_result import SimulatorResult
 
 GROUPS = {"non_buyers": "Non-buyers", "buyers": "Buyers"}
 

@@ -1,13 +1,13 @@
 """Where the error sits: in style, by tactic, by slice, and in exaggeration."""
 
+from walkaway.engine.audit.audit_result import AuditResult
+from walkaway.engine.audit.findings import SIGNS
 from walkaway.report.blocks import Blocks, Caption, Details, Heading, Table, Text
 from walkaway.report.sections.answer_sections import by_title
 from walkaway.stats.formatting import MISSING, interval, p_text, percent
 from walkaway.stats.slices import FEWEST_CUSTOMERS, GroupTest, Slices
 from walkaway.stats.style import Style
 from walkaway.stats.tactics import Tactics
-from walkaway.workflows.audit.audit_result import AuditResult
-from walkaway.workflows.audit.findings import SIGNS
 
 _SHARES = {
     "polite": "Polite turns",

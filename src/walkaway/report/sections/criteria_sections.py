@@ -2,16 +2,16 @@
 
 from collections.abc import Iterable, Mapping
 
+from walkaway.criteria.assessment import Assessment
+from walkaway.engine.audit.audit_result import AuditResult
+from walkaway.engine.audit.simulator_result import SimulatorResult
+from walkaway.engine.audit.verdict_wording import bound_of, heading_of, remark_on, title_of, value_of
 from walkaway.report.blocks import Blocks, Bullets, Caption, Details, Heading, Plot, Table, Text
 from walkaway.report.drawing import GREY, Figure, draw_intervals, legend_above, panels
 from walkaway.report.sections.answer_sections import GROUPS, by_title
-from walkaway.stats.criteria.assessment import Assessment
 from walkaway.stats.formatting import confidence, interval, is_in_points, share_interval
 from walkaway.stats.ranking import clear_sign
 from walkaway.stats.silence import Silence
-from walkaway.workflows.audit.audit_result import AuditResult
-from walkaway.workflows.audit.simulator_result import SimulatorResult
-from walkaway.workflows.audit.verdict_wording import bound_of, heading_of, remark_on, title_of, value_of
 
 _TIMINGS = {
     1: "So it does tend to leave at the right moments.",

@@ -2,10 +2,10 @@
 
 import json
 
+from walkaway.engine.dry_run.plan import Plan
 from walkaway.llm.usage import show_cost
 from walkaway.report.blocks import Blocks, Code, Table, Text, Title
 from walkaway.stats.formatting import MISSING
-from walkaway.workflows.dry_run.plan import Plan
 
 _HEADER = ("Request", "Calls needed", "Cached", "Tokens in (est.)", "Tokens out (est.)", "Cost (est.)")
 _FIGURES = {

@@ -4,11 +4,11 @@ from collections.abc import Iterable
 from itertools import groupby
 
 from walkaway.core.turns import DEPTH
+from walkaway.engine.audit.audit_result import AuditResult
+from walkaway.engine.audit.examples import BROWSED, LEFT, Example, failing_on
+from walkaway.engine.audit.main_reason import CUSTOMERS, STAGE_ACTS, Reason
 from walkaway.report.blocks import Block, Blocks, Caption, Details, Exchange, Heading
 from walkaway.stats.bias import OUTCOMES
-from walkaway.workflows.audit.audit_result import AuditResult
-from walkaway.workflows.audit.examples import BROWSED, LEFT, Example, failing_on
-from walkaway.workflows.audit.main_reason import CUSTOMERS, STAGE_ACTS, Reason
 
 _ACTS = {**STAGE_ACTS, LEFT: "left"}
 _SHOWN_FIRST = 2

@@ -1,13 +1,13 @@
 """Fitted simulators, and a gated one's willingness model."""
 
+from walkaway.engine.audit.audit_result import AuditResult
+from walkaway.engine.audit.simulator_result import Confirmation, SimulatorResult
 from walkaway.report.blocks import Blocks, Caption, Heading, Plot, Table, Text
 from walkaway.report.drawing import AS_PERCENT, GREY, Figure, colour_of, panels
 from walkaway.report.sections.criteria_sections import criteria_table
 from walkaway.stats.forecasts import Forecasts, Landing
 from walkaway.stats.formatting import interval, share_interval
 from walkaway.stats.ranking import clear_sign
-from walkaway.workflows.audit.audit_result import AuditResult
-from walkaway.workflows.audit.simulator_result import Confirmation, SimulatorResult
 
 _GAINS = {
     1: "So the conversation does inform it.",

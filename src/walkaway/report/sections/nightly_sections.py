@@ -7,11 +7,11 @@ from itertools import groupby
 import numpy as np
 
 from walkaway.core.clock import show_time
+from walkaway.engine.audit.audit_result import AuditResult
+from walkaway.engine.audit.night_result import Night
 from walkaway.report.blocks import Blocks, Caption, Heading, Plot, Text
 from walkaway.report.drawing import GREY, Figure, colour_of, legend_above, panels
 from walkaway.stats.bootstrap import Estimate
-from walkaway.workflows.audit.audit_result import AuditResult
-from walkaway.workflows.audit.night_result import Night
 
 _MARKERS = {"pass": "o", "inconclusive": ".", "fail": "x"}
 

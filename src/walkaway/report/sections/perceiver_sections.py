@@ -5,7 +5,10 @@ from functools import partial
 
 import numpy as np
 
+from walkaway.commands.perceiver.perceiver_score import ScoreResult
 from walkaway.core.turns import STAGES
+from walkaway.engine.audit.audit_result import AuditResult
+from walkaway.engine.audit.perceiver_notes import describe_look_ahead, describe_people, kappa_text
 from walkaway.report.blocks import Blocks, Caption, Details, Heading, Plot, Table, Text, Title
 from walkaway.report.drawing import Figure, panels
 from walkaway.stats.agreement import Agreement
@@ -13,9 +16,6 @@ from walkaway.stats.correction import Correction
 from walkaway.stats.formatting import MISSING, interval, p_text, percent
 from walkaway.stats.label_changes import LookAhead, SecondReading
 from walkaway.stats.labellers import PeopleAgreement
-from walkaway.workflows.audit.audit_result import AuditResult
-from walkaway.workflows.audit.perceiver_notes import describe_look_ahead, describe_people, kappa_text
-from walkaway.workflows.labels.perceiver_score import ScoreResult
 
 _SIDES = {"all": "All turns", "real": "Real turns", "simulated": "Simulated turns"}
 _CORRECTED = {

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable
 
+from walkaway.engine.audit.advice import SHARES, next_step, uses_by_status
+from walkaway.engine.audit.audit_result import AuditResult
+from walkaway.engine.audit.examples import Example
+from walkaway.engine.audit.main_reason import Reason, main_reason, per_100
 from walkaway.report.blocks import Block, Blocks, Caption, Group, Plot, Text, finding, next_step_text
 from walkaway.report.drawing import GREY, Figure, colour_of, panels
 from walkaway.report.sections.example_sections import exchange, showing
-from walkaway.workflows.audit.advice import SHARES, next_step, uses_by_status
-from walkaway.workflows.audit.audit_result import AuditResult
-from walkaway.workflows.audit.examples import Example
-from walkaway.workflows.audit.main_reason import Reason, main_reason, per_100
 
 _HEADLINES = {
     "pass": "The simulator “{}” can be trusted.",

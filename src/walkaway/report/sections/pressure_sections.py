@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from typing import Any
 
+from walkaway.commands.pressure.pressure_result import PressureResult
+from walkaway.engine.audit.audit_result import AuditResult
+from walkaway.engine.audit.main_reason import per_100
+from walkaway.engine.pressure.judgement import TOLERANCE, Tested
 from walkaway.report.blocks import Blocks, Caption, Heading, Table, Text, Title, finding, next_step_text
 from walkaway.stats.formatting import MISSING, interval, percent
-from walkaway.workflows.audit.audit_result import AuditResult
-from walkaway.workflows.audit.main_reason import per_100
-from walkaway.workflows.pressure.judgement import TOLERANCE, Tested
-from walkaway.workflows.pressure.pressure_result import PressureResult
 
 _RULES = {"falls": "Halve", "does_not_rise": "Not rise", "holds": "Hold"}
 

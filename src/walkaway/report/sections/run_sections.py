@@ -4,10 +4,10 @@ import json
 from collections.abc import Iterable
 from typing import Any
 
+from walkaway.engine.audit.audit_result import AuditResult
 from walkaway.llm.usage import Usage, show_cost
 from walkaway.report.blocks import Block, Blocks, Bullets, Caption, Code, Details, Heading, Notes, Table, Text
 from walkaway.stats.formatting import MISSING
-from walkaway.workflows.audit.audit_result import AuditResult
 
 
 def json_details(summary: str, value: object) -> Details:

@@ -3,13 +3,13 @@
 from collections.abc import Mapping
 
 from walkaway.core.turns import STAGES
+from walkaway.engine.audit.audit_result import AuditResult
+from walkaway.engine.audit.simulator_result import SimulatorResult
 from walkaway.report.blocks import Block, Blocks, Caption, Details, Heading, Plot, Table
 from walkaway.report.drawing import AS_PERCENT, GREY, Figure, colour_of, is_for_phone, panels
 from walkaway.report.sections.answer_sections import GROUPS, by_title
 from walkaway.stats.bias import CODINGS
 from walkaway.stats.formatting import interval, p_text, percent
-from walkaway.workflows.audit.audit_result import AuditResult
-from walkaway.workflows.audit.simulator_result import SimulatorResult
 
 
 def shares(result: AuditResult) -> Blocks:

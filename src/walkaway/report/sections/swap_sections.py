@@ -1,13 +1,13 @@
 """A swap's answer: the candidate against the incumbent, criterion by criterion."""
 
+from walkaway.criteria.closeness import Change
+from walkaway.criteria.verdict import Verdict
+from walkaway.engine.audit.advice import to_grow, use_of
+from walkaway.engine.audit.audit_result import AuditResult, Swap
+from walkaway.engine.audit.main_reason import change_between
+from walkaway.engine.audit.verdict_wording import heading_of
 from walkaway.report.blocks import Blocks, Heading, Table, Text, finding, next_step_text
-from walkaway.stats.closeness import Change
 from walkaway.stats.formatting import MISSING, confidence, interval, is_in_points, signed
-from walkaway.stats.verdict import Verdict
-from walkaway.workflows.audit.advice import to_grow, use_of
-from walkaway.workflows.audit.audit_result import AuditResult, Swap
-from walkaway.workflows.audit.main_reason import change_between
-from walkaway.workflows.audit.verdict_wording import heading_of
 
 _CLEAR = ("worse", "better")
 _HEADLINES = {

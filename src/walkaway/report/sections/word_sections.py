@@ -1,8 +1,8 @@
 """How well simulated replies can be told from real ones."""
 
+from walkaway.engine.audit.audit_result import AuditResult
 from walkaway.report.blocks import Blocks, Caption, Heading, Table, Text
 from walkaway.stats.formatting import percent, share_interval
-from walkaway.workflows.audit.audit_result import AuditResult
 
 
 def detection(result: AuditResult) -> Blocks:

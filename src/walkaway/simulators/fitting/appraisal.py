@@ -11,10 +11,10 @@ import numpy as np
 
 from walkaway.core.digest import seed_from
 from walkaway.core.turns import Situation
-from walkaway.perceivers.sentences import count_words
-from walkaway.simulators.fitting.amounts import limit_in, price_fields, standing_price
 from walkaway.simulators.fitting.conduct import FAULTS, Conduct, fit_conduct
-from walkaway.stats.terms import Embed
+from walkaway.text.amounts import limit_in, price_fields, standing_price
+from walkaway.text.sentences import count_words
+from walkaway.text.terms import Embed
 
 _MOST_TURNS = 1500  # real ones to calibrate on
 _REAL_SIGNS = 0.005  # the most of them that should show one sign

@@ -19,10 +19,10 @@ from scipy.special import logsumexp
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 
+from walkaway.core.blas import one_thread
 from walkaway.perceivers.bundled_examples import read_examples
-from walkaway.perceivers.sentences import split_sentences
-from walkaway.stats.blas import one_thread
-from walkaway.stats.terms import Embed, terms_of, tokens_of
+from walkaway.text.sentences import split_sentences
+from walkaway.text.terms import Embed, terms_of, tokens_of
 
 FAULTS = ("rude", "refusal", "nonsense")
 _KINDS = ("ordinary", *FAULTS)

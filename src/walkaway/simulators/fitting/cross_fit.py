@@ -21,7 +21,7 @@ from walkaway.simulators.fitting.real_replies import RealReply, ReplyIndex
 from walkaway.simulators.fitting.regression import Scores
 from walkaway.simulators.fitting.stage_words import StageWords
 from walkaway.simulators.fitting.willingness import Willingness, fit_willingness
-from walkaway.stats.terms import Embed
+from walkaway.text.terms import Embed
 
 FOLDS = 5
 # Raise it with any change that can alter what is fitted: it starts a new series of nights.

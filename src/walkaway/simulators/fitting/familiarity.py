@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from walkaway.stats.terms import terms_of
+from walkaway.text.terms import terms_of
 
 _REAL_UNFAMILIAR = 0.01
 _SHORT = 6  # terms; with fewer, one new word would be a large share

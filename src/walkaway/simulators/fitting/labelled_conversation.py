@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from walkaway.core.turns import LEAVING, Situation, Turn
-from walkaway.ingestion.masking import mask, mask_value
+from walkaway.text.masking import mask, mask_value
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from walkaway.core.turns import LEAVING, STAGES, Situation
 from walkaway.simulators.fitting.labelled_conversation import Observation
 from walkaway.simulators.fitting.regression import fit_scores
 from walkaway.simulators.fitting.willingness import Edges, band_edges, describe
-from walkaway.stats.terms import terms_of
+from walkaway.text.terms import terms_of
 
 _NO, _NEITHER, _YES = range(3)
 _INTERCEPT = ""

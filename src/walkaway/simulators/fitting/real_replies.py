@@ -11,7 +11,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 
 from walkaway.core.turns import Situation
 from walkaway.simulators.fitting.labelled_conversation import Observation
-from walkaway.stats.terms import terms_of
+from walkaway.text.terms import terms_of
 
 _WEIGHT_OF_OWN_TURN = 0.5  # against the agent's last turn
 _COST_OF_A_TURN_APART = 0.01

@@ -13,7 +13,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 
-from walkaway.stats.blas import one_thread
+from walkaway.core.blas import one_thread
 
 _STRENGTH = 0.2  # the inverse of the penalty
 _CALIBRATION_FOLDS = 3

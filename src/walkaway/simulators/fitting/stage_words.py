@@ -10,7 +10,7 @@ from scipy.special import softmax
 
 from walkaway.simulators.fitting.real_replies import RealReply
 from walkaway.simulators.fitting.regression import fit_scores
-from walkaway.stats.terms import terms_of
+from walkaway.text.terms import terms_of
 
 _LENGTH = 5  # of a reply's features, which sets how far the regression's penalty holds them back
 

@@ -12,15 +12,15 @@ from numpy.typing import NDArray
 from scipy.linalg import block_diag
 from scipy.special import softmax
 
+from walkaway.core.blas import one_thread
 from walkaway.core.turns import MOVES, Situation
-from walkaway.perceivers.sentences import count_words
-from walkaway.simulators.fitting.amounts import standing_price
 from walkaway.simulators.fitting.appraisal import repetition
 from walkaway.simulators.fitting.labelled_conversation import Observation
 from walkaway.simulators.fitting.real_replies import last_exchange
 from walkaway.simulators.fitting.regression import Scores, fit_scores
-from walkaway.stats.blas import one_thread
-from walkaway.stats.terms import Embed, main_directions, prefix_terms
+from walkaway.text.amounts import standing_price
+from walkaway.text.sentences import count_words
+from walkaway.text.terms import Embed, main_directions, prefix_terms
 
 _LAST_TURN_NUMBER = 15
 _BANDS = (0.25, 0.5, 0.75)

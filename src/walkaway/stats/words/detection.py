@@ -8,8 +8,8 @@ import pandas as pd
 
 from walkaway.stats.bootstrap import Estimate, clusters_of
 from walkaway.stats.labelled_probes import LabelledProbes
-from walkaway.stats.terms import terms_of
-from walkaway.stats.words.classifier import WordClassifier
+from walkaway.text.classifier import WordClassifier
+from walkaway.text.terms import terms_of
 
 _WORDS_SHOWN = 6
 _FEWEST_CUSTOMERS = 10  # behind a word that is shown: a rarer one may be someone's name

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from walkaway.stats.terms import Embed
+from walkaway.text.terms import Embed
 
 _RIVALS = [offset for offset in range(-10, 11) if offset]
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from sklearn.feature_extraction.text import TfidfVectorizer
 
-from walkaway.stats.terms import terms_of
+from walkaway.text.terms import terms_of
 
 # Any reply has a twin among enough others, so their number must not grow with the sample.
 _COMPARED = 100

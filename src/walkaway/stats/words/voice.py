@@ -6,8 +6,8 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
-from walkaway.stats.terms import tokens_of
-from walkaway.stats.words.classifier import WordClassifier
+from walkaway.text.classifier import WordClassifier
+from walkaway.text.terms import tokens_of
 
 _MOST_TURNS = 6000  # to learn from
 _SHORTEST_ECHO = 4  # tokens; people do repeat a greeting or a price

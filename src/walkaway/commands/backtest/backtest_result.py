@@ -1,0 +1,137 @@
+"""What a backtest showed. As JSON it is printed and stored, so fields are only added."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from walkaway.commands.backtest.held_out import Agents
+from walkaway.commands.backtest.payment_check import PaymentCheck
+from walkaway.core.turns import LEAVING, STAGES
+from walkaway.criteria.verdict import Verdict
+from walkaway.engine.probes.expected_moves import (
+    ALL_MOVES,
+    GOING_TO_PAY,
+    WALKING_AWAY,
+    Chances,
+    as_chances,
+)
+from walkaway.engine.run_result import RunResult
+from walkaway.simulators.fitting.cross_fit import CrossFit
+from walkaway.simulators.fitting.labelled_conversation import Observation
+from walkaway.stats.bootstrap import Draws, Estimate, Resampler, high_end, low_end, ratio
+from walkaway.stats.rank_agreement import chance_of_such_order, tau_draws
+
+YES_SHARE = "yes_share"
+_USEFUL_TAU = 0.5  # three pairs of agents in four the right way round
+_LAST_TURN_NUMBER = 15
+_SIDES = ("real", "predicted", "baseline")
+
+
+@dataclass(frozen=True)
+class Rate:
+    real: Estimate | None
+    predicted: Estimate | None
+    baseline: Estimate | None
+    error: Estimate | None  # predicted minus real
+
+
+@dataclass(frozen=True)
+class AgentResult:
+    name: str
+    conversations: int
+    turns: int
+    bought: Estimate | None
+    rates: dict[str, Rate]
+
+
+@dataclass(frozen=True)
+class Backtest:
+    by: str
+    measure: str  # the rate that ranks the agents
+    agents: list[AgentResult]
+    kendall_tau: Estimate | None
+    baseline_tau: Estimate | None
+    p_value: float
+    verdict: Verdict
+
+
+@dataclass(frozen=True)
+class BacktestResult(Backtest, RunResult):
+    simulator: str
+    payment: PaymentCheck | None  # None with no outcomes
+
+
+def replayed(
+    turns: Sequence[Observation], predicted: Sequence[Chances], fits: CrossFit
+) -> list[dict[str, Any]]:
+    """A row for each held-out turn. The baseline knows only the turn's number, and learns from the same others."""
+    others = [one for real in fits.conversations if real.fold for one in real.observations()]
+    # An array, since pandas would take a list of small numbers for the names of columns.
+    usual = pd.DataFrame(map(_real, others)).groupby(np.array([_turn_number(one) for one in others])).mean()
+    usual = usual.reindex(range(1, _LAST_TURN_NUMBER + 1)).ffill().to_numpy()
+    return [
+        {
+            "conversation_id": one.conversation.conversation_id,
+            "customer_id": one.conversation.customer_key,
+            "real": _real(one),
+            "predicted": chances,
+            "baseline": usual[_turn_number(one) - 1] if others else as_chances(None),
+        }
+        for one, chances in zip(turns, predicted, strict=True)
+        if np.isfinite(chances).all()
+    ]
+
+
+def compare_agents(agents: Agents, rows: Sequence[dict[str, Any]], seed: int) -> Backtest:
+    real = pd.DataFrame(
+        {"conversation_id": one.conversation_id, "customer_id": one.customer_key, "is_buyer": one.is_buyer}
+        for one in agents.conversations
+    )
+    resampler, measure = (
+        Resampler(real, seed, resamples=2000),
+        YES_SHARE if agents.has_outcomes else WALKING_AWAY,
+    )
+    turns = pd.DataFrame(rows, columns=["conversation_id", *_SIDES])
+    results, ranked = [], []
+    for name in agents.names:
+        own, is_own = (frame["conversation_id"].map(agents.agent_of) == name for frame in (turns, real))
+        sides = [_rates(turns[own], side, resampler, agents.has_outcomes) for side in _SIDES]
+        (bought,) = resampler.means(real, is_own, real["is_buyer"])
+        rates = {}
+        for move in sides[0]:
+            seen, expected, usual = (side[move] for side in sides)
+            rates[move] = Rate(*map(Estimate.of, (seen, expected, usual, expected - seen)))
+        share = Estimate.of(bought) if agents.has_outcomes else None
+        results.append(AgentResult(name, int(is_own.sum()), int(own.sum()), share, rates))
+        ranked.append(
+            [bought if agents.has_outcomes else sides[0][measure], sides[1][measure], sides[2][measure]]
+        )
+    truth, predicted, baseline = np.array(ranked).swapaxes(0, 1)
+    tau, baseline_tau = (Estimate.of(tau_draws(truth, guess, seed)) for guess in (predicted, baseline))
+    p_value = chance_of_such_order(truth[:, 0], predicted[:, 0])
+    verdict: Verdict = "fail" if high_end(tau) < _USEFUL_TAU else "inconclusive"
+    beats_baseline = tau and tau.estimate > (baseline_tau.estimate if baseline_tau else 0)
+    if tau and beats_baseline and tau.estimate >= _USEFUL_TAU and low_end(tau) > 0 and p_value < 0.05:
+        verdict = "pass"
+    return Backtest(agents.by, measure, results, tau, baseline_tau, p_value, verdict)
+
+
+def _rates(turns: pd.DataFrame, side: str, resampler: Resampler, has_outcomes: bool) -> dict[str, Draws]:
+    columns = np.reshape(turns[side].tolist(), (len(turns), len(ALL_MOVES))).T
+    rates = dict(zip(ALL_MOVES, resampler.means(turns, np.ones(len(turns)), *columns), strict=True))
+    if not has_outcomes:
+        return {WALKING_AWAY: rates[WALKING_AWAY] + rates[GOING_TO_PAY]}
+    yes = rates[STAGES[-1]] + rates[GOING_TO_PAY]
+    return {YES_SHARE: ratio(yes, yes + rates[STAGES[0]] + rates[WALKING_AWAY]), **rates}
+
+
+def _real(turn: Observation) -> Chances:
+    silence = GOING_TO_PAY if turn.conversation.is_buyer else WALKING_AWAY
+    return as_chances(silence if turn.move == LEAVING else turn.move)
+
+
+def _turn_number(turn: Observation) -> int:
+    return min(turn.situation.customer_turn, _LAST_TURN_NUMBER)

@@ -1,0 +1,127 @@
+"""What whole conversations showed. As JSON it is printed and stored, so fields are only added."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass, field
+from itertools import groupby
+
+import pandas as pd
+
+from walkaway.commands.converse.episodes import Episode, after_opening
+from walkaway.core.settings.root import Settings
+from walkaway.core.turns import LEAVING
+from walkaway.engine.run_result import RunResult
+from walkaway.simulators.fitting.labelled_conversation import LabelledConversation
+from walkaway.stats.bootstrap import Draws, Estimate, Resampler
+from walkaway.stats.ranking import Ranking, rank_agents
+from walkaway.stats.trajectories import Gap, Trajectories, Trajectory, horizon_of, until_decided
+from walkaway.store.expectation_suites import SuiteResult
+
+
+@dataclass(frozen=True)
+class Pairing:
+    agent: str
+    simulator: str
+    is_outcome_informed: bool
+    endings: dict[str, int]
+    course: Trajectory
+    gap: Gap
+    outcomes: dict[str, int] = field(default_factory=dict)
+    chance_of_payment: Estimate | None = None
+    agent_turns: int = 0
+    flagged_turns: int = 0  # of those, the ones unlike any in the logs
+    flags: dict[str, int] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Compared:
+    openings: int
+    horizon: int  # the figures cover this many customer turns
+    real: Trajectory
+    pairings: list[Pairing]
+    ranking: Ranking | None  # by the chance of payment
+    # These have defaults for the runs that were stored without them, whose `ranking` is by deciding.
+    _: KW_ONLY
+    ranking_by_deciding: Ranking | None = None
+    real_buyer_share: Estimate | None = None
+    is_paired: bool = True  # False for transcripts, which share no opening with the real conversations
+
+
+@dataclass(frozen=True)
+class ConverseResult(Compared, RunResult):
+    checks: list[SuiteResult]
+    backtests: dict[str, str] = field(
+        default_factory=dict
+    )  # each simulator's latest verdict in the workspace
+
+
+def compare_episodes(
+    openings: Sequence[LabelledConversation],
+    episodes: Sequence[Episode],
+    settings: Settings,
+    is_paired: bool = True,
+) -> Compared:
+    """Episodes of one agent and simulator stand together."""
+    most = settings.converse.max_turns
+    real_frame = pd.DataFrame(
+        {
+            "conversation_id": opening.conversation_id,
+            "customer_id": opening.customer_key,
+            "moves": until_decided([*after_opening(opening.stages), *[LEAVING] * opening.is_exit], most),
+        }
+        for opening in openings
+    )
+    groups = {
+        names: list(group)
+        for names, group in groupby(episodes, lambda episode: (episode.agent, episode.simulator))
+    }
+    columns = ("conversation_id", "moves", "chance_of_payment")
+    frames = {
+        names: pd.DataFrame({key: getattr(episode, key) for key in columns} for episode in group)
+        for names, group in groups.items()
+    }
+    horizon = horizon_of([real_frame, *frames.values()], most)
+    resampler = Resampler(real_frame, settings.sample.seed)
+    real = Trajectories(real_frame, horizon, resampler)
+    (bought,) = resampler.means(real_frame, [1] * len(openings), [opening.is_buyer for opening in openings])
+    if not is_paired:
+        resampler = Resampler(pd.concat(frames.values()).assign(customer_id=None), settings.sample.seed + 1)
+    pairings = []
+    reached: dict[str, dict[str, Draws]] = {}
+    paid: dict[str, dict[str, Draws]] = {}
+    for (agent, simulator), frame in frames.items():
+        simulated, group = Trajectories(frame, horizon, resampler), groups[agent, simulator]
+        chances = frame["chance_of_payment"].astype(float)
+        (payment,) = resampler.means(frame, chances.notna(), chances)
+        flags = [turn for episode in group for turn in episode.flags]
+        pairings.append(
+            Pairing(
+                agent,
+                simulator,
+                is_outcome_informed=is_paired and bool(settings.simulators[simulator].hidden_intent),
+                endings=dict(Counter(episode.ending for episode in group)),
+                course=simulated.trajectory(),
+                gap=simulated.against(real),
+                outcomes=dict(Counter(episode.outcome for episode in group)),
+                chance_of_payment=Estimate.of(payment),
+                agent_turns=len(flags),
+                flagged_turns=sum(map(bool, flags)),
+                flags=dict(Counter(flag for turn in flags for flag in turn)),
+            )
+        )
+        reached.setdefault(agent, {})[simulator] = simulated.reach_deciding
+        paid.setdefault(agent, {})[simulator] = payment
+    return Compared(
+        len(openings),
+        horizon,
+        real.trajectory(),
+        pairings,
+        _ranking(paid),
+        ranking_by_deciding=_ranking(reached),
+        real_buyer_share=Estimate.of(bought),
+        is_paired=is_paired,
+    )
+
+
+def _ranking(scores: dict[str, dict[str, Draws]]) -> Ranking | None:
+    return rank_agents(scores, lambda first, second, level: Estimate.of(second - first, level))

@@ -1,0 +1,89 @@
+"""Fit a simulator on all its conversations, and write it to a file with its audit."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from walkaway.core.digest import digest
+from walkaway.core.errors import InputError
+from walkaway.core.job import Job
+from walkaway.core.serialization import as_json
+from walkaway.core.settings.kinds import DEFAULT_FITTED_KIND, KINDS, simulator_settings
+from walkaway.engine.audit.audit_result import AuditResult
+from walkaway.engine.context import RunContext
+from walkaway.simulators.fitted import FittedSimulator
+from walkaway.simulators.fitting.cross_fit import Fit
+from walkaway.simulators.fitting.labelled_conversation import LabelledConversation
+from walkaway.simulators.simulator_file import SimulatorFile, audited_as, read_file, write_file
+from walkaway.text.encoder import Encoder
+
+# Breakdowns stay out, since they name profile values.
+_AUDIT_FIELDS = (
+    "verdict verdict_reason is_outcome_informed is_checked_by_perceiver buyers non_buyers probes lost_probes "
+    "left_probes bias_non_buyers bias_buyers marginal_bias delta excess_delta tracking listening criteria silence "
+    "exaggeration forecasts landing confirmation"
+)
+
+
+def prepare_fit(job: Job, name: str | None, out: str | Path | None) -> tuple[Job, Path]:
+    """The job with that one simulator, and where its file goes."""
+    settings = job.settings
+    fitted = {key: entry for key, entry in settings.simulators.items() if entry.is_fitted}
+    if not fitted and name is None:
+        default = simulator_settings({"kind": DEFAULT_FITTED_KIND, "model": settings.default_backbone})
+        fitted = {DEFAULT_FITTED_KIND: default}
+    if name is None and len(fitted) > 1:
+        raise InputError(f"Say which simulator to fit, with --simulator: one of {', '.join(fitted)}.")
+    name = name or next(iter(fitted))
+    if name not in fitted:
+        kinds = ", ".join(sorted(kind for kind in KINDS if KINDS[kind].is_fitted))
+        raise InputError(f"--simulator: the settings have no [simulators.{name}] of a fitted kind: {kinds}.")
+    path = Path(out or f"{name}.simulator.json").expanduser().resolve()
+    if not path.parent.is_dir():
+        raise InputError(f"--out: there is no folder {path.parent}.")
+    if path.exists():
+        try:
+            read_file(path)
+        except InputError as error:
+            raise InputError(f"{error} It is left as it is: name another file with --out.") from None
+    return job.with_settings(simulators={name: fitted[name]}), path
+
+
+def write_simulator_file(
+    context: RunContext, conversations: Sequence[LabelledConversation], result: AuditResult, path: Path
+) -> None:
+    store = context.store
+    ((name, settings),) = context.settings.simulators.items()
+    simulator = context.participants.simulators[name]
+    # Whatever privacy.mask says: a file travels further than a workspace.
+    fit = Fit.of([conversation.masked() for conversation in conversations], context.participants.embeddings)
+    if not fit.replies.all:
+        raise InputError(
+            f"{result.too_little_data or 'The perceiver labelled no turn.'} No file was written."
+        )
+    figures = as_json(result.simulators[name])
+    models = {"backbone": simulator.model, "perceiver": context.participants.perceiver.model}
+    assert isinstance(simulator, FittedSimulator)
+    willingness = simulator.willingness(fit)
+    encoder = Encoder(fit.encoder).name if willingness and willingness.embedding_weights else None
+    contents = SimulatorFile(
+        version=2 if encoder or getattr(settings, "drafts", None) else 1,
+        encoder=encoder,
+        name=name,
+        settings=settings,
+        models={role: audited_as(model) for role, model in models.items() if model},
+        prompts_hash=digest(simulator.prompts),
+        audit={"run_id": result.run_id, **{field: figures[field] for field in _AUDIT_FIELDS.split()}},
+        profile_fields=context.settings.profile.fields,
+        buyer_share=fit.buyer_share,
+        willingness=willingness,
+        payment=fit.payment(),
+        appraisal=fit.appraisal() if encoder else None,
+        replies=fit.replies.all,
+    )
+    with store.transaction():
+        store.execute("delete from simulator_files where path = ?", str(path))
+        store.insert(
+            "simulator_files",
+            [{"path": str(path), "conversation_id": one.conversation_id} for one in conversations],
+        )
+        write_file(path, contents)

@@ -1,0 +1,92 @@
+"""Send alerts to the webhook, or through Apprise. One that cannot be delivered waits for the next night."""
+
+import logging
+import os
+from collections.abc import Sequence
+from dataclasses import asdict
+from typing import Any
+
+import httpx
+from tenacity import retry, retry_if_exception_type, stop_after_attempt, wait_exponential
+
+from walkaway.core.clock import now
+from walkaway.core.errors import InputError
+from walkaway.core.settings.schedule import Alerts
+from walkaway.engine.audit.night_result import Alert
+from walkaway.store.database import Store, as_records
+
+_SECONDS = 10
+_PLAIN = ("http://", "https://")
+_REFUSE_OUR_PAYLOAD = ("NotifyDiscord", "NotifyWorkflows", "NotifyMSTeams", "NotifyGoogleChat")
+
+
+def webhook_address(settings: Alerts) -> str | None:
+    if settings.webhook_env is None:
+        return None
+    address = os.environ.get(settings.webhook_env, "").strip()
+    if not address.startswith(_PLAIN) and not _service_at(address):
+        raise InputError(
+            "Set the variable that alerts.webhook_env names to the webhook's http(s) address, "
+            "or to an address that Apprise knows."
+        )
+    return address
+
+
+def _service_at(address: str) -> Any:
+    """Apprise's sender, unless the address is a plain one that takes our own payload, as Slack's does."""
+    import apprise
+
+    logging.getLogger("apprise").disabled = True  # it would log the address, which is a secret
+    service: Any = apprise.Apprise.instantiate(address) if address else None
+    if service is None or (address.startswith(_PLAIN) and type(service).__name__ not in _REFUSE_OUR_PAYLOAD):
+        return None
+    service.overflow_mode = apprise.OverflowMode.SPLIT
+    service.include_image = False  # the picture would be fetched from Apprise's own site
+    return service
+
+
+def record_alerts(store: Store, run_id: str, alerts: Sequence[Alert], settings: Alerts) -> None:
+    # With no webhook there is nobody to catch up later.
+    state = {"run_id": run_id, "raised_at": now(), "is_delivered": settings.webhook_env is None}
+    store.insert("alerts", [{**asdict(alert), **state} for alert in alerts])
+
+
+def deliver_alerts(store: Store, settings: Alerts) -> list[str]:
+    """Returns a note if the webhook failed."""
+    address = webhook_address(settings)
+    query = "select run_id, kind, simulator, message from alerts where not is_delivered order by raised_at"
+    waiting = as_records(store.execute(query))
+    if address is None or not waiting:
+        return []
+    text = "\n".join(f"walkaway: {alert['message']}" for alert in waiting)
+    if cause := _send(address, text, waiting):
+        return [f"The webhook failed ({cause}), so {len(waiting)} alerts wait for the next night."]
+    store.execute("update alerts set is_delivered = true")
+    return []
+
+
+def _send(address: str, text: str, alerts: list[dict[str, Any]]) -> str | None:
+    """Returns why it failed, if it did."""
+    if service := _service_at(address):
+        import apprise
+
+        is_sent = apprise.Apprise(service).notify(text, body_format=apprise.NotifyFormat.TEXT)
+        return None if is_sent else f"{service.service_name} did not take the message"
+    try:
+        _post(address, {"text": text, "alerts": alerts})
+    except httpx.HTTPStatusError as error:
+        return str(error.response.status_code)
+    except (httpx.HTTPError, httpx.InvalidURL) as error:
+        return type(error).__name__
+    return None
+
+
+@retry(
+    retry=retry_if_exception_type(httpx.HTTPError),
+    stop=stop_after_attempt(3),
+    wait=wait_exponential(0.5),
+    reraise=True,
+)
+def _post(address: str, body: dict[str, object]) -> None:
+    logging.getLogger("httpx").setLevel(logging.WARNING)  # it would log the address, which is a secret
+    httpx.post(address, json=body, timeout=_SECONDS).raise_for_status()

@@ -1,0 +1,232 @@
+"""Each result file's score and faults, and how far the simulator moves it. No score stands without its simulator."""
+
+from collections.abc import Sequence
+
+from walkaway.commands.scores.calibration_sections import against_people
+from walkaway.commands.scores.scores_result import Run, ScoresResult
+from walkaway.engine.audit.main_reason import per_100
+from walkaway.report.blocks import (
+    Blocks,
+    Bullets,
+    Caption,
+    Details,
+    Heading,
+    Notes,
+    Plot,
+    Table,
+    Text,
+    Title,
+    finding,
+    next_step_text,
+)
+from walkaway.report.drawing import AS_PERCENT, Figure, draw_intervals, panels
+from walkaway.report.sections.ranking_sections import ranking_answer, ranking_table
+from walkaway.report.sections.run_sections import json_details
+from walkaway.stats.formatting import interval, p_phrase, p_text, percent, points, share_interval
+from walkaway.stats.sensitivity import NOTABLE, Sensitivity
+
+_FAULTS = {"early_stop": "Early stop", "empty_turn": "Empty turn", "agent_voice": "Agent's voice"}
+_SCORE_HEADER = ["Agent", "Simulator", "Tasks × trials", "pass^1, 95% interval"]
+
+
+def simulator_of(run: Run) -> str:
+    if run.is_people:
+        return "none (people)"
+    if run.is_simulator_named:
+        return f"{run.simulator} ({run.simulator_model or 'model not recorded in the file'})"
+    return run.simulator_model or "not recorded in the file"
+
+
+def title(result: ScoresResult) -> Blocks:
+    subtitle = f"walkaway {result.versions['walkaway']} · run {result.run_id}"
+    yield Title("Benchmark scores and their simulators", subtitle)
+
+
+def answer(result: ScoresResult) -> Blocks:
+    measured = [one for benchmark in result.benchmarks for one in benchmark.sensitivity]
+    if not measured:
+        yield finding(
+            Text(lead="These files cannot show how much of a score is the simulator's.", tone="inconclusive"),
+            Text("No agent in them met two simulators on the same tasks."),
+            next_step_text("Run one agent under a second simulator, and give both files to: walkaway scores"),
+        )
+        return
+    widest = max(measured, key=lambda one: (one.exceeds_noise, one.spread))
+    low, high = (per_100(pick(widest.pass_hat_1.values())) for pick in (min, max))
+    counts = f"Of 100 tasks, one agent solves {low} with one simulator and {high} with another."
+    if widest.exceeds_noise:
+        lead = Text(lead="The score depends on the simulator.", tone="fail")
+        step = "Compare agents only under one simulator, and check that one against your logs with: walkaway audit"
+    else:
+        lead = Text(
+            lead="It is not yet known whether the score depends on the simulator.", tone="inconclusive"
+        )
+        counts += " A gap of that size could be luck."
+        step = "Run more tasks or more trials, and give the files again to: walkaway scores"
+    yield finding(lead, Text(counts), next_step_text(step))
+
+
+def headline(result: ScoresResult) -> Blocks:
+    yield Heading("The scores")
+    yield Caption("pass^1 is the share of tasks that the agent solves in one try.")
+    rows = [[run.title, run.agent, *_score(run)] for run in result.runs]
+    yield Table(["File", *_SCORE_HEADER], rows, (0, 1, 2))
+    yield Notes(result.warnings, "Warning: ")
+    yield Notes(result.notes)
+    yield Plot(_draw_scores, result.runs, "Each file's pass^1, with its 95% interval")
+
+
+def without_file_names(result: ScoresResult) -> Blocks:
+    """Warnings name files, and so can the names that tell agents and simulators apart."""
+    rows = [[run.agent_model or "not recorded in the file", *_score(run)] for run in result.runs]
+    yield Table(_SCORE_HEADER, rows, (0, 1))
+    if result.warnings:
+        yield Text("Read the report's warnings before you compare these scores.")
+    for benchmark in result.benchmarks:
+        for sensitivity in benchmark.sensitivity:
+            scores = " and ".join(map(percent, sorted(sensitivity.pass_hat_1.values())))
+            yield Text(
+                f"Under different simulators, one agent scores {scores}. {_describe_spread(sensitivity)}"
+            )
+            yield Text(_describe_limits(sensitivity))
+        if benchmark.ranking:
+            yield ranking_answer(benchmark.ranking)
+
+
+def _score(run: Run) -> list[str]:
+    most = f" to {run.most_trials}" if run.most_trials > run.fewest_trials else ""
+    size = f"{run.tasks:,} × {run.fewest_trials}{most}"
+    return [simulator_of(run), size, share_interval(run.pass_hat_k["1"])]
+
+
+def _draw_scores(figure: Figure, runs: Sequence[Run]) -> None:
+    (axes,) = panels(figure, 9, 0.9 + 0.5 * len(runs))
+    names = [f"{run.title[-60:]}\nsimulator: {simulator_of(run)[:60]}" for run in runs]
+    draw_intervals(axes, names, {"pass^1": [run.pass_hat_k["1"] for run in runs]})
+    axes.set(xlim=(-0.02, 1.02), xlabel="pass^1, with 95% intervals over tasks")
+    axes.xaxis.set_major_formatter(AS_PERCENT)
+
+
+def higher_k(result: ScoresResult) -> Blocks:
+    rows = [
+        [run.title, simulator_of(run), k, share_interval(figure)]
+        for run in result.runs
+        if len(run.pass_hat_k) > 1 and not run.is_people
+        for k, figure in run.pass_hat_k.items()
+    ]
+    if rows:
+        yield Heading("Passing every time")
+        yield Caption("pass^k is the chance that k trials of a task all succeed, averaged over tasks.")
+        yield Table(["File", "Simulator", "k", "pass^k, 95% interval"], rows, (0, 1))
+
+
+def benchmarks(result: ScoresResult) -> Blocks:
+    for benchmark in result.benchmarks:
+        for sensitivity in benchmark.sensitivity:
+            yield from _across_simulators(sensitivity)
+        if benchmark.ranking:
+            yield Heading("The agents' ranking")
+            yield finding(ranking_answer(benchmark.ranking))
+            yield ranking_table(benchmark.ranking)
+            yield Caption(
+                "Differences in pass^1, paired by task, under each simulator that met both agents. "
+                "The intervals hold together at 95%."
+            )
+        for compared in benchmark.against_people:
+            yield from against_people(compared)
+
+
+def faults(result: ScoresResult) -> Blocks:
+    totals: list[list[str | int]] = []
+    attempts = []
+    for run in result.runs:
+        if not run.faults:
+            continue
+        counts = [run.faults.transcripts, *(run.faults.counts[kind] for kind in _FAULTS)]
+        without = f"{share_interval(run.faults.pass_hat_1_without)} on {run.faults.tasks_without:,} tasks"
+        totals.append([run.title, simulator_of(run), *counts, percent(run.pass_hat_k["1"].estimate), without])
+        for attempt in run.faults.runs:
+            outcome = "success" if attempt.is_success else "failure"
+            kinds = ", ".join(_FAULTS[kind] for kind in attempt.kinds)
+            attempts.append([run.title, attempt.task, attempt.trial or "", outcome, kinds])
+    if totals:
+        yield Heading("The simulator's own faults")
+        header = ["Faults in", "Simulator", "Runs", *_FAULTS.values(), "pass^1", "Without them"]
+        yield Table(header, totals, (0, 1))
+        yield Caption(
+            "Runs with each fault, found by narrow and mostly English wording rules. An early stop ends the chat in "
+            "the same turn as a go-ahead that the agent still had to act on. Such runs are no random sample, "
+            "so the score without them is not what a better simulator would give."
+        )
+    if attempts:
+        table = Table(["File", "Task", "Trial", "Outcome", "Faults"], attempts, (0, 3, 4))
+        yield Details("The runs with a fault", [table])
+
+
+def not_measured(result: ScoresResult) -> Blocks:
+    if result.not_measured:
+        yield Heading("Not measured")
+        yield Bullets(result.not_measured, "Not measured: ")
+
+
+def files(result: ScoresResult) -> Blocks:
+    paths = [run.file for run in result.runs]
+    yield json_details("Files and versions", {"files": paths, "versions": result.versions})
+
+
+def _across_simulators(sensitivity: Sensitivity) -> Blocks:
+    yield Heading("One agent, several simulators")
+    lead = f"{_describe_range(sensitivity)} {_describe_spread(sensitivity)}"
+    yield finding(Text(lead=lead), Text(_describe_limits(sensitivity)))
+    rows: list[list[str | int]] = []
+    for pair in sensitivity.pairs:
+        figures = (
+            interval(pair.difference, 100, 1),
+            pair.tasks_higher,
+            pair.tasks_lower,
+            p_text(pair.holm_p),
+        )
+        rows.append([f"{pair.second} − {pair.first}", *figures])
+    header = ["Simulators, paired by task", "Points, 95% interval", "Tasks higher", "Tasks lower", "p, Holm"]
+    yield Table(header, rows)
+    yield Caption("Each interval stands alone. The p-values are corrected for the number of pairs.")
+    tasks = [
+        [task, *(percent(rate, 0) for rate in (*rates, max(rates) - min(rates)))]
+        for task, *rates in zip(sensitivity.tasks, *sensitivity.rates.values(), strict=True)
+    ]
+    yield Details("Success, task by task", [Table(["Task", *sensitivity.rates, "Highest − lowest"], tasks)])
+
+
+def _describe_range(sensitivity: Sensitivity) -> str:
+    scores = sensitivity.pass_hat_1
+    lowest, *_, highest = sorted(scores, key=scores.__getitem__)
+    low, high = (f"{percent(scores[name])} ({name})" for name in (lowest, highest))
+    return f"Under {len(sensitivity.rates)} simulators, {sensitivity.agent} scores from {low} to {high}."
+
+
+def _describe_spread(sensitivity: Sensitivity) -> str:
+    answer = "exceeds" if sensitivity.exceeds_noise else "is not shown to exceed"
+    p_value = p_phrase(sensitivity.chance.p_value)
+    return f"That spread of {points(sensitivity.spread)} {answer} the noise between trials ({p_value})."
+
+
+def _describe_limits(sensitivity: Sensitivity) -> str:
+    tasks, needed, noise = len(sensitivity.tasks), sensitivity.tasks_needed, sensitivity.trial_noise
+    is_few = needed is None or tasks < needed
+    lines = [
+        f"It rests on {'only ' * is_few}{tasks:,} task{'s' * (tasks > 1)}, each worth {points(1 / tasks)}.",
+        f"If the simulator made no difference, the spread would usually be {points(sensitivity.chance.usual)}, "
+        f"and up to {points(sensitivity.chance.most)}.",
+        "With one trial of a task, that noise is not seen directly: it comes from taking the files as reruns of "
+        "one another."
+        if noise is None
+        else f"A rerun moves one pass^1 by about {points(noise)} (a standard deviation).",
+    ]
+    if is_few and needed:
+        lines.append(
+            f"To show a difference of {100 * NOTABLE:.0f} points between two of them four times in five would take "
+            f"about {needed:,} tasks, or more trials."
+        )
+    if not sensitivity.exceeds_noise:
+        lines.append("This is no evidence that the simulator does not matter.")
+    return " ".join(lines)

@@ -1,0 +1,1 @@
+"""Plays a customer against an agent, and says how the conversation ended."""

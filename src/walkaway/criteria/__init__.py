@@ -1,0 +1,1 @@
+"""A file for each criterion, and the verdict that follows from them."""

@@ -1,0 +1,138 @@
+"""Measure the criteria, and hold each figure against its bound."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from traceback import format_exc
+from typing import Literal
+
+import numpy as np
+from scipy.stats import norm
+
+from walkaway.core.errors import InputError
+from walkaway.core.settings.bounds import CRITERIA
+from walkaway.criteria.criterion import Criterion
+from walkaway.stats.bootstrap import Estimate
+from walkaway.stats.figure import Figure
+from walkaway.stats.labelled_probes import LabelledProbes
+from walkaway.stats.looks import Look
+
+FEWEST_TO_SETTLE = 8  # customers of equal weight
+_POWER = 0.80  # what "would probably settle it" means
+_MOST_CONVERSATIONS = 1_000_000
+_LIKELY = norm.ppf(0.75)  # standard errors on each side of the estimate, for the range of a suggested sample
+
+Status = Literal["pass", "fail", "inconclusive", "uninformative"]
+
+
+@dataclass(frozen=True)
+class Bounded:
+    name: str
+    figure: Figure
+    low: float | None
+    high: float
+    criterion: Criterion
+
+
+@dataclass(frozen=True)
+class Assessment:
+    name: str
+    status: Status
+    value: Estimate | None  # with the interval that decides a pass
+    bound_low: float | None
+    bound_high: float
+    conversations_needed: int | None = None
+    reason: str | None = None
+    description: str = ""  # what the criterion asks
+    conversations_range: tuple[int, int] | None = None  # around `conversations_needed`
+
+
+def bounded_figures(probes: LabelledProbes) -> dict[str, Bounded]:
+    """The figures of every criterion that has a bound, by name."""
+    bounded: dict[str, Bounded] = {}
+    for name, bound in probes.bounds.items():
+        criterion: Criterion = CRITERIA[name]
+        for part, figure in _measure(name, criterion, probes).items():
+            if part in bounded:
+                raise InputError(f"The criterion {name} gives a figure named {part}, and so does another.")
+            if figure.customers is None:
+                figure = replace(figure, customers=probes.customers)
+            bounded[part] = Bounded(part, figure, *criterion.ends(bound), criterion)
+    return bounded
+
+
+def _measure(name: str, criterion: Criterion, probes: LabelledProbes) -> dict[str, Figure]:
+    try:
+        result = criterion.measure(probes)
+    except Exception as error:
+        if name in CRITERIA.built_in:
+            raise
+        # The error's own words may quote a customer, so they stay out of the message.
+        raise InputError(f"The criterion {name} raised {type(error).__name__}.", format_exc()) from None
+    parts = result if isinstance(result, Mapping) else {name: result}
+    figures = {part: value if isinstance(value, Figure) else Figure(value) for part, value in parts.items()}
+    if not figures or not all(probes.resampler.has_drawn(figure.draws) for figure in figures.values()):
+        raise InputError(f"The criterion {name} must return draws, such as those from probes.mean(values).")
+    return figures
+
+
+def assess_all(figures: Sequence[Bounded], conversations: int, look: Look) -> list[Assessment]:
+    """Any one figure can fail a simulator, so they share the chance of a wrong fail. A pass needs them all."""
+    can_fail = sum(not one.figure.untestable for one in figures)
+    shared = replace(look, wrong_fail=look.wrong_fail / max(can_fail, 1))
+    return [assess(bounded, conversations, shared) for bounded in figures]
+
+
+def assess(bounded: Bounded, conversations: int, look: Look) -> Assessment:
+    figure = bounded.figure
+    value = figure.interval(look.wrong_pass)
+    found = Assessment(
+        bounded.name,
+        "inconclusive",
+        value,
+        bounded.low,
+        bounded.high,
+        None,
+        None,
+        bounded.criterion.description,
+    )
+    # In standard errors: how far inside the nearer bound, or below zero how far outside.
+    inside = float(
+        np.min([-figure.above(bounded.high), math.inf if bounded.low is None else figure.above(bounded.low)])
+    )
+    if figure.untestable:
+        if look.is_last or figure.denominator is None:
+            return replace(found, status="uninformative", reason=figure.untestable)
+        return replace(found, reason=f"so far {figure.untestable}, but a larger sample may show it")
+    if value and figure.customers is not None and figure.customers < FEWEST_TO_SETTLE:
+        return replace(found, value=Estimate(value.estimate, None, None), reason="too few distinct customers")
+    if math.isnan(inside):
+        return found
+    if -inside > figure.critical(look.wrong_fail):
+        return replace(found, status="fail")
+    if inside > figure.critical(look.wrong_pass):
+        return replace(found, status="pass")
+    error = look.wrong_pass if inside > 0 else look.wrong_fail
+    needed, likely = _conversations_needed(conversations, abs(inside), error)
+    is_beyond = -inside > figure.critical(look.wrong_pass)
+    reason = "out of bounds, but among so many figures one can be by chance" if is_beyond else None
+    return replace(found, conversations_needed=needed, conversations_range=likely, reason=reason)
+
+
+def _conversations_needed(
+    conversations: int, margin: float, error: float
+) -> tuple[int, tuple[int, int]] | tuple[None, None]:
+    """The sample that would settle a figure which lies `margin` standard errors from its bound.
+
+    Under one standard error, the truth may lie on the bound itself, and then no sample would.
+    """
+
+    def size(true_margin: float) -> int:
+        needed = conversations * ((norm.isf(error) + norm.ppf(_POWER)) / true_margin) ** 2
+        needed = max(needed, conversations + 1)
+        step = 10 ** max(0, math.floor(math.log10(needed)) - 1)
+        return int(math.ceil(needed / step) * step)
+
+    if margin < 1 or size(margin) > _MOST_CONVERSATIONS:
+        return None, None
+    return size(margin), (size(margin + _LIKELY), size(margin - _LIKELY))

@@ -1,0 +1,141 @@
+"""Is a candidate nearer to each criterion's ideal than the incumbent, on the probes that both answered?"""
+
+from dataclasses import dataclass, replace
+from itertools import product
+from typing import Literal
+
+from walkaway.core.errors import InputError
+from walkaway.criteria.assessment import FEWEST_TO_SETTLE, Bounded, bounded_figures
+from walkaway.stats.bootstrap import Estimate, high_end, low_end
+from walkaway.stats.comparison import on_shared_probes
+from walkaway.stats.labelled_probes import LabelledProbes
+from walkaway.stats.looks import ONE_LOOK, Look
+
+_MARGIN_OF_BOUND = 0.5
+_DUST = 1e-9
+
+Answer = Literal["better", "worse", "equivalent", "inconclusive"]
+
+
+@dataclass(frozen=True)
+class Change:
+    """On one criterion, the candidate's distance to the ideal minus the incumbent's: below zero is nearer."""
+
+    name: str
+    status: Answer | Literal["uninformative"]
+    margin: float
+    incumbent: float | None = None
+    candidate: float | None = None
+    change: Estimate | None = None  # with the interval that decides equivalence: 90% if there is one look
+    corrected_change: Estimate | None = None  # widened for the number of criteria; decides better and worse
+    reason: str | None = None
+
+    @property
+    def is_harmless(self) -> bool:
+        """Whether a step back as large as the margin is ruled out."""
+        return high_end(self.change) <= self.margin
+
+
+@dataclass(frozen=True, kw_only=True)
+class Closeness:
+    verdict: Answer
+    criteria: list[Change]
+    paired_probes: int
+    corrected_level: float
+
+
+def compare_closeness(
+    incumbent: LabelledProbes, candidate: LabelledProbes, look: Look = ONE_LOOK, is_complete: bool = True
+) -> Closeness:
+    """Incomplete data can only show a candidate worse."""
+    shared = on_shared_probes(incumbent.pairs, candidate.pairs)
+    before, after = (bounded_figures(replace(incumbent, pairs=frame)) for frame in shared)
+    # A backbone that never left has not shown its two ways to stop.
+    if unmatched := (before.keys() ^ after.keys()) - {"walk_away_rate"}:
+        raise InputError(f"A criterion gives the figure {min(unmatched)} for only one of the two backbones.")
+    level = 1 - look.wrong_fail / sum(not bounded.figure.untestable for bounded in before.values())
+    levels = (1 - 2 * look.wrong_pass, level)
+    changes = [
+        _assess(old, after[name], levels, is_complete, look.is_last)
+        for name, old in before.items()
+        if name in after
+    ]
+    probes = int(shared[0]["is_paired"].sum())
+    return Closeness(verdict=_overall(changes), criteria=changes, paired_probes=probes, corrected_level=level)
+
+
+def change_in_distance(old: Bounded, new: Bounded, level: float) -> Estimate | None:
+    """Resampling a distance fails near the ideal, where it has a kink.
+
+    The two figures' difference and sum have none, and the change is monotone in each. So its interval
+    runs between its values at the corners of theirs.
+    """
+
+    def distance(figure: float) -> float:
+        # With no lower bound, going below the ideal is no merit.
+        return max(figure - old.criterion.ideal, 0) if old.low is None else abs(figure - old.criterion.ideal)
+
+    def change(difference: float, total: float) -> float:
+        return distance((total + difference) / 2) - distance((total - difference) / 2)
+
+    # Both rest on the same real turns, so two ratios share their denominator.
+    difference, total = (
+        replace(old.figure, draws=new.figure.draws + sign * old.figure.draws).interval((1 - level) / 2)
+        for sign in (-1, 1)
+    )
+    if difference is None or total is None:
+        return None
+    observed = change(difference.estimate, total.estimate)
+    if difference.low is None or difference.high is None or total.low is None or total.high is None:
+        return Estimate(observed, None, None)
+    corners = [change(*ends) for ends in product((difference.low, difference.high), (total.low, total.high))]
+    return Estimate(observed, min(corners), max(corners))
+
+
+def _assess(
+    old: Bounded, new: Bounded, levels: tuple[float, float], is_complete: bool, is_last: bool
+) -> Change:
+    reach = min(abs(bound - old.criterion.ideal) for bound in (old.low, old.high) if bound is not None)
+    margin = _MARGIN_OF_BOUND * reach
+    if old.figure.untestable and new.figure.untestable:
+        is_final = is_last or old.figure.denominator is None
+        return Change(
+            old.name, "uninformative" if is_final else "inconclusive", margin, reason=old.figure.untestable
+        )
+    change, corrected = (change_in_distance(old, new, level) for level in levels)
+    if change is None or (old.figure.customers or 0) < FEWEST_TO_SETTLE:
+        return Change(old.name, "inconclusive", margin, reason="too little data")
+    status = _status(change, corrected, margin)
+    reason = None
+    if not is_complete and status in ("better", "equivalent"):
+        status, reason = "inconclusive", "too much is missing"
+    return Change(
+        old.name,
+        status,
+        margin,
+        float(old.figure.draws[0]),
+        float(new.figure.draws[0]),
+        change,
+        corrected,
+        reason,
+    )
+
+
+def _status(change: Estimate | None, corrected: Estimate | None, margin: float) -> Answer:
+    if -margin <= low_end(change) and high_end(change) <= margin:
+        return "equivalent"
+    if low_end(corrected) > _DUST:
+        return "worse"
+    if high_end(corrected) < -_DUST:
+        return "better"
+    return "inconclusive"
+
+
+def _overall(changes: list[Change]) -> Answer:
+    tested = [change for change in changes if change.status != "uninformative"]
+    statuses = {change.status for change in tested}
+    if "worse" in statuses:
+        return "worse"
+    if "better" in statuses and all(change.is_harmless for change in tested):
+        return "better"
+    return "equivalent" if statuses == {"equivalent"} else "inconclusive"

@@ -1,0 +1,168 @@
+"""Pass, fail or inconclusive. One failure fails a simulator, and a pass needs every criterion."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+import pandas as pd
+
+from walkaway.criteria.assessment import Assessment, assess_all, bounded_figures
+from walkaway.stats.bias import OUTCOMES
+from walkaway.stats.bootstrap import CRITERION_LEVEL, Estimate, clusters_of, low_end
+from walkaway.stats.labelled_probes import LabelledProbes
+from walkaway.stats.looks import FEWEST_CUSTOMERS, ONE_LOOK, Look
+
+MOST_LOST = 0.05
+_MOST_IN_ONE_STAGE = 0.95
+HARDLY_VARY = "the labels hardly vary"
+
+Verdict = Literal["pass", "fail", "inconclusive"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Judgement:
+    verdict: Verdict
+    criteria: list[Assessment]
+    obstacles: list[str]  # what allows no pass, whatever the criteria say
+    conversations_needed: int | None
+    is_marginal_realism_trap: bool
+    blind_delta: Estimate | None
+    reference_delta: Estimate | None
+    excess_delta: Estimate | None
+    tracking: Estimate | None
+    predictor_skill: Estimate | None  # the share of the variance in real depth that it explains
+    listening: Estimate | None = None
+    conversations_range: tuple[int, int] | None = None  # around `conversations_needed`
+    criterion_level: float = CRITERION_LEVEL  # of the criteria's intervals
+    word_scores: dict[str, tuple[float, float]] = field(
+        default_factory=dict
+    )  # the real mean, and the simulated
+
+
+def judge(
+    probes: LabelledProbes,
+    look: Look = ONE_LOOK,
+    known_obstacles: Sequence[str] = (),
+    confirming: Sequence[Assessment] | None = (),
+) -> Judgement:
+    frame, figures = probes.pairs, probes.figures
+    conversations = frame.loc[frame["is_positioned"], "conversation_id"].nunique()
+    assessed = assess_all(list(bounded_figures(probes).values()), conversations, look)
+    obstacles = [*_obstacles(frame), *known_obstacles]
+    if sameness := _sameness(frame):
+        obstacles.append(sameness)
+        assessed = [
+            replace(one, status="inconclusive", reason=HARDLY_VARY)
+            if one.status == "pass" and rests_on_stages(one)
+            else one
+            for one in assessed
+        ]
+    statuses = {criterion.name: criterion.status for criterion in assessed}
+
+    verdict: Verdict = "pass"
+    if "fail" in statuses.values():
+        verdict = "fail"
+    elif obstacles or "inconclusive" in statuses.values():
+        verdict = "inconclusive"
+    deciding = deciding_criterion(assessed, confirming) if verdict == "inconclusive" else None
+    delta = Estimate.of(figures.delta)
+    return Judgement(
+        verdict=verdict,
+        criteria=assessed,
+        obstacles=obstacles,
+        conversations_needed=deciding.conversations_needed if deciding else None,
+        conversations_range=deciding.conversations_range if deciding else None,
+        criterion_level=1 - 2 * look.wrong_pass,
+        is_marginal_realism_trap=statuses.get("marginal_bias") == "pass" and low_end(delta) > 0,
+        blind_delta=Estimate.of(figures.blind_delta),
+        reference_delta=Estimate.of(figures.reference_delta),
+        excess_delta=Estimate.of(figures.excess_delta),
+        tracking=Estimate.of(figures.tracking.draws),
+        listening=Estimate.of(figures.listening.draws),
+        predictor_skill=Estimate.of(figures.predictor_skill),
+        word_scores=_word_scores(probes),
+    )
+
+
+def _word_scores(probes: LabelledProbes) -> dict[str, tuple[float, float]]:
+    names = ("relevance", "variety", "language", "voice")
+    scores = {name: (probes.score(f"real_{name}"), probes.score(f"simulated_{name}")) for name in names}
+    return {
+        name: (float(real.mean()), float(simulated.mean()))
+        for name, (real, simulated) in scores.items()
+        if real.notna().any() and simulated.notna().any()
+    }
+
+
+def _obstacles(frame: pd.DataFrame) -> list[str]:
+    obstacles = []
+    for group, is_buyer in OUTCOMES.items():
+        rows, name = frame[frame["is_buyer"] == is_buyer], group.replace("_", "-")
+        paired = rows[rows["is_positioned"] & rows["is_paired"]]
+        measured, customers = paired["conversation_id"].nunique(), clusters_of(paired).nunique()
+        if measured < FEWEST_CUSTOMERS:
+            obstacles.append(f"only {measured} {name} were measured, and a pass needs {FEWEST_CUSTOMERS}")
+        elif customers < FEWEST_CUSTOMERS:
+            obstacles.append(
+                f"the {name}' conversations come from too few distinct customers: {customers}, "
+                f"where a pass needs {FEWEST_CUSTOMERS}"
+            )
+        kinds = (rows[rows["is_positioned"]], rows[rows["spot_weight"] > 0])
+        lost = max((probes["is_lost"].mean() for probes in kinds if len(probes)), default=0)
+        if lost > MOST_LOST:
+            obstacles.append(f"{lost:.1%} of {name}' probes were lost, and a pass allows {MOST_LOST:.0%}")
+    return obstacles
+
+
+def _sameness(frame: pd.DataFrame) -> str | None:
+    """A perceiver that hears no difference makes any simulator look right."""
+    shares = frame["real_stage"].value_counts(normalize=True)
+    if shares.empty or shares.iloc[0] < _MOST_IN_ONE_STAGE:
+        return None
+    return (
+        f"{HARDLY_VARY}, since the perceiver reads {shares.iloc[0]:.0%} of the real replies "
+        f"as {shares.index[0]}"
+    )
+
+
+def rests_on_stages(criterion: Assessment) -> bool:
+    return criterion.name.endswith(("_bias", "_share", "delta", "tracking", "listening"))
+
+
+def deciding_criterion(
+    criteria: Sequence[Assessment], confirming: Sequence[Assessment] | None = ()
+) -> Assessment | None:
+    """The one whose sample would settle the verdict: a failure does at once, and a pass needs them all.
+
+    `confirming` are a second perceiver's criteria that a pass also needs, or None if those are missing.
+    """
+    unsettled = [criterion for criterion in criteria if criterion.status == "inconclusive"]
+    failing = [criterion for criterion in unsettled if _is_outside(criterion)]
+    if not failing:
+        if confirming is None:
+            return None
+        unconfirmed = [criterion for criterion in confirming if criterion.status in ("inconclusive", "fail")]
+        if any(map(_is_outside, unconfirmed)):
+            return None
+        unsettled += unconfirmed
+    known = [criterion for criterion in failing or unsettled if criterion.conversations_needed]
+    if not known or (not failing and len(known) < len(unsettled)):
+        return None
+    return (min if failing else max)(known, key=lambda criterion: criterion.conversations_needed or 0)
+
+
+def is_near_failing(criteria: Sequence[Assessment], conversations: int) -> bool:
+    """Whether less than twice these conversations may well settle a figure that is out of bounds."""
+    return any(
+        _is_outside(one) and one.conversations_range and one.conversations_range[0] < 2 * conversations
+        for one in criteria
+    )
+
+
+def _is_outside(criterion: Assessment) -> bool:
+    if criterion.value is None:
+        return False
+    estimate = criterion.value.estimate
+    return estimate > criterion.bound_high or (
+        criterion.bound_low is not None and estimate < criterion.bound_low
+    )

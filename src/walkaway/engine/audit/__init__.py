@@ -1,0 +1,1 @@
+"""The audit's plan, and the steps that turn labelled probes into figures and a verdict."""

@@ -1,0 +1,132 @@
+"""Real and simulated replies for the report. They are the only customer text in it, and are kept apart."""
+
+import json
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from walkaway.core.digest import digest
+from walkaway.core.turns import DEPTH
+from walkaway.criteria.assessment import Assessment
+from walkaway.engine.audit.verdict_wording import title_of
+from walkaway.store.workspace import write_whole
+
+EXAMPLES_FILE = "examples.json"
+BROWSED = "To browse"
+LEFT = "left"
+_PER_GROUP = 3
+_PER_STAGE = 5
+_TURNS_WHEN_BROWSING = 4
+
+# For each failed criterion, the probes that show it best: what is wrong with the reply, by the probe's id.
+Faults = dict[str, dict[str, str]]
+_FAULTS = {
+    "exit_rate": "goes on, where the real customer left for good",
+    "listening": "goes against what the conversation pointed to",
+    "relevance": "fits other agent turns better than this one",
+    "variety": "is nearly the same as its reply to another customer",
+    "language": "is not in the conversation's language",
+    "voice": None,  # whichever of its faults is commonest
+}
+
+
+@dataclass(frozen=True)
+class Example:
+    simulator: str
+    group: str  # why it was picked
+    conversation_id: str
+    customer_turn: int
+    is_buyer: bool
+    prefix: list[dict[str, str]]
+    real_text: str
+    real_stage: str
+    simulated_text: str
+    simulated_stage: str
+    fault: str = ""  # what is wrong with the simulated reply
+
+
+def failing_on(criterion: str) -> str:
+    """The name of the group of examples that show it."""
+    return f"Where it fails on {title_of(criterion)}"
+
+
+def choose_faults(frame: pd.DataFrame, criteria: Iterable[Assessment]) -> Faults:
+    """`frame` has the predictions and the words' scores."""
+    faults = {}
+    for name in (one.name for one in criteria if one.status == "fail" and one.name in _FAULTS):
+        shortfall = _shortfall(frame, name)
+        rows = frame[frame["simulated_text"].notna() & (shortfall > 0)]
+        if len(rows):
+            fault = _FAULTS[name] or rows["simulated_fault"].mode()[0]
+            rows = rows if _FAULTS[name] else rows[rows["simulated_fault"] == fault]
+            worst = shortfall[rows.index].nlargest(_PER_GROUP).index
+            faults[name] = dict.fromkeys(rows.loc[worst, "probe_id"], fault)
+    return faults
+
+
+def _shortfall(frame: pd.DataFrame, criterion: str) -> pd.Series:
+    if criterion == "exit_rate":
+        is_too_patient = frame["has_left"].sum() < frame["is_exit"].sum()
+        return 1.0 * (frame["is_exit"] & ~frame["is_buyer"] & is_too_patient)
+    if criterion == "listening":
+        expected = frame["predicted_depth"] - frame["usual_depth"]
+        return expected * (frame["real_depth"] - frame["simulated_depth"])
+    return frame[f"real_{criterion}"] - frame[f"simulated_{criterion}"]
+
+
+def choose_examples(pairs: pd.DataFrame, seed: int, faults: Mapping[str, Faults]) -> list[Example]:
+    """The worst cases alone would mislead, so some are drawn at random."""
+    pairs = pairs.assign(
+        fault="",
+        random_order=[digest(seed, probe_id) for probe_id in pairs["probe_id"]],
+        gap=pairs["simulated_stage"].map(DEPTH).astype(float) - pairs["real_stage"].map(DEPTH).astype(float),
+    ).sort_values("random_order")
+    examples = []
+    for simulator, rows in pairs.groupby("simulator"):
+        groups = {
+            failing_on(name): rows.assign(fault=rows["probe_id"].map(found)).dropna(subset="fault")
+            for name, found in faults.get(str(simulator), {}).items()
+        }
+        groups["Drawn at random"] = rows.dropna(subset="gap").groupby("is_buyer").head(_PER_GROUP - 1)
+        ranked = rows.assign(size=rows["gap"].abs()).sort_values("size", ascending=False, kind="stable")
+        by_stage = ranked.dropna(subset="gap").groupby(["is_buyer", "real_stage"])
+        closest = by_stage.tail(1).index.difference(by_stage.head(_PER_STAGE).index, sort=False)
+        exits = rows[
+            (rows["is_exit"] != rows["has_left"]) & (rows["has_left"] | rows["simulated_text"].notna())
+        ]
+        groups[BROWSED] = pd.concat(
+            [
+                by_stage.head(_PER_STAGE),
+                rows.loc[closest],
+                exits.groupby(["is_buyer", "is_exit"]).head(_PER_STAGE),
+            ]
+        )
+        for group, chosen in groups.items():
+            for row in chosen.to_dict("records"):
+                prefix = json.loads(row["prefix"])[-_TURNS_WHEN_BROWSING if group == BROWSED else 0 :]
+                row |= {"group": group, "prefix": prefix, **_side(row, "real"), **_side(row, "simulated")}
+                examples.append(Example(**{name: row[name] for name in Example.__dataclass_fields__}))
+    return examples
+
+
+def _side(row: Mapping[Any, Any], side: str) -> dict[str, str]:
+    text, stage = row[f"{side}_text"], row[f"{side}_stage"]
+    if pd.isna(text):
+        return {f"{side}_text": "(no reply)", f"{side}_stage": LEFT}
+    return {f"{side}_stage": "" if pd.isna(stage) else stage}
+
+
+def save_examples(folder: Path, examples: list[Example]) -> None:
+    write_whole(
+        folder / EXAMPLES_FILE, json.dumps([asdict(example) for example in examples], ensure_ascii=False)
+    )
+
+
+def load_examples(folder: Path) -> list[Example]:
+    path = folder / EXAMPLES_FILE
+    if not path.exists():
+        return []
+    return [Example(**example) for example in json.loads(path.read_text(encoding="utf-8"))]

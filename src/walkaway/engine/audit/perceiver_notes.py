@@ -1,0 +1,55 @@
+"""What a result's notes say about the checks on its perceiver."""
+
+from walkaway.engine.audit.audit_result import AuditResult
+from walkaway.stats.bootstrap import Estimate
+from walkaway.stats.formatting import interval
+from walkaway.stats.label_changes import LookAhead
+from walkaway.stats.labellers import PeopleAgreement
+
+
+def instrument_notes(result: AuditResult) -> list[str]:
+    instrument = result.instrument
+    notes = [describe_people(instrument.people)]
+    if is_same_perceiver(result):
+        notes.append("The second perceiver is the same as the first, so their agreement says nothing.")
+    deltas = instrument.second_perceiver.delta if instrument.second_perceiver else {}
+    notes += [
+        f"{name}'s Δ depends on the perceiver: the second one moves it by {interval(delta.difference)}."
+        for name, delta in deltas.items()
+        if _excludes_zero(delta.difference)
+    ]
+    if instrument.look_ahead and _excludes_zero(instrument.look_ahead.difference):
+        notes.append(describe_look_ahead(instrument.look_ahead))
+    return notes
+
+
+def is_same_perceiver(result: AuditResult) -> bool:
+    return bool(result.provenance.get("second_perceiver") == result.provenance["perceiver"])
+
+
+def describe_people(people: PeopleAgreement | None) -> str:
+    if people is None:
+        return "The perceiver is unchecked against people's labels; `walkaway perceiver` measures it."
+    overall = people.majority["all"]
+    return f"The perceiver against people's labels: κ {kappa_text(overall.kappa)} on {overall.turns:,} turns."
+
+
+def describe_look_ahead(look_ahead: LookAhead) -> str:
+    if look_ahead.difference is None or look_ahead.difference.low is None:
+        return "Too few real turns were read both ways to say whether hindsight depends on the outcome."
+    size = f"buyers' turns shift by {interval(look_ahead.difference)} stages against non-buyers'"
+    if _excludes_zero(look_ahead.difference):
+        return (
+            f"Seeing later turns changes the perceiver's labels in a way that depends on the outcome: {size}."
+        )
+    return f"This sample cannot show that the effect of seeing later turns depends on the outcome: {size}."
+
+
+def kappa_text(kappa: Estimate | None) -> str:
+    return interval(kappa).replace("+", "")
+
+
+def _excludes_zero(figure: Estimate | None) -> bool:
+    if figure is None or figure.low is None or figure.high is None:
+        return False
+    return figure.low > 1e-9 or figure.high < -1e-9

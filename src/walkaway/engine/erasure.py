@@ -1,0 +1,127 @@
+"""Erase conversations from the workspace: a forgotten customer's, or those past the retention period."""
+
+import shutil
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import timedelta
+from pathlib import Path
+from typing import Any
+
+from walkaway.core.clock import now
+from walkaway.core.errors import InputError
+from walkaway.core.job import Job
+from walkaway.core.serialization import from_json
+from walkaway.engine.audit.audit_result import AuditResult
+from walkaway.engine.audit.examples import EXAMPLES_FILE, Example, load_examples, save_examples
+from walkaway.ingestion.customer_keys import customer_keys, install_macros
+from walkaway.store.database import Store
+from walkaway.store.run_files import published_audits, run_folder
+from walkaway.store.scrub import request_scrub
+from walkaway.store.snapshot import publish_snapshot
+
+_FILES_ARE_BEHIND = "files_hold_erased_text"
+
+WriteReport = Callable[[Path, AuditResult, list[Example]], None]
+
+
+@dataclass(frozen=True)
+class Forgotten:
+    conversations: int
+    payments: int
+    calls: int
+    simulators_to_refit: list[str]  # files that hold erased conversations
+
+
+def forget_customers(store: Store, job: Job, customer_ids: list[str], write_report: WriteReport) -> Forgotten:
+    """Also bars them from later loads, whether or not they are stored now."""
+    install_macros(store, job.workspace)
+    keys = customer_keys(store, customer_ids)
+    if not keys:
+        raise InputError("--customer needs a customer's id.")
+
+    def counts() -> tuple[int, int]:
+        return store.execute(
+            "select (select count(*) from raw_payments), (select count(*) from calls)"
+        ).fetchall()[0]
+
+    before = counts()
+    with store.transaction():
+        store.insert("forgotten", [{"key": key} for key in keys], on_conflict="or ignore")
+        conversations = _erase(store, "of_forgotten", is_forgetting=True)
+        _request_cleaning(store)
+    clean_files(store, job, write_report)
+    payments, calls = (earlier - later for earlier, later in zip(before, counts(), strict=True))
+    return Forgotten(conversations, payments, calls, files_to_refit(store))
+
+
+def files_to_refit(store: Store) -> list[str]:
+    """They are the user's own, and may be in use, so they are named and not deleted."""
+    query = "select distinct path from simulator_files where conversation_id is null order by all"
+    return [path for (path,) in store.execute(query).fetchall()]
+
+
+def erase_what_is_due(store: Store, job: Job) -> int:
+    """After a load, and before `clean_files`. Returns how many conversations were past the retention period."""
+    days, aged = job.settings.privacy.retention_days, 0
+    install_macros(store, job.workspace)
+    with store.transaction():
+        # A load drops forgotten customers' rows, but a profile can tie a conversation to one only afterwards.
+        if store.value("select count(*) from forgotten"):
+            _erase(store, "of_forgotten", is_forgetting=True)
+        if days is not None:
+            # An --as-of in the future must not destroy anything.
+            aged = _erase(
+                store, "of_age", is_forgetting=False, cutoff=min(job.as_of, now()) - timedelta(days=days)
+            )
+    return aged
+
+
+def _erase(store: Store, selection: str, **parameters: object) -> int:
+    store.run(f"erasure/{selection}", **parameters)
+    count: int = store.value("select count(*) from doomed")
+    if count:
+        store.run("erasure/conversations", **parameters)
+        _request_cleaning(store)
+    return count
+
+
+def _request_cleaning(store: Store) -> None:
+    """Noted with the deletion itself, so that after a crash the next run finishes the job."""
+    store.set_fact(_FILES_ARE_BEHIND, "true")
+    request_scrub(store)
+
+
+def clean_files(store: Store, job: Job, write_report: WriteReport) -> None:
+    """Bring reports and the snapshot up to the erasures in the store."""
+    if store.fact(_FILES_ARE_BEHIND) is None:
+        return
+    for run in published_audits(job.workspace):
+        _drop_erased_examples(store, run_folder(job.workspace, run["run_id"]), run, write_report)
+    shutil.rmtree(job.workspace / "incoming", ignore_errors=True)  # left by a killed load
+    publish_snapshot(store, job, grace=timedelta(0))
+    store.execute("delete from facts where name = ?", _FILES_ARE_BEHIND)
+
+
+def _drop_erased_examples(store: Store, folder: Path, run: dict[str, Any], write_report: WriteReport) -> None:
+    run_id, result = run["run_id"], run["result"]
+    for draft in folder.glob(".*"):
+        draft.unlink()
+    if result is None:
+        # A run that died after writing its report has no result to write it again from.
+        for leftover in (folder / EXAMPLES_FILE, *folder.glob("*.html")):
+            leftover.unlink(missing_ok=True)
+        return
+    examples = load_examples(folder)
+    query = (
+        "select simulator, conversation_id, customer_turn from simulated_turns join probes using (probe_id) "
+        "where run_id = ? and status = 'answered'"
+    )
+    stored = set(store.execute(query, run_id).fetchall())
+    kept = [
+        example
+        for example in examples
+        if (example.simulator, example.conversation_id, example.customer_turn) in stored
+    ]
+    if kept != examples:
+        write_report(folder, from_json(AuditResult, result), kept)
+        save_examples(folder, kept)

@@ -1,0 +1,1 @@
+"""People's labels: reading them from sheets, and keeping them in the store."""

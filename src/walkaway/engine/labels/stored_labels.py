@@ -1,0 +1,94 @@
+"""People's labels in the store, kept per perceiver."""
+
+import json
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import pandas as pd
+
+from walkaway.core.digest import digest
+from walkaway.core.turns import DEPTH, Turn
+from walkaway.engine.labels.labelled_turns import LabelledTurn
+from walkaway.stats.labellers import PeopleAgreement, compare_with_people
+from walkaway.store.database import Store
+
+_OTHER_PERCEIVER = (
+    "they were scored against another perceiver than this run's. Score the sheets again if its sample and replies "
+    "are the same, and otherwise export a sheet from this run."
+)
+_PLAIN_TABLE = "they hold real turns only, as a plain table does, and are no random draw from this run."
+_OTHER_SAMPLE = "their sheet was drawn from another sample of conversations than this run's."
+_MIXED = "each labeller's sheet is mixed with a plain table, which is no random draw. Score the sheets alone."
+
+
+def perceiver_key(identity: str, prompts: Mapping[str, str]) -> str:
+    """Other weights or other words make another instrument, which has to be checked anew."""
+    return digest(identity, dict(prompts))
+
+
+def replace_labels(store: Store, key: str, rows: Sequence[Mapping[str, Any]]) -> None:
+    """Adding to earlier labels would count a renamed sheet as a second person who always agrees."""
+    with store.transaction():
+        store.execute("delete from people_labels where perceiver_key = ?", key)
+        store.insert("people_labels", [{**row, "perceiver_key": key} for row in rows])
+
+
+def stored_agreement(store: Store, key: str) -> PeopleAgreement | None:
+    query = "select *, customer_key as customer_id from people_labels where perceiver_key = ? order by all"
+    labels = store.execute(query, key).df()
+    return None if labels.empty else compare_with_people(labels)
+
+
+class NoRandomSheetError(Exception):
+    """People's labels exist, but none is a random draw from the run. The message says why."""
+
+
+def sheet_labels(store: Store, key: str, run_id: str) -> pd.DataFrame | None:
+    """The run's turns that people labelled on a sheet, as `correct_bias` takes them. None: nobody labelled."""
+    query = (
+        "select *, conversation_id in (select conversation_id from run_conversations where run_id = ?) "
+        "as is_in_run from people_labels order by all"
+    )
+    labels = store.execute(query, run_id).df()
+    if labels.empty:
+        return None
+    labels = labels[labels["perceiver_key"] == key]
+    if labels.empty:
+        raise NoRandomSheetError(_OTHER_PERCEIVER)
+    if not labels["is_simulated"].any():
+        raise NoRandomSheetError(_PLAIN_TABLE)
+    labels = labels[labels["is_in_run"]]
+    if not labels["is_simulated"].any():
+        raise NoRandomSheetError(_OTHER_SAMPLE)
+    rows = store.frame("results/sheet_draws", run_id=run_id)
+    rows["is_simulated"] = rows["simulator"].notna()
+    rows["turn_id"] = pd.Series(map(_turn_id, rows.to_dict("records")), dtype=str)
+    # A plain table may name a real turn that is also on a sheet, and the store does not say which of the two
+    # a label came from. So a labeller counts only if they had a sheet, and labelled nothing outside one.
+    is_on_sheet = labels["is_simulated"] | labels["turn_id"].isin(rows["turn_id"])
+    by_labeller = labels.assign(is_on_sheet=is_on_sheet).groupby("labeller")
+    labels = labels[
+        by_labeller["is_simulated"].transform("any") & by_labeller["is_on_sheet"].transform("all")
+    ]
+    if labels.empty:
+        raise NoRandomSheetError(_MIXED)
+    # The mean, since a majority would leave out the hardest turns.
+    depths = (
+        pd.DataFrame(
+            {"depth": labels["stage"].map(DEPTH), "perceived_depth": labels["perceived_stage"].map(DEPTH)},
+            dtype=float,
+        )
+        .groupby(labels["turn_id"])
+        .mean()
+    )
+    rows = rows.join(depths, on="turn_id").dropna(subset=["weight", "perceived_depth"])
+    if rows.empty:
+        raise NoRandomSheetError(_OTHER_SAMPLE)
+    return rows.drop_duplicates(["probe_id", "simulator"])
+
+
+def _turn_id(row: Mapping[Any, Any]) -> str | None:
+    if pd.isna(row["text"]):
+        return None
+    prefix = tuple(Turn(**turn) for turn in json.loads(row["prefix"]))
+    return LabelledTurn(row["conversation_id"], None, "", prefix, row["text"], row["is_simulated"]).turn_id

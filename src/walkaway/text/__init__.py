@@ -1,0 +1,1 @@
+"""Words, amounts, masking, the encoder and the text model."""

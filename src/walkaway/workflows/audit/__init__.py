@@ -1,1 +1,0 @@
-"""`walkaway audit`: turns labelled probes into figures and a verdict."""

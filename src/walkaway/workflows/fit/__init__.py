@@ -1,1 +1,0 @@
-"""Fits simulators within a run, and writes the file of `walkaway simulator fit`."""

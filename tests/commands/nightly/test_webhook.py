@@ -1,0 +1,79 @@
+import json
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from unittest import mock
+
+import pytest
+
+from walkaway.commands.nightly.webhook import deliver_alerts, record_alerts, webhook_address
+from walkaway.core.errors import InputError
+from walkaway.core.settings.schedule import Alerts
+from walkaway.engine.audit.night_result import Alert
+from walkaway.store.database import open_store
+
+SETTINGS = Alerts(webhook_env="HOOK")
+
+
+@pytest.fixture
+def hook():
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            server.bodies.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
+            self.send_response(server.status)
+            self.end_headers()
+
+        def log_message(self, *_):
+            pass
+
+    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.bodies, server.status, server.host = [], 200, f"127.0.0.1:{server.server_port}"
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+@pytest.fixture
+def store(tmp_path):
+    with open_store(tmp_path / "store.duckdb") as opened:
+        record_alerts(opened, "run", [Alert("drift", "persona", "It drifted.")], SETTINGS)
+        yield opened
+
+
+def test_an_apprise_address_gets_the_alert_once_it_takes_it(hook, store, monkeypatch):
+    monkeypatch.setenv("HOOK", f"json://{hook.host}/secret")
+    hook.status = 500
+    (note,) = deliver_alerts(store, SETTINGS)
+    assert ("wait for the next night" in note, "secret" in note) == (True, False)
+    hook.status = 200
+    assert deliver_alerts(store, SETTINGS) == deliver_alerts(store, SETTINGS) == []
+    assert [body["message"] for body in hook.bodies] == ["walkaway: It drifted."] * 2
+
+
+@pytest.mark.parametrize(
+    ("address", "key"),
+    [
+        (f"https://discord.com/api/webhooks/{'1' * 18}/{'a' * 68}", "content"),
+        (
+            f"https://prod-1.westus.logic.azure.com:443/workflows/{'a' * 32}/triggers/manual/paths/invoke"
+            f"?api-version=2016-06-01&sp=%2Ftriggers%2Fmanual%2Frun&sv=1.0&sig={'b' * 43}",
+            "attachments",
+        ),
+    ],
+    ids=["Discord", "Teams"],
+)
+def test_discord_and_teams_get_their_own_payloads(address, key, store, monkeypatch):
+    monkeypatch.setenv("HOOK", address)
+    monkeypatch.setattr("httpx.post", lambda *_, **__: pytest.fail("it sent the plain payload"))
+    # Their hosts are fixed, so the request is caught before it leaves.
+    with mock.patch(
+        "requests.sessions.Session.request",
+        return_value=mock.Mock(status_code=200, headers={}, content=b"{}"),
+    ) as sent:
+        assert deliver_alerts(store, SETTINGS) == []
+    assert "It drifted" in json.dumps(json.loads(sent.call_args.kwargs["data"])[key])
+
+
+def test_an_address_that_nothing_knows_is_refused(monkeypatch):
+    monkeypatch.setenv("HOOK", "nonesuch://somewhere")
+    with pytest.raises(InputError, match="Apprise"):
+        webhook_address(SETTINGS)
