@@ -17,8 +17,9 @@ import pandas as pd
 from benchmarks.perceiver_agreement import is_set_aside, read_english
 from walkaway.commands.perceiver.teaching_gain import measure_gain
 from walkaway.core.turns import STAGES
-from walkaway.perceivers.taught_perceiver import FOLDS, TaughtModel
+from walkaway.perceivers.taught_perceiver import TaughtModel
 from walkaway.perceivers.taught_turns import TaughtTurn
+from walkaway.text.folds import FOLDS
 
 REPEATS = {100: 2, 300: 2, 1000: 1}  # by the number of labels; a few labels vary more with the draw
 TARGET = 0.65  # with 300 labels

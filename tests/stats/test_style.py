@@ -2,7 +2,8 @@ import pandas as pd
 import pytest
 
 from walkaway.stats.style import DIMENSIONS, compare_style
-from walkaway.stats.style_features import conversation_features, count_words, turn_features
+from walkaway.stats.style_features import conversation_features, turn_features
+from walkaway.text.words import count_words
 
 # Model-labelled: English, Japanese, Chinese.
 EXAMPLES = {

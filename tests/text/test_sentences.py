@@ -1,6 +1,7 @@
 import pytest
 
-from walkaway.text.sentences import count_words, last_question, split_sentences, word_terms
+from walkaway.text.sentences import last_question, split_sentences, word_terms
+from walkaway.text.words import chunks_of
 
 
 @pytest.mark.parametrize(
@@ -20,7 +21,7 @@ def test_sentences(turn, sentences):
 @pytest.mark.parametrize("words", [[f"w{n} " for n in range(90)], [chr(0x4E00 + n) for n in range(300)]])
 def test_a_run_on_sentence_is_cut_and_no_word_is_lost(words):
     pieces = split_sentences("".join(words))
-    assert max(map(count_words, pieces)) == 25
+    assert max(len(chunks_of(piece)) for piece in pieces) == 25
     assert "".join(pieces).replace(" ", "") == "".join(words).replace(" ", "")
 
 

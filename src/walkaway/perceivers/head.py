@@ -13,13 +13,8 @@ from scipy.special import softmax
 from walkaway.core.turns import DEPTH, STAGES, TACTICS
 from walkaway.perceivers.bundled_examples import ASKS, read_examples
 from walkaway.perceivers.sentence_regression import Sentence, SentenceRegression, Vector, fit_regression
-from walkaway.text.sentences import (
-    character_terms,
-    count_words,
-    last_question,
-    split_sentences,
-    word_terms,
-)
+from walkaway.text.sentences import character_terms, last_question, split_sentences, word_terms
+from walkaway.text.words import chunks_of
 
 # Part of the cache key: raise it with any change, here or in the encoder, that can alter a label.
 HEAD_VERSION = 2
@@ -80,27 +75,27 @@ class Head:
 
     def fit(self) -> None:
         agent, customer = read_examples(self._recipe.examples)
-        turns = [one.text for one in agent] + [one.text for one in customer]
+        turns = [turn.text for turn in agent] + [turn.text for turn in customer]
         self._learn_rarity([text for turn in turns for text in split_sentences(turn)])
         asks: dict[str | None, Vector] = {ask: np.eye(len(ASKS))[place] for place, ask in enumerate(ASKS)}
         asks[None] = _ANY_ASK
         self._regressions = {
             "stage": fit_regression(
                 [
-                    [self._reply(text, asks[one.ask]) for text in split_sentences(one.text)]
-                    for one in customer
+                    [self._reply(text, asks[turn.ask]) for text in split_sentences(turn.text)]
+                    for turn in customer
                 ],
-                [DEPTH[one.stage] for one in customer],
+                [DEPTH[turn.stage] for turn in customer],
                 self._recipe.spread,
             ),
             "ask": fit_regression(
-                [[self._sentence(last_question(one.text))] for one in agent],
-                [ASKS.index(one.ask) for one in agent],
+                [[self._sentence(last_question(turn.text))] for turn in agent],
+                [ASKS.index(turn.ask) for turn in agent],
                 _AGENT_SPREAD,
             ),
             "tactic": fit_regression(
-                [self._sentences(one.text) for one in agent],
-                [TACTICS.index(one.tactic) for one in agent],
+                [self._sentences(turn.text) for turn in agent],
+                [TACTICS.index(turn.tactic) for turn in agent],
                 _AGENT_SPREAD,
             ),
         }
@@ -140,7 +135,7 @@ class Head:
 
     def _reply(self, text: str, asks: Vector) -> Sentence:
         """A short reply's words count again with what the agent asked for, since they take their sense from it."""
-        alone, words = self._sentence(text), max(count_words(text), _SHORT)
+        alone, words = self._sentence(text), max(len(chunks_of(text)), _SHORT)
         in_context = asks * ((_SHORT / words) ** 2 if words <= 2 * _SHORT else 0)
         terms = {
             f"{ask}|{term}": weight * value

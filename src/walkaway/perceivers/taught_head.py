@@ -14,14 +14,13 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from walkaway.core.blas import one_thread
 from walkaway.core.turns import DEPTH, STAGES
 from walkaway.perceivers.embedded_perceiver import Reading
+from walkaway.text.words import WORD_OR_MARK
 
 # Part of the cache key: raise it with any change here that can alter a label.
 TAUGHT_VERSION = 1
 # How far each group of weights is expected to move from zero, where the shipped perceiver stands.
 SPREADS = {"sharpness": 0.5, "stage": 0.5, "chances": 0.3, "embedding": 1.0, "words": 1.0}
 _SMALLEST_CHANCE = 0.01  # so that labels can overturn even a reading that the shipped perceiver is sure of
-# Japanese and Chinese have no spaces, so each of their characters counts as a word.
-_WORD = r"[^\W\u3040-\u9fff]+|\S"
 
 Array = NDArray[np.float64]
 
@@ -36,7 +35,7 @@ class TaughtHead:
     @one_thread
     def __init__(self, readings: Sequence[Reading], texts: Sequence[str], stages: Sequence[str]) -> None:
         self._words = TfidfVectorizer(
-            preprocessor=_folded, token_pattern=_WORD, ngram_range=(1, 2), sublinear_tf=True
+            preprocessor=_folded, token_pattern=WORD_OR_MARK.pattern, ngram_range=(1, 2), sublinear_tf=True
         ).fit(texts)
         shipped, features = _log_chances(readings), self._features(readings, texts)
         wanted = np.eye(len(STAGES))[[DEPTH[stage] for stage in stages]]

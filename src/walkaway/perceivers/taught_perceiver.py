@@ -14,8 +14,7 @@ from walkaway.perceivers.embedded_perceiver import ClassifierModel, EmbeddedPerc
 from walkaway.perceivers.taught_head import TAUGHT_VERSION, TaughtHead
 from walkaway.perceivers.taught_turns import TaughtTurn, read_taught_turns
 from walkaway.store.database import Store
-
-FOLDS = 5
+from walkaway.text.folds import deal_folds
 
 
 class TaughtModel:
@@ -114,9 +113,6 @@ def load_teaching(store: Store, models: Iterable[Model]) -> None:
 
 
 def _assign_folds(turns: Sequence[TaughtTurn]) -> dict[str, int]:
-    """Of each customer and conversation. Customers' keys differ between workspaces, so they set no order."""
-    owners = dict.fromkeys(
-        turn.owner for turn in sorted(turns, key=lambda turn: digest(turn.conversation_id))
-    )
-    folds = {owner: number % FOLDS for number, owner in enumerate(owners)}
+    """Of each customer and conversation."""
+    folds = deal_folds(turn.owner for turn in sorted(turns, key=lambda turn: digest(turn.conversation_id)))
     return folds | {turn.conversation_id: folds[turn.owner] for turn in turns}

@@ -8,7 +8,7 @@ import numpy as np
 from walkaway.core.turns import LEAVING, MOVES, SimulatedTurn, Situation
 from walkaway.simulators.fitting.appraisal import Signs
 from walkaway.simulators.fitting.cross_fit import Fit
-from walkaway.simulators.fitting.regression import Scores
+from walkaway.text.regression import Scores
 
 _RESISTING, _CONSIDERING, _DECIDING, _LEAVING = map(
     MOVES.index, ("resisting", "considering", "deciding", LEAVING)

@@ -18,9 +18,9 @@ from walkaway.core.blas import one_thread
 from walkaway.core.turns import DEPTH
 from walkaway.stats.bootstrap import clusters_of
 from walkaway.stats.marginal import outcome_weights
+from walkaway.text.folds import FOLDS, FoldModels, Predict, Rows, deal_folds
 from walkaway.text.terms import Embed, main_directions, prefix_terms
 
-FOLDS = 5
 TURN = ["conversation_id", "customer_turn"]
 PREDICTIONS = ["predicted_depth", "usual_depth"]
 _PENALTIES = (3.0, 10.0, 30.0, 100.0, 1000.0)
@@ -60,28 +60,28 @@ def predict_depth(
     """Turns with no real depth get a prediction too."""
     depth = turns["real_depth"].to_numpy(dtype=float)
     is_labelled = ~np.isnan(depth)
-    predicted = np.full(len(turns), np.nan)
     if not is_labelled.any():
-        return pd.Series(predicted, index=turns.index)
+        return pd.Series(np.nan, index=turns.index)
     features, weights = _features(turns, embed), outcome_weights(turns, buyer_share)
     folds = assign_folds(turns, seed)
 
-    def predict(train: NDArray[np.bool_], rows: NDArray[np.bool_], penalty: float) -> Any:
-        model = Ridge(alpha=penalty, solver="lsqr", tol=1e-3)
-        return model.fit(features[train], depth[train], weights[train]).predict(features[rows])
+    def ridge(train: Rows, penalty: float) -> Any:
+        return Ridge(alpha=penalty, solver="lsqr", tol=1e-3).fit(
+            features[train], depth[train], weights[train]
+        )
 
-    def best_penalty(train: NDArray[np.bool_], check: NDArray[np.bool_]) -> float:
+    def best_penalty(train: Rows, check: Rows) -> float:
         if not train.any() or not check.any():
             return _PENALTIES[-1]
-        errors = [weights[check] @ (predict(train, check, size) - depth[check]) ** 2 for size in _PENALTIES]
-        return _PENALTIES[np.argmin(errors)]
+        misses = [ridge(train, size).predict(features[check]) - depth[check] for size in _PENALTIES]
+        return _PENALTIES[np.argmin([weights[check] @ miss**2 for miss in misses])]
 
-    for fold in range(FOLDS):
-        train, held_out = is_labelled & (folds != fold), folds == fold
-        if train.any() and held_out.any():
-            check = train & (folds == (fold + 1) % FOLDS)
-            predicted[held_out] = predict(train, held_out, best_penalty(train & ~check, check))
-    return pd.Series(predicted, index=turns.index)
+    def fit(others: Rows, fold: int) -> Predict | None:
+        train = is_labelled & others
+        check = train & (folds == (fold + 1) % FOLDS)
+        return ridge(train, best_penalty(train & ~check, check)).predict if train.any() else None
+
+    return pd.Series(FoldModels(folds, fit).predict(features, folds, default=np.nan), index=turns.index)
 
 
 def assign_folds(turns: pd.DataFrame, seed: int) -> NDArray[np.int64]:
@@ -89,8 +89,7 @@ def assign_folds(turns: pd.DataFrame, seed: int) -> NDArray[np.int64]:
     clusters = clusters_of(turns)
     has_bought = turns["is_buyer"].groupby(clusters).max()
     dealt = has_bought.sample(frac=1, random_state=np.random.default_rng(seed)).sort_values(kind="stable")
-    folds: NDArray[np.int64] = clusters.map(pd.Series(np.arange(len(dealt)) % FOLDS, dealt.index)).to_numpy()
-    return folds
+    return np.asarray(clusters.map(deal_folds(dealt.index)))
 
 
 def _features(turns: pd.DataFrame, embed: Embed | None) -> Any:

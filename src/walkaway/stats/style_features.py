@@ -6,16 +6,12 @@ A feature that the language does not allow is absent from the result, never zero
 import math
 import re
 import tomllib
-import unicodedata
 from collections.abc import Sequence
 from functools import cache
 from importlib.resources import files
 
-_HAN, _HIRAGANA, _KATAKANA = "々㐀-䶿一-鿿", "ぁ-ゖ", "ァ-ヺー"
-_CJK = _HAN + _HIRAGANA + _KATAKANA
-_CJK_RUN = re.compile(f"([{_HAN}]+)|([{_HIRAGANA}]+)|[{_KATAKANA}]+")
-_SPACED_WORD = re.compile(r"[\w\u0900-\u0dff]+(?:['.,-]\w+)*")
-_CHARACTER_OR_WORD = re.compile(f"[{_CJK}]|[^\\W{_CJK}]+")
+from walkaway.text.words import CHARACTER_OR_WORD, SPACED_WORD, count_words, normalised
+
 _UNSEGMENTED = frozenset({"th", "lo", "km", "my", "bo", "dz"})  # no spaces, and no rule here to split them
 _CHARACTERS_IN_THREE_WORDS = {"ja": 6, "zh": 5}
 _SHORT_TURN_WORDS = 3
@@ -30,7 +26,7 @@ _LONGEST_ACKNOWLEDGEMENT = 24
 
 
 def turn_features(text: str, language: str) -> dict[str, float]:
-    return _turn_features(_normalised(text), language)
+    return _turn_features(normalised(text), language)
 
 
 def conversation_features(turns: Sequence[str], language: str, *, is_whole: bool = False) -> dict[str, float]:
@@ -40,7 +36,7 @@ def conversation_features(turns: Sequence[str], language: str, *, is_whole: bool
     """
     if not turns:
         return {}
-    texts = [_normalised(turn) for turn in turns]
+    texts = [normalised(turn) for turn in turns]
     each = [_turn_features(text, language) for text in texts]
     features = {name: sum([turn[name] for turn in each]) / len(each) for name in each[0]}
     if not (mean := features.get("words")):
@@ -53,22 +49,6 @@ def conversation_features(turns: Sequence[str], language: str, *, is_whole: bool
         features["opening_words"] = lengths[0]
         features["front_loading"] = sum(lengths[:2]) / sum(lengths)
     return features
-
-
-def count_words(text: str, language: str) -> int:
-    """Japanese and Chinese words are estimated from the runs of each script, with no dictionary."""
-    if text.isascii():
-        return len(_SPACED_WORD.findall(text))
-    han_per_word = 2 if language == "ja" else 1.5
-    words = sum(
-        math.ceil(len(han) / han_per_word) or math.ceil(len(hiragana) / 3) or 1
-        for han, hiragana in _CJK_RUN.findall(text)
-    )
-    return words + len(_SPACED_WORD.findall(_CJK_RUN.sub(" ", text)))
-
-
-def _normalised(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).lower().replace("’", "'")
 
 
 def _turn_features(text: str, language: str) -> dict[str, float]:
@@ -90,7 +70,7 @@ def _turn_features(text: str, language: str) -> dict[str, float]:
 
 def _repeats_trigram(texts: Sequence[str], language: str) -> bool:
     size = _CHARACTERS_IN_THREE_WORDS.get(language, 3)
-    splitter = _CHARACTER_OR_WORD if language in _CHARACTERS_IN_THREE_WORDS else _SPACED_WORD
+    splitter = CHARACTER_OR_WORD if language in _CHARACTERS_IN_THREE_WORDS else SPACED_WORD
     seen: set[tuple[str, ...]] = set()
     for text in texts:
         tokens = splitter.findall(text)

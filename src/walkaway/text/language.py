@@ -10,6 +10,8 @@ from typing import Any
 
 import langcodes
 
+from walkaway.text.words import LETTERS
+
 UNDETERMINED = "und"
 
 # Codes and names reach stored results, so the set of spellings is fixed. Logs may name the first group in
@@ -43,7 +45,6 @@ _KANA = re.compile("[ぁ-ゖァ-ヺ]")
 _HAN = re.compile("[㐀-䶿一-鿿]")
 _HANGUL = re.compile("[가-힣]")
 _STRETCHED_LETTER = re.compile(r"([a-z])\1{2,}")
-_WORD = re.compile(r"[^\W\d_]+")
 # The model learnt from edited prose and misreads chat shorthand. These words are rare in other languages.
 _ENGLISH_WORD = re.compile(
     "the|and|you|your|it|that|this|what|how|much|with|not|but|can|are|have|hello|hey|yes|yeah|yep|yup|nah"
@@ -89,7 +90,7 @@ def detect_language(text: str) -> str:
     """Return the ISO 639-1 code of the text's main language, or "und" if there is too little to tell."""
     prose = _NOT_PROSE.sub(" ", unicodedata.normalize("NFKC", text[:_CHARACTERS_READ]).lower())
     prose = _STRETCHED_LETTER.sub(r"\1", prose)
-    words = _WORD.findall(prose)
+    words = LETTERS.findall(prose)
     letters = sum(map(len, words))
     english_words = sum(bool(_ENGLISH_WORD.fullmatch(word)) for word in words)
     sounds_english = english_words >= _MIN_ENGLISH_WORD_SHARE * len(words)

@@ -4,10 +4,9 @@ import re
 import unicodedata
 from itertools import pairwise
 
+from walkaway.text.words import ENGLISH_WORD, chunks_of
+
 _LONGEST = 25  # words
-_CJK = r"\u3040-\u9fff"
-# Japanese and Chinese have no spaces, so three of their characters count as a word.
-_WORD = re.compile(rf"\s*(?:[{_CJK}]{{1,3}}|[^\s{_CJK}]+)")
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n")
 _CLAUSE_END = re.compile(r"[,;] |[，；、]| (?=(?:but|so|anyway) )")
 # Every number is the same to the classifier, except zero, which is a refusal.
@@ -18,8 +17,8 @@ def split_sentences(turn: str) -> list[str]:
     """Run-on sentences are cut further, at clauses and then by length, so that every word is read."""
     pieces = []
     for sentence in _SENTENCE_END.split(turn):
-        for clause in _CLAUSE_END.split(sentence) if count_words(sentence) > _LONGEST else [sentence]:
-            words = _WORD.findall(" ".join(clause.split()))
+        for clause in _CLAUSE_END.split(sentence) if len(chunks_of(sentence)) > _LONGEST else [sentence]:
+            words = chunks_of(clause)
             pieces += ["".join(words[at : at + _LONGEST]).strip() for at in range(0, len(words), _LONGEST)]
     return list(dict.fromkeys(piece for piece in pieces if re.search(r"\w", piece))) or [turn]
 
@@ -30,13 +29,9 @@ def last_question(turn: str) -> str:
     return ([sentence for sentence in sentences if re.search("[?？]", sentence)] or sentences)[-1]
 
 
-def count_words(text: str) -> int:
-    return len(_WORD.findall(" ".join(text.split())))
-
-
 def word_terms(sentence: str) -> list[str]:
     """Words, pairs of words, and the whole sentence, which matters for set phrases."""
-    words = ["^", *re.findall(r"[a-z]+|[?$£€01]", _folded(sentence)), "#"]
+    words = ["^", *ENGLISH_WORD.findall(_folded(sentence)), "#"]
     return [*words, *map(" ".join, pairwise(words)), " ".join(words)]
 
 

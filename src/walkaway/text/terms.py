@@ -1,24 +1,16 @@
 """A conversation's words and their embeddings as features, in any script."""
 
-import re
 from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
+from walkaway.text.words import tokens_of
+
 # A unit vector for each text.
 Embed = Callable[[Sequence[str]], NDArray[np.float32]]
 _DIRECTIONS = 64
-
-# Scripts written without spaces give one token a character, and so character pairs as well.
-_TOKEN = re.compile(
-    r"[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]|[\w\u0900-\u0dff]+|[?？!！$€£¥%]"
-)
-
-
-def tokens_of(text: str) -> list[str]:
-    return _TOKEN.findall(text.lower())
 
 
 def terms_of(text: str, with_pairs: bool = True) -> list[str]:
@@ -27,13 +19,19 @@ def terms_of(text: str, with_pairs: bool = True) -> list[str]:
     return list(dict.fromkeys([*tokens, *map(" ".join, pairwise(tokens))] if with_pairs else tokens))
 
 
+def weighted_terms(
+    text: str, label: str = "", length: float = 1.5, with_pairs: bool = True
+) -> dict[str, float]:
+    """As a vector of this length, so that a long text weighs no more than a short one."""
+    terms = terms_of(text, with_pairs)
+    return {label + term: length / len(terms) ** 0.5 for term in terms}
+
+
 def prefix_terms(turns: Sequence[str]) -> Iterator[tuple[str, float]]:
     """Named weights for the texts of a prefix. Speakers alternate, and it ends on the agent."""
     parts = {"agent": turns[-1:], "customer": turns[-2:-1], "earlier": turns[-4::-2]}
     for part, texts in parts.items():
-        terms = terms_of(" ".join(texts), with_pairs=part != "earlier")
-        for term in terms:
-            yield f"{part}:{term}", 1.5 / len(terms) ** 0.5
+        yield from weighted_terms(" ".join(texts), f"{part}:", with_pairs=part != "earlier").items()
 
 
 def main_directions(vectors: NDArray[np.float32]) -> NDArray[np.float64]:

@@ -11,7 +11,7 @@ from walkaway.core.settings.bounds import Criteria
 from walkaway.criteria.verdict import Verdict, judge
 from walkaway.engine.audit.frames import Evidence
 from walkaway.perceivers.bundled_examples import read_examples
-from walkaway.text.terms import tokens_of
+from walkaway.text.words import tokens_of
 
 _RESAMPLES = 2000
 _SALAD_WORDS = 9

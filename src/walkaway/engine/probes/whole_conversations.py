@@ -6,7 +6,6 @@ from dataclasses import replace
 from functools import partial
 from typing import Literal
 
-from walkaway.core.digest import seed_from
 from walkaway.core.turns import LONGEST_LEARNED
 from walkaway.engine.batch_step import BatchStep, ModelJob
 from walkaway.engine.context import RunContext
@@ -14,8 +13,8 @@ from walkaway.engine.probes.labeller import Labeller
 from walkaway.ingestion.conversations import read_conversations
 from walkaway.ingestion.counts import set_clock
 from walkaway.llm.dispatcher import Batch
-from walkaway.simulators.fitting.cross_fit import FOLDS
 from walkaway.simulators.fitting.labelled_conversation import LabelledConversation
+from walkaway.text.folds import lasting_fold
 
 CONVERSATIONS_A_BATCH = 64
 
@@ -45,7 +44,7 @@ def draw_conversations(
                 LabelledConversation(
                     conversation_id=conversation.conversation_id,
                     customer_key=conversation.customer_key,
-                    fold=seed_from("fold", seed, first) % FOLDS,
+                    fold=lasting_fold("fold", seed, first),
                     is_buyer=bool(conversation.is_buyer),
                     language=conversation.language,
                     profile={name: conversation.profile.get(name) for name in settings.profile.fields},

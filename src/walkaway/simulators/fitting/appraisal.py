@@ -13,8 +13,8 @@ from walkaway.core.digest import seed_from
 from walkaway.core.turns import Situation
 from walkaway.simulators.fitting.conduct import FAULTS, Conduct, fit_conduct
 from walkaway.text.amounts import limit_in, price_fields, standing_price
-from walkaway.text.sentences import count_words
 from walkaway.text.terms import Embed
+from walkaway.text.words import chunks_of
 
 _MOST_TURNS = 1500  # real ones to calibrate on
 _REAL_SIGNS = 0.005  # the most of them that should show one sign
@@ -28,9 +28,8 @@ _MEMORY = {
     "nonsense": (1, 0, 0),
     "high_price": (1, 0.5, 1 / 3),
 }
-_STOPS_A_YES = (
-    1 / 3
-)  # a sign this strong does no more than that, and a stronger one also puts the customer off
+# A sign this strong does no more than that, and a stronger one also puts the customer off.
+_STOPS_A_YES = 1 / 3
 _REPEAT = _STOPS_A_YES / 2
 
 
@@ -90,8 +89,8 @@ class Appraisal:
 
 def fit_appraisal(situations: Sequence[Situation], embed: Embed) -> Appraisal:
     # By a hash of the words, so that the folds of one fit share their embeddings.
-    real = sorted((one for one in situations if one.prefix), key=lambda one: seed_from(one.prefix[-1].text))
-    real = real[:_MOST_TURNS]
+    answered = (situation for situation in situations if situation.prefix)
+    real = sorted(answered, key=lambda situation: seed_from(situation.prefix[-1].text))[:_MOST_TURNS]
     fields = price_fields(situations)
     prices = [standing_price(situation, fields) for situation in real]
     excesses = [price.excess if price else 0.0 for price in prices]
@@ -109,7 +108,7 @@ def fit_appraisal(situations: Sequence[Situation], embed: Embed) -> Appraisal:
 def repetition(situation: Situation, embed: Embed) -> float:
     """The last agent turn's similarity to the most similar of the ten before it."""
     last, *earlier = [turn.text for turn in situation.prefix[::-2][:11]] or [""]
-    if not earlier or count_words(last) < _SHORTEST_PITCH:
+    if not earlier or len(chunks_of(last)) < _SHORTEST_PITCH:
         return 0.0
     return float((embed(earlier) @ embed([last])[0]).max())
 

@@ -4,38 +4,34 @@ Logs hold too few such turns to learn from. So the classifier learns them from t
 `agent_turns`, and learns from the logs what is ordinary and how sure it must be.
 """
 
-import math
 import random
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from importlib.resources import files
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import sparse
 from scipy.special import logsumexp
-from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 
 from walkaway.core.blas import one_thread
 from walkaway.perceivers.bundled_examples import read_examples
+from walkaway.text.regression import add_scores, common_features
 from walkaway.text.sentences import split_sentences
-from walkaway.text.terms import Embed, terms_of, tokens_of
+from walkaway.text.terms import Embed, weighted_terms
+from walkaway.text.words import tokens_of
 
 FAULTS = ("rude", "refusal", "nonsense")
 _KINDS = ("ordinary", *FAULTS)
 _STRENGTH = 10.0
-_FEWEST_TURNS = 3  # behind a term, so that no one's name becomes a feature
 _REAL_FAULTS = 0.015  # the most of the real turns that count as faults
 _DOUBT = (0.0, 3.6)  # log-odds above the threshold, over which a fault's strength goes from 0 to 1
 _LONGEST = 200  # sentences of a turn
 _CLOSING = (
     "deal sold agreed yes buy now accept done great okay perfect pay order today sure thanks offer final"
 )
-
-Scores = NDArray[np.float64]
 
 
 @dataclass(frozen=True)
@@ -54,11 +50,11 @@ class Conduct:
 
     def worst(self, turn: str, embed: Embed) -> tuple[float, str]:
         pieces = _pieces(turn)
-        scores = embed(pieces) @ np.array(self.embedding_weights) + self.offsets
-        for row, piece in zip(scores, pieces, strict=True):
-            for term, value in _terms(piece).items():
-                if term in self.weights:
-                    row += value * np.array(self.weights[term])
+        starts = embed(pieces) @ np.array(self.embedding_weights) + self.offsets
+        terms = [_terms(piece).items() for piece in pieces]
+        scores = np.array(
+            [add_scores(start, self.weights, row) for start, row in zip(starts, terms, strict=True)]
+        )
         odds = logsumexp(scores[:, 1:], axis=1) - scores[:, 0]
         return float(odds.max()), FAULTS[int(scores[odds.argmax(), 1:].argmax())]
 
@@ -69,27 +65,18 @@ def fit_conduct(real_turns: Sequence[str], embed: Embed) -> Conduct:
     taught, held_out = real_turns[::2], real_turns[1::2]
     ordinary = dict.fromkeys(piece for turn in taught for piece in _pieces(turn))
     texts, kinds = zip(*_examples(), *((text, "ordinary") for text in ordinary), strict=True)
-    vectorizer = DictVectorizer()
-    terms = sparse.csr_matrix(vectorizer.fit_transform(map(_terms, texts)))
-    common = np.flatnonzero(terms.getnnz(axis=0) >= _FEWEST_TURNS)
-    features = sparse.hstack([terms[:, common], sparse.csr_matrix(embed(texts))], format="csr")
+    names, terms = common_features(map(_terms, texts), range(len(texts)))
+    features = sparse.hstack([terms, sparse.csr_matrix(embed(texts))], format="csr")
     fitted = LogisticRegression(C=_STRENGTH, solver="newton-cg", tol=1e-3, class_weight="balanced").fit(
         features, [_KINDS.index(kind) for kind in kinds]
     )
-    names, weights = (
-        [vectorizer.feature_names_[column] for column in common],
-        fitted.coef_.T.round(3).tolist(),
-    )
-    parts = (
-        dict(zip(names, weights, strict=False)),
-        weights[len(names) :],
-        fitted.intercept_.round(3).tolist(),
-    )
+    weights, offsets = fitted.coef_.T.round(3).tolist(), fitted.intercept_.round(3).tolist()
+    conduct = Conduct(dict(zip(names, weights, strict=False)), weights[len(names) :], offsets)
     embed([piece for turn in held_out for piece in _pieces(turn)])  # at once, which uses every core
-    odds = [Conduct(*parts).worst(turn, embed)[0] for turn in held_out]
+    odds = [conduct.worst(turn, embed)[0] for turn in held_out]
     usual = float(np.quantile(odds, 1 - _REAL_FAULTS)) if odds else 0.0
     # The upper limit keeps logs that are full of insults from making insults ordinary.
-    return Conduct(*parts, round(float(np.clip(usual, 0, 2)), 3))
+    return replace(conduct, threshold=round(float(np.clip(usual, 0, 2)), 3))
 
 
 def _pieces(turn: str) -> list[str]:
@@ -100,16 +87,16 @@ def _pieces(turn: str) -> list[str]:
 
 
 def _terms(text: str) -> dict[str, float]:
-    tokens, terms = tokens_of(text), terms_of(text)
+    tokens = tokens_of(text)
     repeats = 1 - len(set(tokens)) / max(len(tokens), 1)
-    return {"(repeats)": repeats, **{term: 1.5 / math.sqrt(len(terms)) for term in terms}}
+    return {"(repeats)": repeats, **weighted_terms(text)}
 
 
 @cache
 def _examples() -> list[tuple[str, str]]:
     folder = files("walkaway.simulators.fitting") / "agent_turns"
     written = {kind: (folder / f"{kind}.txt").read_text(encoding="utf-8").splitlines() for kind in _KINDS}
-    pitches = [one.text for one in read_examples("en")[0]][::3]
+    pitches = [turn.text for turn in read_examples("en")[0]][::3]
     others = [one.text for language in ("ja", "zh") for one in read_examples(language)[0][::10]]
     examples = [(text, kind) for kind, texts in written.items() for text in texts]
     return [*examples, *((text, "ordinary") for text in pitches + others), *_variations(written, pitches)]

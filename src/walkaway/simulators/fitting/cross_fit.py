@@ -8,7 +8,6 @@ from functools import cached_property
 
 import numpy as np
 
-from walkaway.core.digest import seed_from
 from walkaway.core.errors import RunError
 from walkaway.core.turns import MOVES
 from walkaway.perceivers.embeddings import Embeddings
@@ -18,12 +17,12 @@ from walkaway.simulators.fitting.habits import Habits, measure_habits
 from walkaway.simulators.fitting.labelled_conversation import LabelledConversation, Observation
 from walkaway.simulators.fitting.payment import Payment, fit_payment
 from walkaway.simulators.fitting.real_replies import RealReply, ReplyIndex
-from walkaway.simulators.fitting.regression import Scores
 from walkaway.simulators.fitting.stage_words import StageWords
 from walkaway.simulators.fitting.willingness import Willingness, fit_willingness
+from walkaway.text.folds import lasting_fold
+from walkaway.text.regression import Scores
 from walkaway.text.terms import Embed
 
-FOLDS = 5
 # Raise it with any change that can alter what is fitted: it starts a new series of nights.
 FIT_VERSION = 1
 
@@ -44,15 +43,9 @@ class Fit:
         observations = [
             observation for conversation in conversations for observation in conversation.observations()
         ]
-        buyer_share = sum(conversation.is_buyer for conversation in conversations) / max(
-            len(conversations), 1
-        )
-        return cls(
-            ReplyIndex([RealReply.of(observation) for observation in observations]),
-            buyer_share,
-            observations,
-            embeddings=embeddings,
-        )
+        buyers = sum(conversation.is_buyer for conversation in conversations)
+        replies = ReplyIndex(list(map(RealReply.of, observations)))
+        return cls(replies, buyers / max(len(conversations), 1), observations, embeddings=embeddings)
 
     def __post_init__(self) -> None:
         moves = [MOVES.index(reply.move) for reply in self.replies.all if reply.customer_turn > 1]
@@ -96,7 +89,7 @@ class Fit:
     def appraisal(self) -> Appraisal | None:
         """It needs the encoder. None for a file that was written without one."""
         if not self.appraisal_model and self.observations and (embed := self.embed()):
-            self.appraisal_model = fit_appraisal([one.situation for one in self.observations], embed)
+            self.appraisal_model = fit_appraisal([seen.situation for seen in self.observations], embed)
         return self.appraisal_model
 
     @cached_property
@@ -130,7 +123,7 @@ class CrossFit:
 
     def without_customer_of(self, conversation_id: str) -> Fit:
         # Any fold would do for a stranger; one of the usual five saves a sixth fit.
-        fold = self._folds.get(conversation_id, seed_from(conversation_id) % FOLDS)
+        fold = self._folds.get(conversation_id, lasting_fold(conversation_id))
         held_out = frozenset(self._own_folds.get(conversation_id) or [fold])
         if held_out not in self._fits:
             self._fits[held_out] = Fit.of(

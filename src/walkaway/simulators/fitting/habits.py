@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from statistics import median
 
 from walkaway.simulators.fitting.real_replies import RealReply
-from walkaway.stats.style_features import count_words, turn_features
+from walkaway.stats.style_features import turn_features
+from walkaway.text.words import count_words
 
 _LONGEST_QUOTE = 80  # characters
 _RAREST_HABIT = 0.02

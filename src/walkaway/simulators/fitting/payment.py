@@ -8,9 +8,9 @@ from scipy.special import expit
 
 from walkaway.core.turns import LEAVING, STAGES, Situation
 from walkaway.simulators.fitting.labelled_conversation import Observation
-from walkaway.simulators.fitting.regression import fit_scores
 from walkaway.simulators.fitting.willingness import Edges, band_edges, describe
-from walkaway.text.terms import terms_of
+from walkaway.text.regression import add_scores, fit_scores
+from walkaway.text.terms import weighted_terms
 
 _NO, _NEITHER, _YES = range(3)
 _INTERCEPT = ""
@@ -43,11 +43,8 @@ class Payment:
         """None unless the customer has said yes, and not no since. A harness sends words, and no stages."""
         for place, turn in reversed(list(enumerate(situation.prefix))):
             if turn.speaker == "customer" and self.answers:
-                terms = [(_INTERCEPT, 1.0), *_reply_terms(turn.text)]
-                scores = [
-                    value * np.array(self.answers[name]) for name, value in terms if name in self.answers
-                ]
-                if (answer := np.sum(scores, axis=0).argmax()) != _NEITHER:
+                terms = {_INTERCEPT: 1.0, **_reply_terms(turn.text)}
+                if (answer := add_scores(np.zeros(3), self.answers, terms.items()).argmax()) != _NEITHER:
                     then = replace(situation, prefix=situation.prefix[:place])
                     return self.chance(then, STAGES[-1], turn.text) if answer == _YES else None
         return None
@@ -55,32 +52,34 @@ class Payment:
 
 def fit_payment(observations: Sequence[Observation]) -> Payment:
     """It learns from every move. From the last ones alone it would learn that whoever has the last word pays."""
-    edges, answers = band_edges(observations), _fit_answers([one for one in observations if one.text])
+    edges, answers = band_edges(observations), _fit_answers([seen for seen in observations if seen.text])
     # A spoken turn is learned with its stage and without, since not every simulator knows the stage of its own words.
-    rows = [(one, move) for one in observations for move in ((one.move, None) if one.text else (one.move,))]
+    rows = [
+        (seen, move) for seen in observations for move in ((seen.move, None) if seen.text else (seen.move,))
+    ]
     decided = [row for row in rows if row[1] in _DECIDED]
     undecided = [row for row in rows if row[1] not in _DECIDED]
     return Payment(_fit_odds(decided or rows, edges), _fit_odds(undecided or rows, edges), edges, answers)
 
 
 def _fit_odds(rows: Sequence[tuple[Observation, str | None]], edges: Edges) -> LogOdds:
-    paid = np.array([one.conversation.is_buyer for one, _ in rows], dtype=np.intp)
+    paid = np.array([seen.conversation.is_buyer for seen, _ in rows], dtype=np.intp)
     if paid.all() or not paid.any():
         return LogOdds({}, float(np.log((paid.sum() + 0.5) / ((1 - paid).sum() + 0.5))))
-    described = [dict(_describe(one.situation, move, one.text, edges)) for one, move in rows]
-    names, slopes, intercepts = fit_scores(described, [one.conversation.owner for one, _ in rows], paid)
+    described = [dict(_describe(seen.situation, move, seen.text, edges)) for seen, move in rows]
+    names, slopes, intercepts = fit_scores(described, [seen.conversation.owner for seen, _ in rows], paid)
     weights = dict(zip(names, np.diff(slopes)[:, 0].round(4).tolist(), strict=True))
     return LogOdds(weights, round(float(np.diff(intercepts)[0]), 4))
 
 
 def _fit_answers(spoken: Sequence[Observation]) -> dict[str, list[float]]:
     answers = np.array(
-        [{STAGES[0]: _NO, STAGES[-1]: _YES}.get(one.move, _NEITHER) for one in spoken], np.intp
+        [{STAGES[0]: _NO, STAGES[-1]: _YES}.get(seen.move, _NEITHER) for seen in spoken], np.intp
     )
     if _YES not in answers:
         return {}
-    described = [dict(_reply_terms(one.text)) for one in spoken]
-    names, slopes, intercepts = fit_scores(described, [one.conversation.owner for one in spoken], answers)
+    described = [_reply_terms(seen.text) for seen in spoken]
+    names, slopes, intercepts = fit_scores(described, [seen.conversation.owner for seen in spoken], answers)
     return dict(zip([_INTERCEPT, *names], np.vstack([intercepts, slopes]).round(3).tolist(), strict=True))
 
 
@@ -95,9 +94,8 @@ def _describe(
             yield f"left after {name}", value
     if move:
         yield f"move {move}", 3.0
-    yield from _reply_terms(text)
+    yield from _reply_terms(text).items()
 
 
-def _reply_terms(text: str | None) -> list[tuple[str, float]]:
-    terms = terms_of(text or "")
-    return [(f"reply:{term}", 1.5 / len(terms) ** 0.5) for term in terms]
+def _reply_terms(text: str | None) -> dict[str, float]:
+    return weighted_terms(text or "", "reply:")

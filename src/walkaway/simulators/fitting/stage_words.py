@@ -9,8 +9,8 @@ import numpy as np
 from scipy.special import softmax
 
 from walkaway.simulators.fitting.real_replies import RealReply
-from walkaway.simulators.fitting.regression import fit_scores
-from walkaway.text.terms import terms_of
+from walkaway.text.regression import add_scores, fit_scores
+from walkaway.text.terms import weighted_terms
 
 _LENGTH = 5  # of a reply's features, which sets how far the regression's penalty holds them back
 
@@ -29,12 +29,9 @@ class StageWords:
 
     def chance(self, text: str, stage: str) -> float:
         """`stage` is one that some real reply had."""
-        parts = (
-            value * self._weights[name] for name, value in _describe(text).items() if name in self._weights
-        )
-        return float(softmax(sum(parts, self._offsets))[self._stages.index(stage)])
+        scores = add_scores(self._offsets, self._weights, _describe(text).items())
+        return float(softmax(scores)[self._stages.index(stage)])
 
 
 def _describe(text: str) -> dict[str, float]:
-    terms = terms_of(text) or [""]
-    return dict.fromkeys(terms, _LENGTH / len(terms) ** 0.5)
+    return weighted_terms(text, length=_LENGTH) or {"": _LENGTH}

@@ -17,10 +17,10 @@ from walkaway.core.turns import MOVES, Situation
 from walkaway.simulators.fitting.appraisal import repetition
 from walkaway.simulators.fitting.labelled_conversation import Observation
 from walkaway.simulators.fitting.real_replies import last_exchange
-from walkaway.simulators.fitting.regression import Scores, fit_scores
 from walkaway.text.amounts import standing_price
-from walkaway.text.sentences import count_words
+from walkaway.text.regression import Scores, add_scores, fit_scores
 from walkaway.text.terms import Embed, main_directions, prefix_terms
+from walkaway.text.words import chunks_of
 
 _LAST_TURN_NUMBER = 15
 _BANDS = (0.25, 0.5, 0.75)
@@ -45,9 +45,7 @@ class Willingness:
         if self.embedding_weights:
             assert embed
             scores += np.hstack(_embedded([situation], embed))[0] @ np.array(self.embedding_weights)
-        for name, value in describe(situation, is_buyer, self.band_edges, embed):
-            if name in self.weights:
-                scores += value * np.array(self.weights[name])
+        scores = add_scores(scores, self.weights, describe(situation, is_buyer, self.band_edges, embed))
         chances: Scores = softmax(np.where(np.array(self.offsets) > _NEVER, scores, -np.inf))
         return chances
 
@@ -63,8 +61,8 @@ def fit_willingness(
         directions = block_diag(*map(main_directions, parts))
         embedded = np.hstack(parts) @ directions
     described = [
-        dict(describe(one.situation, one.conversation.is_buyer if with_intent else None, edges, embed))
-        for one in observations
+        dict(describe(row.situation, row.conversation.is_buyer if with_intent else None, edges, embed))
+        for row in observations
     ]
     seen, moves = np.unique(
         [MOVES.index(observation.move) for observation in observations], return_inverse=True
@@ -117,7 +115,7 @@ def _qualities(situation: Situation, embed: Embed) -> Iterator[tuple[str, float]
         first, second = embed([own, agent])
         yield "relevance", 3 * float(first @ second)
     yield "repetition", 3 * repetition(situation, embed) ** 2
-    yield "length", math.log1p(count_words(agent)) / 2
+    yield "length", math.log1p(len(chunks_of(agent))) / 2
     if (price := standing_price(situation)) and price.offer and not price.turns_ago:
         gap = math.log(price.amount / price.offer)
         yield "price meets the offer" if gap <= 0 else "price above the offer", 1.0
@@ -130,10 +128,8 @@ def _is_number(value: Any) -> bool:
 
 def band_edges(observations: Sequence[Observation]) -> dict[str, list[float]]:
     numbers = defaultdict(list)
-    for profile in {
-        observation.conversation.conversation_id: observation.conversation.profile
-        for observation in observations
-    }.values():
+    profiles = {row.conversation.conversation_id: row.conversation.profile for row in observations}
+    for profile in profiles.values():
         for name, value in profile.items():
             if _is_number(value):
                 numbers[name].append(value)

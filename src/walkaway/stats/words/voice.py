@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from walkaway.text.classifier import WordClassifier
-from walkaway.text.terms import tokens_of
+from walkaway.text.words import tokens_of
 
 _MOST_TURNS = 6000  # to learn from
 _SHORTEST_ECHO = 4  # tokens; people do repeat a greeting or a price
