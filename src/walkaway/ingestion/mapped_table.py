@@ -8,7 +8,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from walkaway.ingestion.column_names import bare, plain
-from walkaway.ingestion.content import MAY_HOLD_PARTS
 from walkaway.ingestion.json_values import decoded
 from walkaway.ingestion.messages import MessageReader
 from walkaway.ingestion.rows import Batches, Table, as_cell
@@ -16,6 +15,7 @@ from walkaway.ingestion.times import BEFORE_ZONE
 from walkaway.ingestion.vocabulary import FALSE, TRUE
 
 _BETWEEN_IDS = "\x1f"  # ingest/unpack_payments.sql splits on it
+_MAY_BE_MORE_THAN_WORDS = r"^$|^[\[{]|<think"
 _TIMES = ("timestamp", "paid_at", "ordered_at")
 _DATES = ("date", "datum", "fecha", "data", "日付", "日期")
 _CLOCKS = ("time", "uhrzeit", "zeit", "heure", "hora", "ora", "tijd", "時間", "時刻", "时间")
@@ -106,7 +106,7 @@ class MappedTable:
         }
         is_odd = pc.or_(
             pc.match_substring_regex(
-                contents.fill_null(""), "" if self._is_content_json else f"^$|{MAY_HOLD_PARTS}"
+                contents.fill_null(""), "" if self._is_content_json else _MAY_BE_MORE_THAN_WORDS
             ),
             pc.match_substring_regex(roles.fill_null(""), r"^\{|Message"),
         )

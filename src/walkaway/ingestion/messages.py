@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
 
+from walkaway.core.messages import ATTACHMENT, ContentReader, content_of, kind_of
 from walkaway.core.settings.sources import LogSource
 from walkaway.ingestion.column_names import key_for, plain
-from walkaway.ingestion.content import ATTACHMENT, ContentReader, kind_of, visible_turn
 from walkaway.ingestion.json_values import decoded, field_of, value_at
 from walkaway.ingestion.layout import Layout
 from walkaway.ingestion.vocabulary import FALSE, TRUE, sides_of
@@ -28,7 +28,7 @@ class MessageReader:
     def __init__(self, source: LogSource, layout: Layout, notes: Counter[str]) -> None:
         self.source, self.layout = source, layout
         self.sides = sides_of(source.roles, layout)
-        self.content = ContentReader(frozenset(map(plain, source.text_parts)), notes)
+        self.content = ContentReader(source.text_parts, notes)
         self._placed = {
             value.strip().lower() for values in source.roles.model_dump().values() for value in values
         }
@@ -42,7 +42,7 @@ class MessageReader:
         message, columns = unwrapped(message), self.source.columns
         content = field_of(message, "content", columns.content)
         if not content and columns.content is None:
-            content = message.get("parts") or message.get("refusal") or content
+            content = content_of(message) or content
         role = self.layout.field_of(message, "role", columns.role)
         role, words = self.said(message.get("type") if role is None else role, content, message)
         return {
@@ -58,9 +58,9 @@ class MessageReader:
         unseen_as = next(filter(None, (self.unseen_as(mark, value) for mark, value in marks)), None)
         if unseen_as == "tool":
             return unseen_as, content if isinstance(content, str) else None
-        words = self.content.words(content)
-        if words and "<think" in words and self.side_of(role) == "agent":
-            words = visible_turn(words) or None
+        if isinstance(content, str) and content.startswith(("[", "{")):
+            content = parts if self.content.is_parts(parts := decoded(content)) else content
+        words = self.content.words(content, is_agents=self.side_of(role) == "agent")
         if words is not None and not words.strip():
             filled = {mark for mark, value in marks if value and value not in ("[]", "{}", "null", "0")}
             words = ATTACHMENT if "attachments" in filled else None if "calls" in filled else words

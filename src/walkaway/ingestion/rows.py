@@ -10,6 +10,7 @@ from typing import Any
 import pyarrow as pa
 
 from walkaway.core.errors import InputError
+from walkaway.core.messages import whole_characters
 from walkaway.ingestion import limits
 from walkaway.ingestion.document import Document
 from walkaway.ingestion.layout import Layout
@@ -136,8 +137,7 @@ def as_table(form: str, document: Document, for_keys: Iterable[tuple[int, Any]],
 def as_cell(value: Any) -> str | None:
     if not isinstance(value, str):
         return None if value is None else json.dumps(value)
-    # JSON can escape half of an emoji, which is not text.
-    return value if value.isascii() else value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return whole_characters(value)
 
 
 def as_text(value: Any) -> str | None:

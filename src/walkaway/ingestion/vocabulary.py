@@ -3,18 +3,12 @@
 import re
 from collections.abc import Mapping, Sequence
 
+from walkaway.core.messages import MODEL_STEPS, SIDES, UNSPOKEN
 from walkaway.core.settings.sources import Roles, Statuses
 from walkaway.ingestion.layout import Layout
 
 TRUE = {"true", "t", "yes", "y", "1", "1.0", "wahr", "vrai", "verdadero", "verdadeiro", "vero", "waar"}
 FALSE = {"false", "f", "no", "n", "0", "0.0", "falsch", "faux", "falso", "onwaar"}
-MODEL_STEPS = "system developer tool function function_call observation"
-_ROLES = {
-    "agent": "assistant agent bot ai gpt model admin sales operator",
-    "customer": "user customer human lead visitor",
-    "other": f"{MODEL_STEPS} note",
-}
-USUAL_SIDES = {role: side for side, roles in _ROLES.items() for role in roles.split()}
 _AWAITED = "pending unpaid authorized processing uncaptured"
 _STATUSES = {
     "paid": "paid succeeded success successful completed complete captured settled partially_paid true yes 1",
@@ -27,13 +21,13 @@ _STATUSES = {
 
 def sides_of(roles: Roles, layout: Layout) -> dict[str, str]:
     given = {side: [value.strip().lower() for value in values] for side, values in roles.model_dump().items()}
-    return _overlay(_ROLES, layout.roles, given)
+    return {**SIDES, **dict.fromkeys(UNSPOKEN, "other"), **_overlay({}, layout.roles, given)}
 
 
 def role_lists(roles: Roles, layout: Layout) -> dict[str, list[str]]:
     sides = sides_of(roles, layout)
-    lists = {f"{side}_roles": [role for role in sides if sides[role] == side] for side in _ROLES}
-    return {**lists, "model_steps": MODEL_STEPS.split()}
+    lists = {f"{side}_roles": [role for role in sides if sides[role] == side] for side in Roles.model_fields}
+    return {**lists, "model_steps": list(MODEL_STEPS)}
 
 
 def status_name(written: str) -> str:

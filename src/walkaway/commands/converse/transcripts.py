@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import Iterator, Sequence
 from functools import partial
-from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +11,7 @@ from pydantic import field_validator
 from walkaway.commands.converse.episodes import Episode, after_opening
 from walkaway.core.digest import digest
 from walkaway.core.errors import InputError
+from walkaway.core.messages import merged
 from walkaway.core.turns import LEAVING, STAGES, SimulatedTurn, Situation, Turn
 from walkaway.engine.batch_step import BatchStep, ModelJob
 from walkaway.engine.context import RunContext
@@ -104,11 +104,7 @@ def _of_benchmark(path: str) -> Iterator[Episode]:
 def _episode(agent: str, simulator: str, said: Sequence[Turn], opening: str | None = None) -> Episode:
     """As in logs, an agent's turn that gets no answer is a walk-away. A stop token says that the goal is met."""
     is_stopped = any(turn.speaker == "customer" and END_TOKEN.search(turn.text) for turn in said)
-    spoken = [Turn(turn.speaker, text) for turn in said if (text := END_TOKEN.sub("", turn.text).strip())]
-    turns = [
-        Turn(speaker, "\n".join(turn.text for turn in run).encode(errors="replace").decode())
-        for speaker, run in groupby(spoken, lambda turn: turn.speaker)
-    ]
+    turns = list(merged(Turn(turn.speaker, END_TOKEN.sub("", turn.text).strip()) for turn in said))
     ending = GOAL_MET if is_stopped else LEAVING if turns and turns[-1].speaker == "agent" else "agent_ended"
     # Trials from one real opening are resampled together, and erased with it.
     return Episode(

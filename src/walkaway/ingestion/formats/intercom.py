@@ -5,8 +5,8 @@ from html.parser import HTMLParser
 from typing import Any
 
 from walkaway.core.errors import InputError
+from walkaway.core.messages import ATTACHMENT, ContentReader
 from walkaway.core.settings.sources import LogColumns
-from walkaway.ingestion.content import ATTACHMENT, ContentReader
 from walkaway.ingestion.formats.chats import as_native_lines
 from walkaway.ingestion.formats.input_format import Export, InputFormat
 from walkaway.ingestion.formats.unpacking import log_source

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from walkaway.ingestion.content import ATTACHMENT
+from walkaway.core.messages import ATTACHMENT
 from walkaway.ingestion.formats.input_format import Export, InputFormat
 from walkaway.ingestion.formats.text_chats import chat_name
 from walkaway.ingestion.layout import Layout

@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Collection
 from typing import Any
 
+from walkaway.core.messages import calls_tools, kind_of
 from walkaway.core.settings.sources import LogSource
-from walkaway.ingestion.content import kind_of
 from walkaway.ingestion.json_values import decoded, first_at
 from walkaway.ingestion.layout import Layout
 from walkaway.ingestion.messages import MessageReader, is_message, unwrapped
@@ -72,14 +72,7 @@ class PayloadReader:
         read = self._reader.read(message)
         role = {"customer": "user", "agent": "assistant"}.get(str(self._reader.side_of(read["role"])))
         said = [(role, read["content"])] if role and (read["content"] or "").strip() else []
-        parts = message.get("content") or message.get("parts")
-        types = (
-            (str(part.get("type")) for part in parts if isinstance(part, dict))
-            if isinstance(parts, list)
-            else ()
-        )
-        calls = message.get("tool_calls") or any(name in ("tool_use", "tool_call") for name in types)
-        return said + [("tool", "")] * bool(calls or read["role"] in ("tool", "function"))
+        return said + [("tool", "")] * (calls_tools(message) or read["role"] in ("tool", "function"))
 
 
 def _is_part(value: Any) -> bool:

@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from walkaway.core.errors import InputError
-from walkaway.ingestion.content import ATTACHMENT
+from walkaway.core.messages import ATTACHMENT
 from walkaway.ingestion.document import Document
 from walkaway.ingestion.formats.input_format import Export, InputFormat
 from walkaway.ingestion.formats.speakers import with_other_side

@@ -15,12 +15,11 @@ from pydantic import (
 )
 
 from walkaway.core.errors import InputError
+from walkaway.core.messages import SIDES, UNSPOKEN, read_message
 from walkaway.core.turns import Speaker, Turn
 from walkaway.ingestion.results.attempts import as_id, as_name
-from walkaway.ingestion.vocabulary import USUAL_SIDES
 
 _TOOL_RESULT = "API output: "  # tau-bench's ReAct agents get these in the user's role
-_SPEAKERS: dict[str, Speaker] = {"agent": "agent", "customer": "customer"}
 
 Id = Annotated[str, AfterValidator(as_id)]
 Name = Annotated[str, AfterValidator(as_name)]
@@ -31,22 +30,17 @@ class Schema(BaseModel):
 
 
 class Message(Schema):
+    model_config = ConfigDict(extra="allow")
+
     role: str
-    content: Any = None
     tool_calls: list[Any] | None = None
 
     @field_validator("role")
     @classmethod
     def _is_known(cls, role: str) -> str:
-        if (known := as_name(role).lower()) not in USUAL_SIDES:
+        if (known := as_name(role).lower()) not in (*SIDES, *UNSPOKEN):
             raise ValueError("must be user, assistant, system or tool")
         return known
-
-    @property
-    def text(self) -> str:
-        if isinstance(self.content, list):
-            return "".join(str(part.get("text") or "") for part in self.content if isinstance(part, dict))
-        return self.content if isinstance(self.content, str) else ""
 
 
 class Action(Schema):
@@ -153,13 +147,12 @@ def checked(schema: type[AnySchema], record: Any, place: str) -> AnySchema:
 
 
 def as_turns(messages: Sequence[Message] | None) -> tuple[Turn, ...]:
-    """A message that only calls a tool is no turn, and no empty one."""
+    """One for each message that a side said, even if it is empty."""
+    read = (read_message(dict(message)) for message in messages or ())
     return tuple(
-        Turn(speaker, message.text)
-        for message in messages or ()
-        if (speaker := _SPEAKERS.get(USUAL_SIDES[message.role]))
-        and (message.text.strip() or not message.tool_calls)
-        and not message.text.startswith(_TOOL_RESULT)
+        Turn(message.speaker, message.text)
+        for message in read
+        if message.speaker and not message.text.startswith(_TOOL_RESULT)
     )
 
 

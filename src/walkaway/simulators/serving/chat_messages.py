@@ -1,18 +1,19 @@
 """A caller's chat messages as the prefix that a simulator answers."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from walkaway.core.errors import InputError
+from walkaway.core.messages import INSTRUCTING, SIDES, UNSPOKEN, merged, read_message
 from walkaway.core.turns import Speaker, Turn
 from walkaway.llm.completions import read_tool_call
 from walkaway.simulators.tools import Message
 
-AS_IN_LOGS: dict[str, Speaker] = {"user": "customer", "assistant": "agent"}
-TURNED_ROUND: dict[str, Speaker] = {"user": "agent", "assistant": "customer"}
-_INSTRUCTING = ("system", "developer")
-_UNSPOKEN = ("tool", "function")
+AS_IN_LOGS = SIDES
+TURNED_ROUND: dict[str, Speaker] = {
+    role: "agent" if speaker == "customer" else "customer" for role, speaker in SIDES.items()
+}
 _NO_WORDS = "..."  # stands for an agent that only used its tools
 
 
@@ -32,21 +33,23 @@ def read_chat(messages: Any, speakers: Mapping[str, Speaker], has_tools: bool = 
     turns: list[Turn] = []
     view: list[dict[str, Any]] = []
     instructions, own_calls, has_agent_acted = [], set[str](), False
-    for number, message in enumerate(messages, 1):
-        role = message.get("role") if isinstance(message, Mapping) else None
-        if role not in (*speakers, *_INSTRUCTING, *_UNSPOKEN):
+    for number, given in enumerate(messages, 1):
+        message = read_message(given if isinstance(given, Mapping) else {}, speakers)
+        if message.role not in (*speakers, *UNSPOKEN):
             raise InputError(f"Message {number} needs a role: system, user, assistant or tool.")
-        text, speaker = _text_of(message.get("content"), number), speakers.get(role)
-        if role in _INSTRUCTING:
+        if not message.is_all_read:
+            raise InputError(f"Message {number} may hold only text.")
+        text, speaker = message.text, speakers.get(message.role)
+        if message.role in INSTRUCTING:
             instructions.append(text)
-        elif role in _UNSPOKEN:
-            view += _own_result(message, text, own_calls)
-        elif message.get("tool_calls") and speaker == "customer" and has_tools:
-            view.append({"role": "assistant", "content": text, "tool_calls": _calls_of(message, number)})
+        elif speaker is None:
+            view += _own_result(given, text, own_calls)
+        elif given.get("tool_calls") and speaker == "customer" and has_tools:
+            view.append({"role": "assistant", "content": text, "tool_calls": _calls_of(given, number)})
             own_calls = {call["id"] for call in view[-1]["tool_calls"]}
-        else:
-            speaker = "agent" if message.get("tool_calls") else speakers[role]
-            has_agent_acted = speaker == "agent" and (has_agent_acted or bool(message.get("tool_calls")))
+        elif message.speaker or message.calls_tools:
+            speaker = "agent" if message.calls_tools and not has_tools else speaker
+            has_agent_acted = speaker == "agent" and (has_agent_acted or message.calls_tools)
             if text:
                 _add(turns, view, Turn(speaker, text))
     if turns and turns[-1].speaker == "customer":
@@ -54,7 +57,7 @@ def read_chat(messages: Any, speakers: Mapping[str, Speaker], has_tools: bool = 
             agent = next(role for role, speaker in speakers.items() if speaker == "agent")
             raise InputError(f"The last message with text must be the agent's, whose role here is {agent}.")
         _add(turns, view, Turn("agent", _NO_WORDS))
-    return Chat(tuple(turns), "\n".join(instructions).strip(), tuple(view))
+    return Chat(merged(turns), "\n".join(instructions).strip(), tuple(view))
 
 
 def _add(turns: list[Turn], view: list[dict[str, Any]], turn: Turn) -> None:
@@ -65,8 +68,7 @@ def _add(turns: list[Turn], view: list[dict[str, Any]], turn: Turn) -> None:
         else []
     )
     view.append({"role": role, "content": "\n".join([*before, turn.text])})
-    before = [turns.pop().text] if turns and turns[-1].speaker == turn.speaker else []
-    turns.append(Turn(turn.speaker, "\n".join([*before, turn.text])))
+    turns.append(turn)
 
 
 def _own_result(message: Mapping[str, Any], text: str, own_calls: Collection[str]) -> list[dict[str, Any]]:
@@ -81,12 +83,3 @@ def _calls_of(message: Mapping[str, Any], number: int) -> list[dict[str, Any]]:
         raise InputError(f"Each tool call in message {number} needs a function with a name.") from None
     # tau2-bench repeats the name beside the function, which strict servers refuse.
     return [{key: value for key, value in call.items() if key != "name"} for call in calls]
-
-
-def _text_of(content: Any, number: int) -> str:
-    parts: Iterable[Any] = content if isinstance(content, list) else ["" if content is None else content]
-    texts = [part.get("text") if isinstance(part, Mapping) else part for part in parts]
-    if not all(isinstance(text, str) for text in texts):
-        raise InputError(f"Message {number} may hold only text.")
-    # JSON allows half a surrogate pair, which no endpoint takes.
-    return "\n".join(map(str, texts)).encode(errors="replace").decode().strip()
