@@ -1,7 +1,8 @@
 import pytest
 
 from walkaway.core.turns import Situation, Turn
-from walkaway.text.amounts import amounts_in, limit_in, standing_price, with_prices_times
+from walkaway.text.amounts import amounts_in, standing_price, with_prices_times
+from walkaway.text.limits import limit_in
 
 
 @pytest.mark.parametrize(
@@ -30,6 +31,36 @@ def test_sums_of_money_are_told_from_other_numbers(text, amounts):
         ("予算は5000円です。", 5000),
         ("It is listed at $300.", None),
         (None, None),
+        ("Buy wireless earbuds with your $20 voucher.", None),
+        ("Discover whether the unlimited plan costs $30.", None),
+        ("You understand that the cover is $15.", None),
+        ("Buy a phone that is under warranty and costs $300.", None),
+        ("Your budget is tight and the price is $300.", None),
+        ("The budget model is $300.", None),
+        ("Ask about the $90 ceiling fan.", None),
+        ("You have a $90 budget for it.", 90),
+        ("Shipping is free on orders over $50.", None),
+        ("Ask for up to $20 off.", None),
+        ("Offer no less than $50.", None),
+        ("You can't afford $500, and your budget is $200.", 200),
+        ("Wireless ones cost $90, and you pay at most $60 with a $20 voucher.", 60),
+        ("Your budget for the bike is about two hundred dollars.", 200),
+        ("The maximum price you are willing to pay is $200.", 200),
+        ("Your budget is between $100 and $150.", 150),
+        ("Budget: $100-$150", 150),
+        ("Walk away if the price is over $200.", 200),
+        ("Don’t exceed 200.", 200),
+        ("Get it for $200 or less.", 200),
+        ("Spend $200 max.", 200),
+        ("You only have $40.", 40),
+        ("以下の商品は3000円です。", None),
+        ("明日までに500円のクーポンを使う。", None),
+        ("定価は8000円ですが、5000円までなら買います。", 5000),
+        ("予算はmax 5000円", 5000),
+        ("最多人买的是300元的。", None),
+        ("超过50元包邮。", None),
+        ("标价300元，不能超过200元。", 200),
+        ("我的预算只有200元。", 200),
     ],
 )
 def test_a_goals_limit_is_found(goal, limit):
@@ -41,6 +72,8 @@ def test_a_goals_limit_is_found(goal, limit):
     [
         (["It is $200.", "Would you take 90?", "You say 90, I say $2000."], 2000, 180),
         (["It is $200.", "Hm.", "It was $900 new, but I can do $150."], 150, 200),
+        (["It is $200.", "Make me smile.", "I can do 150"], 150, 200),
+        (["定価は900円、限定価格は300円です。"], 300, None),
         (["It is $200.", "How many miles?", "About 67000"], 200, None),
         (["It is $200.", "Hm.", "$2000.", "$2000?!", "Yes, $2000, with $5 off."], 2000, 200),
     ],

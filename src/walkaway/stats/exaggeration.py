@@ -9,9 +9,10 @@ from walkaway.stats.bootstrap import Draws, Estimate, Resampler, low_end
 from walkaway.stats.marginal import marginal_means, marginal_probes
 
 _GESTURE = (
-    r"sigh|paus|laugh|chuckl|smil|grin|shrug|nod|frown|scoff|groan|mutter|mumbl|whisper|hesita|gasp|wink|yawn"
-    r"|roll(?:s|ing)? (?:my |her |his |their )?eyes|eye ?roll|clears? (?:my |her |his )?throat|hangs? up|walks? away"
-    r"|leaves the|silence|annoyed|s[kc]eptical|sarcastic|nervous|impatient"
+    r"(?:(?:sigh|laugh|grinn?|shrugg?|nodd?|frown|scoff|groan|mutter|whisper|gasp|wink|yawn|eye ?roll)(?:s|ed|ing)?"
+    r"|(?:paus|chuckl|smil|mumbl|silenc)(?:es?|ed|ing)|laughter|hesita\w+|(?:s[kc]eptical|sarcastic|nervous|impatient)\w*"
+    r"|roll(?:s|ing)? (?:my |her |his |their )?eyes|clears? (?:my |her |his )?throat|hangs? up|walks? away"
+    r"|leaves the|annoyed)\b"
 )
 # (笑) and （泣） are left out: people type those.
 _GESTURE_WITHOUT_SPACES = (

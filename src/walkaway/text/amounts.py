@@ -4,7 +4,7 @@ import math
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from statistics import median
@@ -29,15 +29,12 @@ _AFTER_A_PRICE = re.compile(
 )
 _BEFORE_NO_PRICE = re.compile(r"\b(?:a|an|in|since|the|year|model|number|id|size|iphone|am|aged?) $")
 _SPELLED = re.compile(r"ty\b|teen\b|hundred|thousand|million|\b(?:grand|dollars?|bucks?|euros?|cents?)\b")
-_LIMIT = re.compile(
-    r"at most|more than|budget|max|up to|under|limit|afford|below|above|over|exceed|less|highest|ceiling|only have"
-    r"|以内|以下|まで|予算|上限|预算|超过|最多"
-)
 # A clause with one of these tells what the thing once cost or has done, and asks for nothing.
 _NO_ASK = re.compile(
-    r"\b(?:paid|bought|spent|was|were|originally|retails?|new|cost me|mileage|miles|odometer|raised|saves?)\b|定価|原价"
+    r"\b(?:paid|bought|spent|was|were|originally|retails?|new|cost me|mileage|miles|odometer|raised|saves?)\b"
+    "|定価(?!格)|原价"
 )
-_ASKS_A_COUNT = re.compile(r"how many|how old|mile|what year", re.IGNORECASE)
+_ASKS_A_COUNT = re.compile(r"\b(?:how many|how old|mile(?:s|age)?|what years?)\b", re.IGNORECASE)
 _CLAUSE_END = re.compile(r"(?<=[.!?;,])\s+|[\n。，、]| (?=(?:but|and now|so) )", re.IGNORECASE)
 _LEAST_BARE = 10
 _LONGEST_TEXT = 20_000  # characters
@@ -47,10 +44,17 @@ _SIDE_COST = 4  # a sum this many times smaller than the price is a fee or a dis
 
 @lru_cache(4096)
 def amounts_in(text: str, takes_bare: bool = True) -> tuple[float, ...]:
+    return tuple(amount for amount, _ in find_amounts(in_digits(text), takes_bare))
+
+
+def in_digits(text: str) -> str:
+    """In lower case, with numbers that are spelt out turned into digits."""
     text = unicodedata.normalize("NFKC", text[:_LONGEST_TEXT]).lower()
-    if _SPELLED.search(text):
-        text = parse(text, "en")
-    amounts = []
+    return parse(text, "en") if _SPELLED.search(text) else text
+
+
+def find_amounts(text: str, takes_bare: bool = True) -> Iterator[tuple[float, tuple[int, int]]]:
+    """Each sum with its place in `text`, which comes from `in_digits`."""
     for match in _AMOUNT.finditer(text):
         value = _value(match)
         is_bare_price = (
@@ -60,20 +64,7 @@ def amounts_in(text: str, takes_bare: bool = True) -> tuple[float, ...]:
             and not _BEFORE_NO_PRICE.search(text, max(0, match.start() - 8), match.start())
         )
         if value and (match["sign"] or match["unit"] or is_bare_price):
-            amounts.append(value)
-    return tuple(amounts)
-
-
-def limit_in(goal: str | None) -> float | None:
-    """The most that a goal lets the customer pay, if it says."""
-    sentences = re.split(r"(?<=[.!?])\s+|[\n。]", goal or "")
-    limits = [
-        amounts[0]
-        for sentence in sentences
-        if (cue := _LIMIT.search(sentence.lower()))
-        and (amounts := amounts_in(sentence[cue.start() :]) or amounts_in(sentence)[::-1])
-    ]
-    return max(limits, default=None)
+            yield value, match.span()
 
 
 @dataclass(frozen=True)
@@ -111,8 +102,8 @@ def standing_price(situation: Situation, fields: Iterable[str] = (), goal: str |
                 filter(None, (known, highest_own * (highest_own >= known / _SIDE_COST))), default=0
             )
             least = min(expected, max(amounts)) / _SIDE_COST
-            asked = [one for one in amounts if one >= least]
-            amount = min([one for one in asked if one in fresh] or asked[-1:])
+            asked = [amount for amount in amounts if amount >= least]
+            amount = min([amount for amount in asked if amount in fresh] or asked[-1:])
             price = Price(amount, back // 2, expected or None, offer)
             if not (expected and amount > _SIDE_COST * expected):
                 highest_own = max(highest_own, amount)

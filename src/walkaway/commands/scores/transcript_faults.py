@@ -30,7 +30,8 @@ _YES = re.compile(
 )
 # A transfer changes nothing that is graded, and tau2-bench's own rules have the user stop on it.
 _NOTHING_TO_DO = re.compile(
-    r"transfer|human agent|supervisor|\b(?:if|once|later)\b|(?:n't|\bnot|\bcannot)\b[^,;]*(?:proceed|go ahead)"
+    r"\b(?:transfer(?:s|red|ring)?|human agents?|supervisors?)\b"
+    r"|\b(?:if|once|later)\b|(?:n't|\bnot|\bcannot)\b[^,;]*(?:proceed|go ahead)"
 )
 _ASKS_TO_ACT = re.compile(
     rf"\b(?:confirm|proceed|go ahead|(?:shall i|should i|me to) (?:{_ACTS}))\b[^.!]*\?|\(yes/no\)|please confirm"
