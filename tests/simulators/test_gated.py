@@ -1,6 +1,9 @@
 import asyncio
 from collections import Counter
+from dataclasses import replace
+from types import SimpleNamespace
 
+import numpy as np
 import pytest
 
 from tests.simulators.fitting.shop import as_labelled, asked_about, obedient, shop_chat, speakers_in
@@ -8,6 +11,7 @@ from walkaway.core.settings.kinds import simulator_settings
 from walkaway.core.turns import MOVES, STAGES, Label, Situation
 from walkaway.llm.calls import CallFailed, Reply
 from walkaway.simulators.fitted import FitInputs
+from walkaway.simulators.fitting.appraisal import Signs
 from walkaway.simulators.fitting.cross_fit import Fit
 from walkaway.simulators.fitting.real_replies import RealReply
 from walkaway.simulators.fitting.stage_words import StageWords
@@ -103,6 +107,25 @@ def test_when_no_draft_is_sure_the_best_one_stands_and_no_real_reply():
 def test_drafts_can_be_judged_on_next_to_no_real_replies(texts):
     words = StageWords([RealReply(2, "", "Buy?", "deciding", text, "und") for text in texts])
     assert words.chance("…", "deciding") == 1
+
+
+@pytest.mark.parametrize("chats", [1, 2, 12])
+@pytest.mark.parametrize("stage", ["engaging", "deciding", None])
+@pytest.mark.parametrize("is_put_off", [False, True])
+def test_drafts_are_played_from_logs_with_one_stage_or_none(chats, stage, is_put_off, monkeypatch):
+    labelled = [as_labelled(shop_chat(2 * number + 1)) for number in range(chats)]
+    fit = Fit.of([replace(chat, stages=(stage,) * len(chat.stages)) for chat in labelled])
+    if is_put_off:
+        rude = SimpleNamespace(signs=lambda *_: Signs({"rude": 1.0}), usual_offence=0.0)
+        monkeypatch.setattr(fit, "appraisal", lambda: rude)
+        monkeypatch.setattr(fit, "embed", lambda: lambda texts: np.ones((len(texts), 2), np.float32))
+    settings = {"fit": fit, "drafts": 3, "embeddings": is_put_off}
+    for turn in (1, 2):
+        played, requests = turns(obedient, asked_about("price", turn), 10, **settings)
+        spoken = [reply.text for reply in played if reply.status != "left"]
+        assert all(sum(reply.draw.chances) == pytest.approx(1) for reply in played)
+        assert spoken == [f"Call me {'resisting' if is_put_off or not stage else stage}."] * len(requests)
+        assert turn > 1 or len(spoken) == 10
 
 
 def test_tries_and_drafts_cannot_both_choose():

@@ -60,13 +60,18 @@ class Forecast:
         return [*self.signs.clear, *["unfamiliar"] * is_unfamiliar]
 
 
+def without_leaving(chances: Scores) -> Scores:
+    """Not yet scaled to a sum of 1. One who must speak, and whom the logs only ever show leaving, resists."""
+    staying = np.append(chances[:_LEAVING], 0)
+    return staying if staying.any() else np.eye(len(MOVES))[_RESISTING]
+
+
 def forecast_with(
     fit: Fit, situation: Situation, fitted: Scores, is_buyer: bool | None, goal: str | None, appraises: bool
 ) -> Forecast:
     """`fitted` are the willingness model's chances."""
     can_leave = situation.customer_turn > 1 and fitted[_LEAVING] > 0  # logs hold no one who never wrote
-    chances = fitted.copy()
-    chances[_LEAVING] *= can_leave
+    chances = fitted.copy() if can_leave else without_leaving(fitted)
     if not (appraises and (appraisal := fit.appraisal()) and (embed := fit.embed())):
         return Forecast(fit, situation, chances / chances.sum(), is_buyer)
     signs, put_off = appraisal.signs(situation, goal, embed), np.zeros(len(MOVES))

@@ -27,7 +27,7 @@ from walkaway.simulators.fitted import (
 from walkaway.simulators.fitting.cross_fit import Fit
 from walkaway.simulators.fitting.real_replies import RealReply
 from walkaway.simulators.fitting.willingness import Willingness
-from walkaway.simulators.forecast import Forecast, forecast_with
+from walkaway.simulators.forecast import Forecast, forecast_with, without_leaving
 from walkaway.simulators.messages import OPENING
 from walkaway.simulators.prompted import PromptedSimulator
 from walkaway.simulators.template import PromptTemplate
@@ -65,6 +65,10 @@ class GatedSettings(SimulatorSettings):
     def is_checked(self) -> bool:
         return (self.tries or 1) > 1
 
+    @property
+    def has_drafts(self) -> bool:
+        return (self.drafts or 1) > 1
+
     def build(self, model: Model, perceiver: Perceiver | None = None) -> FittedSimulator:
         writer = PromptedSimulator(model, PromptTemplate.built_in("gated"), self)
         return GatedSimulator(writer, self, perceiver)
@@ -79,7 +83,7 @@ class GatedSettings(SimulatorSettings):
 
     @model_validator(mode="after")
     def _chooses_one_way(self) -> Self:
-        if self.is_checked and (self.drafts or 1) > 1:
+        if self.is_checked and self.has_drafts:
             raise ValueError("tries and drafts are two ways to choose a wording; remove one of them")
         return self
 
@@ -112,7 +116,7 @@ class GatedSimulator(FittedSimulator):
             fit.appraisal()
         fit.payment()
         fit.replies.prepare()
-        if self._settings.most_tries > 1 and not self._checker:
+        if self._settings.has_drafts:
             _ = fit.stage_words
 
     def forecast(self, situation: Situation, inputs: FitInputs) -> Forecast:
@@ -125,9 +129,9 @@ class GatedSimulator(FittedSimulator):
     async def _reply(self, situation: Situation, seed: int, asker: Asker, inputs: FitInputs) -> SimulatedTurn:
         fit, forecast = inputs.fit, self.forecast(situation, inputs)
         assert forecast.chances is not None
-        chances = forecast.chances.copy()
+        chances = forecast.chances
         if inputs.tools and inputs.tools.must_stay:
-            chances[-1] = 0
+            chances = without_leaving(chances)
             chances /= chances.sum()
         random = seeded_random(seed)
         move = MOVES[int(np.searchsorted(chances.cumsum()[:-1], random.random(), side="right"))]
@@ -166,10 +170,8 @@ class GatedSimulator(FittedSimulator):
         """The turn, and how many tries it took. Falling back on an example counts as one more."""
         shown = _after_examples(examples, last_turns(situation, self._settings.history_turns))
         values = {"stage": stage, "examples": len(examples), "goal": inputs.goal}
-        most, chance_of = (
-            self._settings.most_tries,
-            partial(self._chance, stage, situation, inputs.fit, asker),
-        )
+        most = self._settings.most_tries
+        chance_of = partial(self._chance, stage, situation, inputs.fit, asker)
         drafts = []
         for number in range(1, most + 1):
             turn = await self._writer.reply(shown, seed_from(seed, number), asker(self.model), values)

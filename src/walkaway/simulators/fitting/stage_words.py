@@ -19,16 +19,18 @@ class StageWords:
     def __init__(self, replies: Sequence[RealReply]) -> None:
         said = [reply for reply in replies if reply.text]
         stages, classes = np.unique([reply.move for reply in said], return_inverse=True)
-        # A simulator file names no customers, so each reply stands for one.
-        owners = list(map(str, range(len(said))))
-        names, slopes, self._offsets = fit_scores(
-            [_describe(str(reply.text)) for reply in said], owners, classes
-        )
         self._stages = stages.tolist()
-        self._weights = dict(zip(names, slopes, strict=True))
+        if said:
+            # A simulator file names no customers, so each reply stands for one.
+            owners = list(map(str, range(len(said))))
+            described = [_describe(str(reply.text)) for reply in said]
+            names, slopes, self._offsets = fit_scores(described, owners, classes)
+            self._weights = dict(zip(names, slopes, strict=True))
 
     def chance(self, text: str, stage: str) -> float:
-        """`stage` is one that some real reply had."""
+        """Where no real reply had this stage, nothing speaks against any words, and so the first draft stands."""
+        if stage not in self._stages:
+            return 1.0
         scores = add_scores(self._offsets, self._weights, _describe(text).items())
         return float(softmax(scores)[self._stages.index(stage)])
 
