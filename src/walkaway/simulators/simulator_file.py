@@ -4,11 +4,11 @@ import json
 from pathlib import Path
 from typing import Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_serializer, model_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from walkaway.core.digest import digest
 from walkaway.core.errors import InputError
-from walkaway.core.settings.kinds import AnySimulatorSettings, SimulatorSettings
+from walkaway.core.settings.kinds import AnySimulatorSettings
 from walkaway.core.turns import LEAVING, MOVES
 from walkaway.llm.calls import Model
 from walkaway.llm.endpoint import Endpoint
@@ -23,14 +23,9 @@ from walkaway.store.workspace import write_whole
 from walkaway.text.encoder import Encoder
 
 FORMAT = "walkaway-simulator"
-VERSION = (
-    2  # only a file that needs an encoder or drafts has it, so that earlier releases still open the rest
-)
-# Version 1 holds all of these, whatever the kind. Any other key is written only when set away from its default.
-_SETTINGS_KEYS = (
-    "kind model temperature max_tokens leave_token done_token prompt_file callable version hidden_intent tries "
-    "history_turns"
-)
+VERSION = 2
+# Raise it with any change to what a fitted model reads in a conversation, since older weights would then misread it.
+FEATURES_VERSION = 1
 
 
 class _Part(BaseModel):
@@ -44,7 +39,8 @@ class AuditedModel(_Part):
 
 class SimulatorFile(_Part):
     format: Literal["walkaway-simulator"] = "walkaway-simulator"
-    version: Literal[1, 2] = 1
+    version: Literal[1, 2] = 2
+    features_version: int = 1  # the files that do not say were all fitted with the first
     name: str
     settings: AnySimulatorSettings
     models: dict[Literal["backbone", "perceiver"], AuditedModel]
@@ -78,12 +74,12 @@ class SimulatorFile(_Part):
             raise ValueError("its encoder does not fit its weights")
         return self
 
-    @field_serializer("settings")
-    def _as_in_version_1(self, settings: SimulatorSettings) -> dict[str, Any]:
-        always = {key: getattr(settings, key, None) for key in _SETTINGS_KEYS.split()}
-        return always | settings.model_dump(mode="json", exclude_defaults=True)
-
     def as_fit(self, embeddings: Embeddings) -> Fit:
+        if self.features_version != FEATURES_VERSION:
+            raise InputError(
+                f"The simulator {self.name} was fitted with version {self.features_version} of the features, and this "
+                f"walkaway has version {FEATURES_VERSION}. Fit it again with `walkaway simulator fit`."
+            )
         keys = [(bool(self.settings.hidden_intent), with_embeddings) for with_embeddings in (False, True)]
         models = dict.fromkeys(keys, self.willingness) if self.willingness else {}
         fit = Fit(

@@ -13,13 +13,14 @@ from tests.builders import command
 from tests.loopback import error
 from tests.simulators.serving.served import ASKED_AGAIN, ASKED_TO_SIGN, STOP, as_a_harness_sends, serving
 from walkaway.simulators.serving.chat_server import key_for
+from walkaway.simulators.simulator_file import FEATURES_VERSION
 
 
 def test_the_file_is_masked_json_with_its_audit_and_no_id_or_address(shipped):
     folder, _, ran = shipped
     text = Path(ran.json["simulator_file"]).read_text()
     contents = json.loads(text)
-    assert (contents["format"], contents["version"]) == ("walkaway-simulator", 1)
+    assert (contents["format"], contents["version"]) == ("walkaway-simulator", 2)
     assert contents["audit"]["delta"] == ran.json["simulators"]["shop"]["delta"]
     assert contents["audit"]["is_outcome_informed"]
     assert "[email]" in text
@@ -30,13 +31,14 @@ def test_the_file_is_masked_json_with_its_audit_and_no_id_or_address(shipped):
 
 
 @pytest.mark.filterwarnings("ignore:walkaway's prompts have changed")
-def test_the_file_holds_the_keys_of_version_1_whatever_its_kind(folder):
+def test_the_file_holds_its_kinds_settings_and_the_version_of_its_features(folder):
     file = json.loads((folder / "shop.simulator.json").read_text("utf-8"))
+    assert file["features_version"] == FEATURES_VERSION
     assert list(file)[-1] == "precedents"
     assert "conversation_id" not in file["precedents"][0]
     assert file["settings"] == {
         **{"kind": "gated", "model": "backbone", "temperature": 0.8, "max_tokens": 160},
-        **dict.fromkeys(("leave_token", "done_token", "prompt_file", "callable", "version", "history_turns")),
+        **dict.fromkeys(("leave_token", "done_token", "version", "history_turns", "drafts", "embeddings")),
         **{"hidden_intent": True, "tries": 2},
     }
 
@@ -77,7 +79,8 @@ def test_another_backbone_is_warned_of(folder, tmp_path):
     [
         (lambda text: text[:500], "cut short"),
         (lambda text: "[]", "not a simulator file"),
-        (lambda text: text.replace('"version":1', '"version":3'), "later version"),
+        (lambda text: text.replace('"version":2', '"version":3'), "later version"),
+        (lambda text: text.replace('"features_version":', '"features_version":9'), "Fit it again"),
         (lambda text: text.replace('"offsets":[', '"offsets":[0,'), "wrong shape"),
         (lambda text: text.replace('"move":"engaging"', '"move":"happy"'), "does not fit its stage"),
     ],

@@ -13,7 +13,13 @@ from walkaway.engine.context import RunContext
 from walkaway.simulators.fitted import FittedSimulator
 from walkaway.simulators.fitting.cross_fit import Fit
 from walkaway.simulators.fitting.labelled_conversation import LabelledConversation
-from walkaway.simulators.simulator_file import SimulatorFile, audited_as, read_file, write_file
+from walkaway.simulators.simulator_file import (
+    FEATURES_VERSION,
+    SimulatorFile,
+    audited_as,
+    read_file,
+    write_file,
+)
 from walkaway.text.encoder import Encoder
 
 # Breakdowns stay out, since they name profile values.
@@ -66,7 +72,7 @@ def write_simulator_file(
     willingness = simulator.willingness(fit)
     encoder = Encoder(fit.encoder).name if willingness and willingness.embedding_weights else None
     contents = SimulatorFile(
-        version=2 if encoder or getattr(settings, "drafts", None) else 1,
+        features_version=FEATURES_VERSION,
         encoder=encoder,
         name=name,
         settings=settings,
@@ -84,6 +90,6 @@ def write_simulator_file(
         store.execute("delete from simulator_files where path = ?", str(path))
         store.insert(
             "simulator_files",
-            [{"path": str(path), "conversation_id": one.conversation_id} for one in conversations],
+            [{"path": str(path), "conversation_id": chat.conversation_id} for chat in conversations],
         )
         write_file(path, contents)
