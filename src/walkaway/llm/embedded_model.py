@@ -14,7 +14,7 @@ from walkaway.core.settings.models import ModelSettings
 from walkaway.llm.calls import Reply, Request
 from walkaway.llm.endpoint import Endpoint
 from walkaway.llm.gguf_file import as_gguf
-from walkaway.store.weights import fingerprint
+from walkaway.store.weights import fingerprint, shown_name
 
 CONTEXT_TOKENS = 4096
 _SECONDS_PER_CALL = 900  # a full context on a slow CPU
@@ -25,8 +25,7 @@ class EmbeddedModel:
     """`weights` is a hub name, a folder of safetensors or a `.gguf` file. The first call starts it."""
 
     def __init__(self, weights: str) -> None:
-        is_local = Path(weights).is_absolute() or Path(weights).exists() or weights.startswith((".", "~"))
-        self._name = Path(weights).name if is_local else weights
+        self._name = shown_name(weights)
         self.description = f"{self._name} (embedded)"
         self.concurrency = 1
         self._weights = weights
@@ -49,10 +48,9 @@ class EmbeddedModel:
 
     async def close(self) -> None:
         starting, self._starting = self._starting, None
-        if starting is None:
-            return
         try:
-            await (await starting).close()
+            if starting:
+                await (await starting).close()
         except WalkawayError:
             pass  # it never started, and the calls have said why
         finally:
@@ -68,7 +66,8 @@ class EmbeddedModel:
             raise RunError(message, str(error)) from None
 
         key = secrets.token_urlsafe()
-        parameters = _parameters(as_gguf(self._weights), self._name, key)
+        parameters = xllamacpp.CommonParams()
+        _configure(parameters, as_gguf(self._weights), self._name, key)
         try:
             self._server = xllamacpp.Server(parameters)
         except RuntimeError as error:
@@ -84,10 +83,7 @@ class EmbeddedModel:
         return Endpoint(settings, key=key)
 
 
-def _parameters(file: Path, name: str, key: str) -> Any:
-    import xllamacpp
-
-    parameters = xllamacpp.CommonParams()
+def _configure(parameters: Any, file: Path, name: str, key: str) -> None:
     parameters.model.path = str(file)
     parameters.model_alias = {name}  # else replies would name the file's path as their model
     parameters.hostnames = ["127.0.0.1"]
@@ -111,7 +107,6 @@ def _parameters(file: Path, name: str, key: str) -> Any:
     parameters.sampling.top_k = 0
     parameters.sampling.top_p = 1.0
     parameters.sampling.min_p = 0.0
-    return parameters
 
 
 def _usable_cpus() -> int:

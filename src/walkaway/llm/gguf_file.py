@@ -1,16 +1,22 @@
-"""Turn a Llama-architecture model in safetensors into the 8-bit GGUF file that llama.cpp reads."""
+"""Turn a Llama-architecture model in safetensors into the 8-bit GGUF file that llama.cpp reads.
+
+The gguf package is imported only to convert, since a run with a converted model needs none of it.
+"""
 
 import json
+from contextlib import closing
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import gguf
 import numpy as np
-from filelock import FileLock
 from numpy.typing import NDArray
 
 from walkaway.core.errors import InputError
-from walkaway.store.weights import derived_folder, fetch, read_safetensors, written_whole
+from walkaway.store.weights import converted, fetch, read_safetensors
+
+if TYPE_CHECKING:
+    from gguf import GGUFWriter
 
 # Rename it when the conversion changes, so that older results are not reused.
 _CONVERTED = "q8_0-v1.gguf"
@@ -19,7 +25,6 @@ _TEMPLATE = "chat_template.jinja"
 _TENSORS = "model*.safetensors"
 _WAY_OUT = "Set weights to a .gguf file of this model, or serve it yourself and give base_url."
 
-_Q8_0 = gguf.GGMLQuantizationType.Q8_0
 # llama.cpp has each way of splitting text built in, and knows it by name.
 _PRE_TOKENIZERS = {("Digits", "ByteLevel"): "smollm", ("ByteLevel",): "gpt-2"}
 
@@ -33,15 +38,10 @@ def as_gguf(weights: str) -> Path:
         _check_supported(weights, fetch(weights, _DESCRIPTIONS, optional=[_TEMPLATE]))
         folder = fetch(weights, [*_DESCRIPTIONS, _TENSORS], optional=[_TEMPLATE])
         sources = [file for pattern in (*_DESCRIPTIONS, _TEMPLATE, _TENSORS) for file in folder.glob(pattern)]
-        target = derived_folder(sources) / _CONVERTED
-        with FileLock(target.with_suffix(".lock")):
-            if not target.exists():
-                with written_whole(target) as draft:
-                    _convert(folder, draft)
+        return converted(sources, _CONVERTED, partial(_convert, folder))
     except (ValueError, LookupError, TypeError, AttributeError) as error:
         message = f"{weights} holds damaged or unexpected files ({type(error).__name__}: {error})."
         raise InputError(f"{message} {_WAY_OUT}") from None
-    return target
 
 
 def _checked_gguf(file: Path) -> Path:
@@ -84,24 +84,23 @@ def _check_supported(weights: str, folder: Path) -> None:
 
 
 def _convert(folder: Path, target: Path) -> None:
+    import gguf
+
     config = _read_json(folder / "config.json")
     config.setdefault("num_key_value_heads", config["num_attention_heads"])
-    writer = gguf.GGUFWriter(target, "llama")
-    try:
+    with closing(gguf.GGUFWriter(target, "llama")) as writer:
+        writer.add_file_type(gguf.LlamaFileType.MOSTLY_Q8_0)
+        writer.add_quantization_version(gguf.GGML_QUANT_VERSION)
         _add_shape(writer, config)
         _add_vocabulary(writer, folder, config["vocab_size"])
         _add_tensors(writer, folder, config)
         writer.write_header_to_file()
         writer.write_kv_data_to_file()
         writer.write_tensors_to_file()
-    finally:
-        writer.close()
 
 
-def _add_shape(writer: gguf.GGUFWriter, config: dict[str, Any]) -> None:
+def _add_shape(writer: "GGUFWriter", config: dict[str, Any]) -> None:
     head_size = config.get("head_dim") or config["hidden_size"] // config["num_attention_heads"]
-    writer.add_file_type(gguf.LlamaFileType.MOSTLY_Q8_0)
-    writer.add_quantization_version(gguf.GGML_QUANT_VERSION)
     writer.add_vocab_size(config["vocab_size"])
     writer.add_context_length(config["max_position_embeddings"])
     writer.add_block_count(config["num_hidden_layers"])
@@ -116,7 +115,9 @@ def _add_shape(writer: gguf.GGUFWriter, config: dict[str, Any]) -> None:
     writer.add_layer_norm_rms_eps(config["rms_norm_eps"])
 
 
-def _add_vocabulary(writer: gguf.GGUFWriter, folder: Path, size: int) -> None:
+def _add_vocabulary(writer: "GGUFWriter", folder: Path, size: int) -> None:
+    import gguf
+
     tokenizer = _read_json(folder / "tokenizer.json")
     tokens = [f"[PAD{number}]" for number in range(size)]
     kinds = [gguf.TokenType.UNUSED] * size
@@ -132,7 +133,10 @@ def _add_vocabulary(writer: gguf.GGUFWriter, folder: Path, size: int) -> None:
     gguf.SpecialVocab(folder, load_merges=True, n_vocab=size).add_to_gguf(writer, quiet=True)
 
 
-def _add_tensors(writer: gguf.GGUFWriter, folder: Path, config: dict[str, Any]) -> None:
+def _add_tensors(writer: "GGUFWriter", folder: Path, config: dict[str, Any]) -> None:
+    import gguf
+
+    q8_0 = gguf.GGMLQuantizationType.Q8_0
     names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
     heads = {"q_proj": config["num_attention_heads"], "k_proj": config["num_key_value_heads"]}
     for file in sorted(folder.glob(_TENSORS)):
@@ -144,8 +148,8 @@ def _add_tensors(writer: gguf.GGUFWriter, folder: Path, config: dict[str, Any]) 
             gguf_name = names.get_name(name, try_suffixes=(".weight", ".bias"))
             if gguf_name is None:
                 raise LookupError(f"unknown tensor {name}")
-            if tensor.ndim == 2 and tensor.shape[1] % gguf.GGML_QUANT_SIZES[_Q8_0][0] == 0:
-                writer.add_tensor(gguf_name, gguf.quantize(tensor, _Q8_0), raw_dtype=_Q8_0)
+            if tensor.ndim == 2 and tensor.shape[1] % gguf.GGML_QUANT_SIZES[q8_0][0] == 0:
+                writer.add_tensor(gguf_name, gguf.quantize(tensor, q8_0), raw_dtype=q8_0)
             else:
                 writer.add_tensor(gguf_name, tensor)
 

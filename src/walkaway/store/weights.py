@@ -1,19 +1,16 @@
 """Find and read a model's files, in a folder or on the Hugging Face hub, and tell one set from another."""
 
 import hashlib
-import json
-import math
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import numpy as np
+from filelock import FileLock
 from numpy.typing import NDArray
 
 from walkaway.core.errors import InputError, RunError
-
-_STORED_AS = {"F32": "<f4", "F16": "<f2", "BF16": "<u2", "I64": "<i8"}
 
 
 def fetch(weights: str, patterns: Sequence[str], optional: Sequence[str] = ()) -> Path:
@@ -31,6 +28,12 @@ def fetch(weights: str, patterns: Sequence[str], optional: Sequence[str] = ()) -
     return folder
 
 
+def shown_name(weights: str) -> str:
+    """A hub name in full, or the last part of a path, so that no report holds a local folder."""
+    path = Path(weights)
+    return path.name if path.is_absolute() or path.exists() or weights.startswith((".", "~")) else weights
+
+
 def fingerprint(file: Path) -> str:
     """The file's SHA-256, read in full only when the file is new or has changed."""
     memo = derived_folder([file]) / "sha256"
@@ -38,6 +41,16 @@ def fingerprint(file: Path) -> str:
         with file.open("rb") as stream, written_whole(memo) as draft:
             draft.write_text(hashlib.file_digest(stream, "sha256").hexdigest())
     return memo.read_text()
+
+
+def converted(sources: Iterable[Path], name: str, write: Callable[[Path], None]) -> Path:
+    """The file that `write` makes from these sources. Only one process makes it, and only once."""
+    target = derived_folder(sources) / name
+    with FileLock(target.with_suffix(".lock")):
+        if not target.exists():
+            with written_whole(target) as draft:
+                write(draft)
+    return target
 
 
 def derived_folder(sources: Iterable[Path]) -> Path:
@@ -67,19 +80,16 @@ def written_whole(target: Path) -> Iterator[Path]:
 
 
 def read_safetensors(file: Path) -> Iterator[tuple[str, NDArray[np.float32]]]:
-    """Read by hand because NumPy, and so the safetensors package without torch, has no bfloat16."""
-    with file.open("rb") as stream:
-        start = 8 + int.from_bytes(stream.read(8), "little")
-        if start > file.stat().st_size:
-            raise ValueError(f"{file.name} is not a safetensors file")
-        header = json.loads(stream.read(start - 8))
-    header.pop("__metadata__", None)
-    for name, entry in sorted(header.items()):
-        offset = start + entry["data_offsets"][0]
-        values = np.fromfile(file, _STORED_AS[entry["dtype"]], math.prod(entry["shape"]), offset=offset)
-        if entry["dtype"] == "BF16":
-            values = (values.astype(np.uint32) << 16).view(np.float32)
-        yield name, values.astype(np.float32, copy=False).reshape(entry["shape"])
+    """One tensor at a time, in the order of their names."""
+    import ml_dtypes  # noqa: F401  (gives NumPy its bfloat16)
+    from safetensors import SafetensorError, safe_open
+
+    try:
+        with safe_open(file, framework="numpy") as tensors:
+            for name in sorted(tensors.keys()):
+                yield name, tensors.get_tensor(name).astype(np.float32, copy=False)
+    except SafetensorError:
+        raise ValueError(f"{file.name} is not a safetensors file") from None
 
 
 def _missing(folder: Path, patterns: Sequence[str]) -> list[str]:

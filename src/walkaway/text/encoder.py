@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from tokenizers import CompiledTokenizer, Tokenizer
 
 from walkaway.core.errors import InputError, WalkawayError
-from walkaway.store.weights import derived_folder, fetch, fingerprint
+from walkaway.store.weights import derived_folder, fetch, fingerprint, shown_name
 
 DEFAULT_ENCODER = "Xenova/all-MiniLM-L6-v2"
 MULTILINGUAL_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
@@ -37,8 +37,7 @@ class Encoder:
 
     def __init__(self, weights: str | None = None) -> None:
         self._weights = weights or DEFAULT_ENCODER
-        is_local = Path(self._weights).is_absolute() or Path(self._weights).expanduser().exists()
-        self.name = Path(self._weights).name if is_local else self._weights
+        self.name = shown_name(self._weights)
 
     @cached_property
     def digest(self) -> str:

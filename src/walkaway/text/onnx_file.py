@@ -1,18 +1,21 @@
-"""Turn a BERT encoder in safetensors into the 8-bit ONNX file that onnxruntime reads, without PyTorch."""
+"""Turn a BERT encoder in safetensors into the 8-bit ONNX file that onnxruntime reads.
+
+The libraries that export ONNX need PyTorch, so the graph is written out here.
+"""
 
 import json
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import onnx
-from filelock import FileLock
 from onnx import TensorProto, helper, numpy_helper
 from onnxruntime.quantization import quantize_dynamic
 from onnxruntime.quantization.quant_utils import add_pre_process_metadata
 
 from walkaway.core.errors import InputError
-from walkaway.store.weights import derived_folder, read_safetensors, written_whole
+from walkaway.store.weights import converted, read_safetensors
 
 # Rename it when the conversion changes, so that older results are not reused.
 _CONVERTED = "int8-v1.onnx"
@@ -20,21 +23,17 @@ _CONVERTED = "int8-v1.onnx"
 
 def as_onnx(name: str, config: Path, tensors: Path) -> Path:
     """The ONNX file for these weights, converted on first use."""
-    target = derived_folder([config, tensors]) / _CONVERTED
     try:
-        with FileLock(target.with_suffix(".lock")):
-            if not target.exists():
-                with written_whole(target) as draft:
-                    _convert(json.loads(config.read_text()), tensors, draft)
+        return converted([config, tensors], _CONVERTED, partial(_convert, config, tensors))
     except (ValueError, LookupError, TypeError) as error:
         raise InputError(
             f"{name} is not a plain BERT encoder ({type(error).__name__}: {error}). "
             "Export it to ONNX, and set weights to the folder with model.onnx and tokenizer.json."
         ) from None
-    return target
 
 
-def _convert(config: dict[str, Any], tensors: Path, target: Path) -> None:
+def _convert(config_file: Path, tensors: Path, target: Path) -> None:
+    config = json.loads(config_file.read_text())
     if (config["model_type"], config["hidden_act"]) != ("bert", "gelu"):
         raise ValueError(f"it is {config['model_type']} with {config['hidden_act']}")
     graph = _Graph(dict(read_safetensors(tensors)), config)
@@ -73,27 +72,23 @@ class _Graph:
         return self.op("LayerNormalization", value, scale, shift, epsilon=self.config["layer_norm_eps"])
 
     def embeddings(self) -> str:
-        words, places, kinds = (
-            self.weights[f"embeddings.{part}_embeddings.weight"]
-            for part in ("word", "position", "token_type")
-        )
+        table = "embeddings.{}_embeddings.weight".format
+        words, places, kinds = (self.weights[table(part)] for part in ("word", "position", "token_type"))
         used = self.op("Slice", places + kinds[0], [0], self.op("Shape", "input_ids", start=1))
         return self.norm(self.op("Add", self.op("Gather", words, "input_ids"), used), "embeddings")
 
     def layer(self, value: str, name: str) -> str:
         width, heads = self.config["hidden_size"], self.config["num_attention_heads"]
+        size = width // heads
 
         def by_head(part: str, order: list[int]) -> str:
-            projected = self.linear(value, f"{name}.attention.self.{part}")
-            return self.op(
-                "Transpose", self.op("Reshape", projected, [-1, heads, width // heads]), perm=order
-            )
+            split = self.op("Reshape", self.linear(value, f"{name}.attention.self.{part}"), [-1, heads, size])
+            return self.op("Transpose", split, perm=order)
 
         scores = self.op("MatMul", by_head("query", [1, 0, 2]), by_head("key", [1, 2, 0]))
-        attention = self.op("Softmax", self.op("Mul", scores, np.float32((width // heads) ** -0.5)))
-        mixed = self.op(
-            "Transpose", self.op("MatMul", attention, by_head("value", [1, 0, 2])), perm=[1, 0, 2]
-        )
+        attention = self.op("Softmax", self.op("Mul", scores, np.float32(size**-0.5)))
+        weighted = self.op("MatMul", attention, by_head("value", [1, 0, 2]))
+        mixed = self.op("Transpose", weighted, perm=[1, 0, 2])
         attended = self.linear(self.op("Reshape", mixed, [1, -1, width]), f"{name}.attention.output.dense")
         value = self.norm(self.op("Add", attended, value), f"{name}.attention.output")
         hidden = self.op("Gelu", self.linear(value, f"{name}.intermediate.dense"))
