@@ -12,7 +12,7 @@ from tests.provider import Provider
 from walkaway.core.errors import RunError
 from walkaway.core.settings.models import ModelSettings
 from walkaway.core.settings.spending import BudgetSettings
-from walkaway.llm import batch_connection, dispatcher
+from walkaway.llm import batch_api, batch_connection, dispatcher
 from walkaway.llm.budget import BudgetReached
 from walkaway.llm.calls import CallFailed, Request
 from walkaway.llm.dispatcher import open_dispatcher
@@ -23,9 +23,14 @@ QUESTIONS = [f"Question {number}" for number in range(10)]
 ANSWERS = [text.upper() for text in QUESTIONS]
 
 
-@pytest.fixture
-def provider(monkeypatch):
+@pytest.fixture(autouse=True)
+def short_waits(monkeypatch):
     monkeypatch.setattr(dispatcher, "_SECONDS_OF_QUIET", 0.05)
+    monkeypatch.setattr(batch_api, "FIRST_POLL", 0.005)
+
+
+@pytest.fixture
+def provider():
     with Provider(lambda body: body["messages"][-1]["content"].upper()) as server:
         yield server
 

@@ -3,6 +3,8 @@
 import asyncio
 import hashlib
 import json
+import subprocess
+import sys
 
 import gguf
 import huggingface_hub.constants
@@ -176,3 +178,12 @@ def test_a_hub_name_is_downloaded_only_if_its_files_are_not_cached(folder, tmp_p
     assert stayed_local == [True]
     with pytest.raises(RunError, match="could not be downloaded"):
         fetch("someone/other", ["config.json"])
+
+
+def test_importing_the_models_loads_no_library_that_only_a_call_or_a_download_needs():
+    slow = {"aiohttp", "gguf", "huggingface_hub", "onnx", "onnxruntime", "openai", "safetensors", "xllamacpp"}
+    code = (
+        "import sys, walkaway.llm.dispatcher, walkaway.llm.pool, walkaway.text.encoder; print(*sys.modules)"
+    )
+    loaded = subprocess.run([sys.executable, "-c", code], check=True, capture_output=True, text=True).stdout
+    assert not slow.intersection(loaded.split())

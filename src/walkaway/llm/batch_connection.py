@@ -3,22 +3,20 @@
 import asyncio
 import json
 import secrets
-from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 from walkaway.core.errors import RunError
-from walkaway.core.settings.models import ModelSettings
-from walkaway.llm.batch_api import PATH, BatchApi, Refused
+from walkaway.llm.batch_api import PATH, BatchApi, Refused, answers_among
 from walkaway.llm.batch_ledger import BatchLedger, ProviderBatch
 from walkaway.llm.cache import call_key
 from walkaway.llm.calls import CallFailed, Reply, Request
-from walkaway.llm.dialect import Adaptation, remedy, word
+from walkaway.llm.connection import Connection
 from walkaway.llm.faults import Fault
 from walkaway.llm.health import TRIVIAL
 from walkaway.llm.meter import Meter
+from walkaway.llm.rounds import Round, Rounds, settle
 from walkaway.llm.transport import Transport, texts_of
 
 # OpenAI's limits for one batch.
@@ -33,36 +31,27 @@ class _Call:
     key: str
     body: dict[str, Any]
     notes: list[str]
-    reply: asyncio.Future[Reply]
 
     @property
     def line(self) -> bytes:
         return f"{json.dumps({'custom_id': self.key, 'method': 'POST', 'url': PATH, 'body': self.body})}\n".encode()
 
 
-class BatchConnection:
-    def __init__(
-        self, settings: ModelSettings, transport: Transport, meter: Meter, ledger: BatchLedger, name: str
-    ) -> None:
-        self._settings, self._transport, self._meter, self._ledger, self._name = (
-            settings,
-            transport,
-            meter,
-            ledger,
-            name,
-        )
-        self._api = BatchApi(transport, ledger, name)
-        self._adaptations: frozenset[Adaptation] = frozenset()
-        self._waiting: list[_Call] = []
-        self._worker: asyncio.Task[None] | None = None
+class BatchConnection(Connection):
+    def __init__(self, meter: Meter, transport: Transport, ledger: BatchLedger) -> None:
+        super().__init__(meter)
+        self._transport, self._ledger = transport, ledger
+        self._api = BatchApi(transport, ledger, meter.name)
+        # One batch at a time, since providers limit the tokens that may wait in their queue.
+        self._rounds = Rounds(ledger.until_quiet, self._run, MOST_REQUESTS, one_at_a_time=True)
         self._has_answered = False
         self._trial: asyncio.Task[Reply] | None = None
 
     async def complete(self, request: Request) -> Reply:
         try:
-            return await self._negotiate(request)
+            return await self._ask(request)
         except Fault as fault:
-            message = f"The endpoint for {self._name} {fault.cause}."
+            message = fault.describe(self._name)
             if fault.kind == "fatal":
                 raise RunError(message, fault.said) from None
             if not self._has_answered:
@@ -71,30 +60,18 @@ class BatchConnection:
 
     async def _check(self) -> None:
         """As for live calls, a trivial request tells a wrong setting from a few calls that cannot be served."""
-        self._trial = self._trial or asyncio.create_task(self._negotiate(TRIVIAL))
+        self._trial = self._trial or asyncio.create_task(self._ask(TRIVIAL))
         try:
             await self._trial
         except Fault as fault:
-            message = f"The endpoint for {self._name} {fault.cause}, and never answered."
-            raise RunError(message, fault.said) from None
+            raise RunError(fault.describe(self._name, ", and never answered"), fault.said) from None
 
-    async def _negotiate(self, request: Request) -> Reply:
-        key, adaptations, tries = call_key(self._ledger.identity, request), self._adaptations, 0
-        while True:
-            body, notes = word(request, str(self._settings.model), adaptations, self._settings.body_fields)
-            is_capped = "max_tokens" in body or "max_completion_tokens" in body
-            try:
-                reply = await self._meter.send(request, is_capped, partial(self._ask, key, body, notes))
-            except Fault as fault:
-                tries += fault.may_pass
-                if fault.kind == "rejected" and (adaptation := remedy(body, fault)):
-                    adaptations |= {adaptation}
-                elif not fault.may_pass or tries > max(self._settings.retries, _FEWEST_RETRIES):
-                    raise
-            else:
-                if reply.model or reply.content:
-                    self._adaptations |= adaptations
-                return reply
+    async def _ask(self, request: Request) -> Reply:
+        key = call_key(self._ledger.identity, request)
+        return await self._negotiate(request, lambda body, notes: self._rounds.join(_Call(key, body, notes)))
+
+    def _sends_again(self, fault: Fault, failures: int) -> bool:
+        return fault.may_pass and failures <= max(self._settings.retries, _FEWEST_RETRIES)
 
     async def collect_earlier(self, cancels: bool) -> dict[str, Reply]:
         replies: dict[str, Reply] = {}
@@ -103,53 +80,37 @@ class BatchConnection:
                 await self._api.find_again(batch)
             if batch.batch_id and cancels:
                 await self._api.cancel(batch)
-            outcomes = await self._api.collect(
-                batch, await self._api.wait(batch) if batch.batch_id else None, {}
-            )
-            replies |= {key: outcome for key, outcome in outcomes.items() if isinstance(outcome, Reply)}
+            state = await self._api.wait(batch) if batch.batch_id else None
+            replies |= answers_among(await self._api.collect(batch, state, {}))
         return replies
 
     async def close(self) -> None:
         """A batch at the provider runs on, for the next run to collect."""
-        if self._worker:
-            self._worker.cancel()
-            await asyncio.gather(self._worker, return_exceptions=True)
+        await self._rounds.close()
         await self._transport.close()
 
-    async def _ask(self, key: str, body: dict[str, Any], notes: list[str]) -> Reply:
-        call = _Call(key, body, notes, asyncio.get_running_loop().create_future())
-        self._waiting.append(call)
-        if not self._worker or self._worker.done():
-            self._worker = asyncio.create_task(self._work())
-        return await call.reply
+    async def _run(self, waiting: Round[Reply, _Call]) -> None:
+        """In halves if it is too large, by OpenAI's limit or by this provider's word."""
+        if await self._fitted_one_batch(waiting):
+            return
+        pairs = list(waiting.items())
+        for half in (pairs[: len(pairs) // 2], pairs[len(pairs) // 2 :]):
+            if wanted := {reply: call for reply, call in half if not reply.done()}:
+                await self._run(wanted)
 
-    async def _work(self) -> None:
-        """One batch at a time, since providers limit the tokens that may wait in their queue."""
-        while self._waiting:
-            await self._ledger.until_quiet()
-            calls, self._waiting = self._waiting, []
-            try:
-                for part in _within_limits(calls):
-                    await self._run(part)
-            except Exception as error:
-                for call in calls:
-                    if not call.reply.done():
-                        call.reply.set_exception(error)
-
-    async def _run(self, calls: Sequence[_Call]) -> None:
-        if not (calls := [call for call in calls if not call.reply.done()]):
-            return None
-        lines = {call.key: call.line for call in calls}
-        batch = ProviderBatch(
-            f"walkaway-{secrets.token_hex(8)}.jsonl", {call.key: call.notes for call in calls}
-        )
-        await self._api.start(batch, b"".join(lines.values()))
+    async def _fitted_one_batch(self, waiting: Round[Reply, _Call]) -> bool:
+        calls = {call.key: call for call in waiting.values()}
+        lines = b"".join(call.line for call in calls.values())
+        if len(calls) > 1 and len(lines) > MOST_BYTES:
+            return False
+        notes = {key: call.notes for key, call in calls.items()}
+        batch = ProviderBatch(f"walkaway-{secrets.token_hex(8)}.jsonl", notes)
+        await self._api.start(batch, lines)
         state = await self._api.wait(batch)
-        outcomes = await self._api.collect(batch, state, {call.key: texts_of(call.body) for call in calls})
+        outcomes = await self._api.collect(batch, state, {key: texts_of(calls[key].body) for key in calls})
         errors = (state.errors.data or []) if state and state.status == "failed" and state.errors else []
         if len(calls) > 1 and any(error.code in _TOO_LARGE for error in errors):
-            await self._run(calls[: len(calls) // 2])
-            return await self._run(calls[len(calls) // 2 :])
+            return False
         if state and state.status in ("failed", "cancelled"):
             said = self._transport.scrubbed("; ".join(f"{error.code}: {error.message}" for error in errors))
             ending = "failed" if state.status == "failed" else "was cancelled"
@@ -158,32 +119,14 @@ class BatchConnection:
                 "run the same command again to ask for the rest.",
                 said,
             )
-        unanswered = Fault("passing", "did not answer before the batch expired")
-        unanswered.may_be_billed = False
-        answers = sum(isinstance(outcome, Reply) for outcome in outcomes.values())
+        answers = len(answers_among(outcomes))
         self._has_answered |= bool(answers)
-        if answers < len(lines):
+        if answers < len(calls):
             self._ledger.progress.say(
-                f"In batch {batch.batch_id}, {len(lines) - len(outcomes):,} calls expired and "
+                f"In batch {batch.batch_id}, {len(calls) - len(outcomes):,} calls expired and "
                 f"{len(outcomes) - answers:,} failed. Those worth another try go in the next batch."
             )
-        for call in calls:
-            outcome = outcomes.get(call.key, unanswered)
-            if not call.reply.done():
-                call.reply.set_result(outcome) if isinstance(outcome, Reply) else call.reply.set_exception(
-                    outcome
-                )
-        return None
-
-
-def _within_limits(calls: Sequence[_Call]) -> Iterator[list[_Call]]:
-    part: list[_Call] = []
-    size = 0
-    for call in calls:
-        length = len(call.line)
-        if part and (len(part) == MOST_REQUESTS or size + length > MOST_BYTES):
-            yield part
-            part, size = [], 0
-        part.append(call)
-        size += length
-    yield part
+        expired = Fault("passing", "did not answer before the batch expired", may_be_billed=False)
+        for reply, call in waiting.items():
+            settle(reply, outcomes.get(call.key, expired))
+        return True

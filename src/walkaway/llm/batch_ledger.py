@@ -35,44 +35,21 @@ def describe_open_batches(store: Store) -> list[str]:
 @dataclass(frozen=True)
 class BatchLedger:
     identity: str
-    in_store: Callable[[Callable[[Store], Any]], Awaitable[Any]]  # runs a function on the store's own thread
+    in_store: Callable[
+        ..., Awaitable[Any]
+    ]  # calls a function with the store and its arguments, on one thread
     until_quiet: Callable[[], Awaitable[None]]  # returns once the run has asked all that it can for now
     progress: Progress
 
     async def open_batches(self) -> list[ProviderBatch]:
-        def read(store: Store) -> list[ProviderBatch]:
-            rows = "select file_name, input_file_id, batch_id from provider_batches where model_identity = ?"
-            calls = "select call_key, notes from batched_calls where file_name = ?"
-            return [
-                ProviderBatch(
-                    name,
-                    {key: json.loads(notes) for key, notes in store.execute(calls, name).fetchall()},
-                    *ids,
-                )
-                for name, *ids in store.execute(rows, self.identity).fetchall()
-            ]
-
-        batches: list[ProviderBatch] = await self.in_store(read)
-        return batches
+        return list(await self.in_store(_read, self.identity))
 
     async def add(self, batch: ProviderBatch) -> None:
-        def write(store: Store) -> None:
-            name = {"file_name": batch.file_name}
-            with store.transaction():
-                store.insert("provider_batches", [{**name, "model_identity": self.identity}])
-                calls = [
-                    {**name, "call_key": key, "notes": json.dumps(notes)}
-                    for key, notes in batch.notes.items()
-                ]
-                store.insert("batched_calls", calls)
-
-        await self.in_store(write)
+        await self.in_store(_add, self.identity, batch)
 
     async def update(self, batch: ProviderBatch) -> None:
         query = "update provider_batches set input_file_id = ?, batch_id = ? where file_name = ?"
-        await self.in_store(
-            lambda store: store.execute(query, batch.input_file_id, batch.batch_id, batch.file_name)
-        )
+        await self.in_store(Store.execute, query, batch.input_file_id, batch.batch_id, batch.file_name)
 
     async def store_answers(self, batch: ProviderBatch, replies: Mapping[str, Reply]) -> None:
         def write(store: Store) -> None:
@@ -82,6 +59,23 @@ class BatchLedger:
         await self.in_store(write)
 
     async def remove(self, batch: ProviderBatch) -> None:
-        await self.store_answers(batch, {})
         query = "delete from provider_batches where file_name = ?"
-        await self.in_store(lambda store: store.execute(query, batch.file_name))
+        await self.in_store(Store.execute, query, batch.file_name)
+
+
+def _read(store: Store, identity: str) -> list[ProviderBatch]:
+    def notes_of(name: str) -> dict[str, list[str]]:
+        calls = store.execute("select call_key, notes from batched_calls where file_name = ?", name)
+        return {key: json.loads(notes) for key, notes in calls.fetchall()}
+
+    rows = "select file_name, input_file_id, batch_id from provider_batches where model_identity = ?"
+    found = store.execute(rows, identity).fetchall()
+    return [ProviderBatch(name, notes_of(name), *ids) for name, *ids in found]
+
+
+def _add(store: Store, identity: str, batch: ProviderBatch) -> None:
+    name = {"file_name": batch.file_name}
+    calls = [{**name, "call_key": key, "notes": json.dumps(notes)} for key, notes in batch.notes.items()]
+    with store.transaction():
+        store.insert("provider_batches", [{**name, "model_identity": identity}])
+        store.insert("batched_calls", calls)

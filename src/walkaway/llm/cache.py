@@ -13,11 +13,8 @@ from walkaway.store.database import Store
 
 def call_key(identity: str, request: Request) -> str:
     """Fields that are not set stay out, so that adding one to `Request` keeps the stored keys valid."""
-    given = {
-        field.name: value
-        for field in fields(request)
-        if field.compare and (value := getattr(request, field.name)) is not None
-    }
+    values = {field.name: getattr(request, field.name) for field in fields(request) if field.compare}
+    given = {name: value for name, value in values.items() if value is not None}
     return digest(identity, given)
 
 

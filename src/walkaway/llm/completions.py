@@ -29,9 +29,8 @@ def read_completion(text: str, sent: Sequence[str], notes: Sequence[str]) -> Rep
         is_filtered = _FILTERED.match(str(choice.get("finish_reason")))
         message = choice.get("message") or {} if is_filtered else choice["message"]
         content = _text(message.get("content"))
-        tool_calls = [
-            read_tool_call(call, place) for place, call in enumerate(message.get("tool_calls") or ())
-        ]
+        called = message.get("tool_calls") or ()
+        tool_calls = [read_tool_call(call, place) for place, call in enumerate(called)]
     except (ValueError, LookupError, TypeError, AttributeError):
         return None
     finish_reason = _text(choice.get("finish_reason"))
@@ -39,16 +38,14 @@ def read_completion(text: str, sent: Sequence[str], notes: Sequence[str]) -> Rep
         return None
 
     reasoning = _text(message.get("reasoning_content")) or _text(message.get("reasoning"))
-    is_refused = bool(message.get("refusal")) or bool(is_filtered)
+    is_refused = bool(message.get("refusal") or is_filtered)
     usage = body.get("usage")
     prompt_tokens, written = _count(usage, "prompt_tokens"), _count(usage, "completion_tokens")
     # Some providers count reasoning in the total alone, and bill it as written tokens.
-    apart = (
-        max(0, (_count(usage, "total_tokens") or 0) - prompt_tokens - (written or 0)) if prompt_tokens else 0
-    )
-    cached = _count(usage, "prompt_tokens_details", "cached_tokens") or _count(
-        usage, "prompt_cache_hit_tokens"
-    )
+    total = _count(usage, "total_tokens") or 0
+    apart = max(0, total - prompt_tokens - (written or 0)) if prompt_tokens else 0
+    cached = _count(usage, "prompt_tokens_details", "cached_tokens")
+    cached = cached or _count(usage, "prompt_cache_hit_tokens")
     notes = list(notes)
     if reasoning and not (is_refused or tool_calls) and not (content or "").strip():
         notes.append(ONLY_REASONING)
@@ -81,10 +78,8 @@ def in_usual_terms(reply: Reply) -> Reply:
 def read_tool_call(call: Any, place: int) -> dict[str, Any]:
     """In OpenAI's shape. Further fields stay, since Gemini wants its own sent back. A malformed one raises."""
     name, arguments = call["function"]["name"], call["function"].get("arguments") or "{}"
-    function = {
-        "name": str(name),
-        "arguments": arguments if isinstance(arguments, str) else json.dumps(arguments),
-    }
+    text = arguments if isinstance(arguments, str) else json.dumps(arguments)
+    function = {"name": str(name), "arguments": text}
     return {**call, "id": str(call.get("id") or f"call_{place}"), "type": "function", "function": function}
 
 

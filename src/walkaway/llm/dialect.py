@@ -38,9 +38,9 @@ def word(
         if message.get("tool_calls"):
             message["content"] = message["content"] or None  # some servers refuse an empty text
     if request.tools:
-        body |= {"tools": list(request.tools)} | (
-            {"tool_choice": request.tool_choice} if request.tool_choice else {}
-        )
+        body["tools"] = list(request.tools)
+        if request.tool_choice:
+            body["tool_choice"] = request.tool_choice
     applied = []
     for name, value in (("temperature", request.temperature), ("seed", request.seed)):
         if value is not None and _WITHOUT[name] in adaptations:

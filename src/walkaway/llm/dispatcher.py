@@ -6,6 +6,7 @@ from collections.abc import Awaitable, Callable, Coroutine, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, TypeVar
 
 from walkaway.core.errors import RunError
@@ -20,12 +21,14 @@ from walkaway.llm.function_model import FunctionModel
 from walkaway.llm.prefix_order import PrefixOrder
 from walkaway.llm.prices import Prices
 from walkaway.llm.remote import Cluster
+from walkaway.llm.rounds import Round, Rounds, settle
 from walkaway.llm.usage import Usage, show_cost
 from walkaway.store.database import Store
 
 SECONDS_BETWEEN_WRITES = 1.0  # the most that a killed run has to pay for again
 _JOBS_A_WAVE = 32
 _SECONDS_BETWEEN_WAVES = 0.02
+_SECONDS_TO_GATHER = 0.002  # the keys for one query of the cache
 _SECONDS_OF_QUIET = 0.5  # after which a round of batched calls is taken to be whole
 
 Result = TypeVar("Result")
@@ -57,7 +60,7 @@ class Dispatcher:
         self._earlier_names: dict[str, str | None] = {}
         # A request that comes twice in a run is asked once, or the two could get different answers.
         self._answers: dict[str, asyncio.Task[tuple[Reply, bool]]] = {}
-        self._wanted: dict[str, asyncio.Future[Reply | None]] = {}
+        self._look_ups = Rounds(partial(asyncio.sleep, _SECONDS_TO_GATHER), self._read)
         self._unwritten: dict[str, tuple[str, Reply]] = {}
         self._unlinked: set[tuple[str, str]] = set()
         self._collected: set[str] = set()  # from an earlier run's batches, and counted as made
@@ -75,7 +78,7 @@ class Dispatcher:
 
     def register(self, model: Model, progress: Progress | None = None) -> None:
         """Call before asking the model anything. It waits for a download, and for an earlier run's batches."""
-        identity = model.identity
+        identity, progress = model.identity, progress or Progress()
         if model not in self._models:
             self._models.append(model)
             # The other kinds run here, for nothing.
@@ -83,17 +86,14 @@ class Dispatcher:
                 model.budget = self._budget
             if isinstance(model, Endpoint):
                 model.cluster = self.cluster
-                model.ledger = BatchLedger(
-                    identity, self._in_store, self._until_quiet, progress or Progress()
-                )
+                model.ledger = BatchLedger(identity, self._in_store, self._until_quiet, progress)
         if identity not in self.usages:
             usage = Usage(model.description, identity, is_endpoint=isinstance(model, Endpoint))
             if isinstance(model, Endpoint) and model.prices:
                 usage.made.cost = usage.cached.cost = 0.0
             self.usages[identity] = usage
-            self._earlier_names[identity] = self._database.submit(
-                last_returned_model, self._store, identity
-            ).result()
+            earlier_name = self._database.submit(last_returned_model, self._store, identity)
+            self._earlier_names[identity] = earlier_name.result()
             if isinstance(model, Endpoint):
                 self._wait_for(self._collect_earlier_batches(model))
 
@@ -162,15 +162,12 @@ class Dispatcher:
         self._raise_if_stopped()
         self._questions += 1
         key = call_key(model.identity, request)
-        self._unlinked.update(
-            (key, conversation_id) for conversation_id in (*conversation_ids, *request.quotes)
-        )
+        self._unlinked.update((key, quoted) for quoted in (*conversation_ids, *request.quotes))
         slot = f"fresh {key}" if is_fresh else key
         is_first = slot not in self._answers
         if is_first:
-            self._answers[slot] = self._start(
-                self._answer(batch, model, request, key, conversation_ids, is_fresh)
-            )
+            answer = self._answer(batch, model, request, key, conversation_ids, is_fresh)
+            self._answers[slot] = self._start(answer)
         reply, was_stored = await self._answers[slot]
         if was_stored or not is_first:
             self._count(model, request, reply, is_cached=True)
@@ -213,9 +210,9 @@ class Dispatcher:
                 f"Collected {len(replies):,} answers from an earlier run's batches{cost}."
             )
 
-    async def _in_store(self, work: Callable[[Store], Result]) -> Result:
+    async def _in_store(self, work: Callable[..., Result], *arguments: Any) -> Result:
         await self._write()  # so that erasure can find every call that a batch holds
-        return await asyncio.shield(self._loop.run_in_executor(self._database, work, self._store))
+        return await self._on_store(work, *arguments)
 
     async def _until_quiet(self) -> None:
         seen = -1
@@ -229,23 +226,16 @@ class Dispatcher:
 
     def look_up(self, key: str) -> asyncio.Future[Reply | None]:
         """The stored reply, for a job to await. Keys wanted at about the same time share one query."""
-        if not self._wanted:
-            self._start(self._read_wanted())
-        if key not in self._wanted:
-            self._wanted[key] = self._loop.create_future()
-        return self._wanted[key]
+        return self._look_ups.join(key)
 
-    async def _read_wanted(self) -> None:
-        await asyncio.sleep(0.002)
-        wanted, self._wanted = self._wanted, {}
-        try:
-            stored = await self._loop.run_in_executor(self._database, read_replies, self._store, list(wanted))
-        except Exception as error:
-            self._stop(error)
-            return
-        for key, future in wanted.items():
-            if not future.done():
-                future.set_result(stored.get(key))
+    async def _read(self, keys: Round[Reply | None, str]) -> None:
+        stored = await self._on_store(read_replies, list(keys.values()))
+        for future, key in keys.items():
+            settle(future, stored.get(key))
+
+    def _on_store(self, work: Callable[..., Result], *arguments: Any) -> asyncio.Future[Result]:
+        """Shielded: answers that were paid for are written even if the run is being stopped."""
+        return asyncio.shield(self._loop.run_in_executor(self._database, work, self._store, *arguments))
 
     async def _write(self) -> None:
         replies, links = self._unwritten, self._unlinked
@@ -253,10 +243,7 @@ class Dispatcher:
         if not (replies or links):
             return
         try:
-            # Shielded: answers that were paid for are written even if the run is being stopped.
-            await asyncio.shield(
-                self._loop.run_in_executor(self._database, write_replies, self._store, replies, links)
-            )
+            await self._on_store(write_replies, replies, links)
         except BaseException:
             # Closing tries once more. Writing an answer twice does no harm.
             self._unwritten = replies | self._unwritten
@@ -315,7 +302,7 @@ class Dispatcher:
         self._stop(RunError("The run was stopped."))
         assert self._writer
         self._writer.cancel()
-        await asyncio.gather(self._writer, *self._running, return_exceptions=True)
+        await asyncio.gather(self._writer, self._look_ups.close(), *self._running, return_exceptions=True)
         try:
             await self._write()
         finally:

@@ -5,7 +5,7 @@ import json
 import random
 import time
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 from tenacity import AsyncRetrying, RetryCallState, retry_if_exception, stop_after_attempt
@@ -16,13 +16,13 @@ from walkaway.core.settings.models import ModelSettings
 from walkaway.llm.batch_ledger import BatchLedger
 from walkaway.llm.budget import Budget
 from walkaway.llm.calls import CallFailed, Reply, Request
-from walkaway.llm.dialect import Adaptation, remedy, word
-from walkaway.llm.faults import Fault
+from walkaway.llm.connection import Connection
+from walkaway.llm.faults import Fault, may_pass
 from walkaway.llm.health import SUSPECT_LOSSES, TRIVIAL, Health
 from walkaway.llm.keys import secret_headers
 from walkaway.llm.meter import Meter
 from walkaway.llm.prices import Prices
-from walkaway.llm.remote import Cluster, RemoteTransport, RequestBatch
+from walkaway.llm.remote import Cluster, RemoteTransport
 from walkaway.llm.throttle import Throttle
 
 if TYPE_CHECKING:
@@ -59,7 +59,7 @@ class Endpoint:
         self.ledger: BatchLedger | None = None
         self.settings = settings
         self._secrets = {"Authorization": f"Bearer {key}"} if key else {}
-        self._connection: _Connection | BatchConnection | None = None
+        self._connection: _LiveConnection | BatchConnection | None = None
 
     @property
     def is_batched(self) -> bool:
@@ -87,18 +87,17 @@ class Endpoint:
         if connection:
             await connection.close()
 
-    def _connect(self) -> "_Connection":
-        settings, name = self.settings, self.description
-        batch = partial(RequestBatch, settings, name)
-        transport = RemoteTransport(self.cluster, batch) if self.cluster else self._transport()
-        return _Connection(settings, transport, Meter(settings, self.prices, self.budget, name), name)
+    def _connect(self) -> "_LiveConnection":
+        remote = self.cluster and RemoteTransport(self.cluster, self.settings, self.description)
+        meter = Meter(self.settings, self.description, self.budget, is_batched=False)
+        return _LiveConnection(meter, remote or self._transport())
 
     def _batch_connection(self) -> "BatchConnection":
         from walkaway.llm.batch_connection import BatchConnection
 
         assert self.ledger
-        meter = Meter(self.settings, self.prices, self.budget, self.description, is_batched=True)
-        return BatchConnection(self.settings, self._transport(), meter, self.ledger, self.description)
+        meter = Meter(self.settings, self.description, self.budget, is_batched=True)
+        return BatchConnection(meter, self._transport(), self.ledger)
 
     def _transport(self) -> "Transport":
         # openai is slow to import, and a cached run needs none of it.
@@ -107,30 +106,24 @@ class Endpoint:
         return Transport(self.settings, secret_headers(self.settings, self.description) or self._secrets)
 
 
-class _Connection:
-    """An endpoint in use: all that belongs to one event loop, and what has been learnt of the server."""
-
-    def __init__(
-        self, settings: ModelSettings, transport: "Transport | RemoteTransport", meter: Meter, name: str
-    ) -> None:
-        self._settings = settings
-        self._name = name
-        self._transport = transport
-        self._meter = meter
+class _LiveConnection(Connection):
+    def __init__(self, meter: Meter, transport: "Transport | RemoteTransport") -> None:
+        super().__init__(meter)
+        settings, self._transport = meter.settings, transport
         self._throttle = Throttle(settings.concurrency)
         # Calls that are backing off hold no slot. Without this bound, every queued call would try a
         # failing endpoint before the first had its second try.
         self._begun = asyncio.Semaphore(2 * settings.concurrency + SUSPECT_LOSSES)
-        self._adaptations: frozenset[Adaptation] = frozenset()
         patience = max(LEAST_PATIENCE, sum(_backoff(retry) for retry in range(settings.retries)))
-        trivial_timeout = min(settings.timeout, TRIVIAL_TIMEOUT)
-        self._health = Health(name, patience, lambda: self._negotiate(TRIVIAL, trivial_timeout))
+        post_trivial = partial(transport.post, seconds=min(settings.timeout, TRIVIAL_TIMEOUT))
+        self._health = Health(meter.name, patience, partial(self._negotiate, TRIVIAL, post_trivial))
+        self._post = partial(transport.post, seconds=settings.timeout)
 
     async def complete(self, request: Request) -> Reply:
         async with self._begun:
             answers_before = self._health.answers
             retrying = AsyncRetrying(
-                retry=retry_if_exception(_may_pass),
+                retry=retry_if_exception(may_pass),
                 stop=stop_after_attempt(1 + self._settings.retries),
                 wait=_wait,
                 sleep=self._health.sleep,
@@ -141,7 +134,7 @@ class _Connection:
             except Fault as fault:
                 await self._health.call_lost(fault, answers_before)
                 self._health.raise_if_stopped()
-                raise CallFailed(f"The endpoint for {self._name} {fault.cause}.") from None
+                raise CallFailed(fault.describe(self._name)) from None
 
     async def close(self) -> None:
         await self._transport.close()
@@ -151,11 +144,11 @@ class _Connection:
             self._health.raise_if_stopped()
             started_at = time.monotonic()
             try:
-                reply = await self._negotiate(request, self._settings.timeout)
+                reply = await self._negotiate(request, self._post)
             except Fault as fault:
                 if fault.kind == "fatal":
                     self._health.stop(fault)
-                if _may_pass(fault):
+                if fault.may_pass:
                     self._throttle.lower(ticket)
                 if fault.kind == "passing" and not fault.retry_after:
                     await self._health.try_failed(started_at)
@@ -164,39 +157,11 @@ class _Connection:
             self._health.answered()
             return reply
 
-    async def _negotiate(self, request: Request, seconds: float) -> Reply:
-        """Ask, rewording for as long as the endpoint rejects something that can be done without."""
-        adaptations = self._adaptations
-        while True:
-            body, notes = word(request, str(self._settings.model), adaptations, self._settings.body_fields)
-            try:
-                reply = await self._send(request, body, notes, seconds)
-            except Fault as fault:
-                if last_word := fault.as_reply(notes):
-                    return last_word
-                if fault.kind != "rejected" or not (adaptation := remedy(body, fault)):
-                    raise
-                adaptations |= self._adaptations | {adaptation}
-            else:
-                # Only what led to an answer is kept, so one bad request cannot change all the others.
-                self._adaptations |= adaptations
-                return reply
-
-    async def _send(self, request: Request, body: dict[str, Any], notes: list[str], seconds: float) -> Reply:
+    def _sends_again(self, fault: Fault, failures: int) -> bool:
         """A worker's death is not the endpoint's fault, so it uses up no retry. The meter still counts it."""
-        is_capped = "max_tokens" in body or "max_completion_tokens" in body
-        post = partial(self._transport.post, body, notes, seconds)
-        for _ in range(_MOST_DEAD_WORKERS):
-            try:
-                return await self._meter.send(request, is_capped, post)
-            except Fault as fault:
-                if fault.kind != "interrupted":
-                    raise
-        raise RunError(f"{_MOST_DEAD_WORKERS} Dask workers in a row died while calling {self._name}.")
-
-
-def _may_pass(error: BaseException) -> bool:
-    return isinstance(error, Fault) and error.may_pass
+        if fault.kind == "interrupted" and failures == _MOST_DEAD_WORKERS:
+            raise RunError(f"{failures} Dask workers in a row died while calling {self._name}.") from None
+        return fault.kind == "interrupted"
 
 
 def _backoff(retry: int) -> float:

@@ -5,6 +5,7 @@ import re
 import time
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
 from typing import Any, Literal
 
@@ -58,20 +59,23 @@ _TOO_LONG = re.compile(
 FORMAT_WORDS = re.compile(r"response_format|json_schema|json_object|json mode|structured output")
 
 
+@dataclass(eq=False, repr=False)
 class Fault(Exception):
     """One failed try. `cause` is our own wording and completes "The endpoint ..."; `said` is the server's."""
 
-    def __init__(
-        self, kind: FaultKind, cause: str, said: str = "", *, param: str = "", retry_after: float = 0
-    ) -> None:
-        super().__init__(cause)
-        self.kind = kind
-        self.cause = cause
-        self.said = said
-        self.param = param
-        self.retry_after = retry_after
-        self.status: int | None = None
-        self.may_be_billed = True  # the model may have worked on it
+    kind: FaultKind
+    cause: str
+    said: str = ""
+    param: str = ""
+    retry_after: float = 0
+    status: int | None = None
+    may_be_billed: bool = True  # the model may have worked on it
+
+    def __post_init__(self) -> None:
+        super().__init__(self.cause)  # else a traceback would show what the server said
+
+    def describe(self, endpoint: str, context: str = "") -> str:
+        return f"The endpoint for {endpoint} {self.cause}{context}."
 
     @property
     def may_pass(self) -> bool:
@@ -87,16 +91,16 @@ class Fault(Exception):
         return Fault, (self.kind, self.cause), vars(self)
 
 
+def may_pass(error: BaseException) -> bool:
+    return isinstance(error, Fault) and error.may_pass
+
+
 def read_fault(status: int, text: str, headers: Mapping[str, str], sent: Iterable[str]) -> Fault:
     """Classify a response that holds no answer. `sent` is the text of the request's messages."""
     error = _error_object(text)
     cause_within = _upstream_error(error)
-    said = " ".join(
-        str(part[key])
-        for part in (error, cause_within)
-        for key in ("type", "code", "message")
-        if part.get(key)
-    )
+    parts = (part.get(key) for part in (error, cause_within) for key in ("type", "code", "message"))
+    said = " ".join(map(str, filter(None, parts)))
     for message in sent:
         # A customer's words, echoed back, must not be taken for the server's.
         if len(message) > 20:
@@ -109,9 +113,7 @@ def read_fault(status: int, text: str, headers: Mapping[str, str], sent: Iterabl
     wait = _retry_after(headers) or (float(delay[1]) if delay else 0)
     kind, cause = _meaning(status, said.lower(), wait)
     param = str(error.get("param") or cause_within.get("param") or "")
-    fault = Fault(kind, f"{cause} ({label})", said, param=param, retry_after=wait)
-    fault.status, fault.may_be_billed = status, may_be_billed
-    return fault
+    return Fault(kind, f"{cause} ({label})", said, param, wait, status, may_be_billed)
 
 
 def _meaning(status: int, said: str, wait: float) -> tuple[FaultKind, str]:

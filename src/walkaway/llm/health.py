@@ -38,7 +38,7 @@ class Health:
 
     def stop(self, fault: Fault, context: str = "") -> None:
         if not self._stopped.is_set():
-            self._last_words = (f"The endpoint for {self._name} {fault.cause}{context}.", fault.said)
+            self._last_words = (fault.describe(self._name, context), fault.said)
             self._stopped.set()
 
     async def sleep(self, seconds: float) -> None:

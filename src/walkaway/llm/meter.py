@@ -15,22 +15,13 @@ Send = Callable[[], Awaitable[Reply]]
 
 
 class Meter:
-    def __init__(
-        self,
-        settings: ModelSettings,
-        prices: Prices | None,
-        budget: Budget,
-        name: str,
-        is_batched: bool = False,
-    ) -> None:
-        self._prices = prices if budget.caps_cost else None
+    def __init__(self, settings: ModelSettings, name: str, budget: Budget, is_batched: bool) -> None:
+        self.settings, self.name = settings, name
+        self._prices = Prices.from_settings(settings, is_batched) if budget.caps_cost else None
         self._budget = budget
-        self._name = name
         self._is_batched = is_batched
-        self._requests = (
-            Pace(requests) if (requests := settings.requests_per_minute) and not is_batched else None
-        )
-        self._tokens = Pace(tokens) if (tokens := settings.tokens_per_minute) and not is_batched else None
+        self._requests = Pace(None if is_batched else settings.requests_per_minute)
+        self._tokens = Pace(None if is_batched else settings.tokens_per_minute)
         # An endpoint may bill for more than it was sent, such as a prompt of its own. So under a cap on
         # cost the first request goes alone, and the largest excess seen is reserved for every later one.
         self._first_reply: asyncio.Event | None = None
@@ -38,31 +29,25 @@ class Meter:
 
     async def send(self, request: Request, is_capped: bool, send: Send) -> Reply:
         """`is_capped` says whether the request, as worded, limits the reply's length."""
-        if self._tokens:
-            # As providers count it.
-            tokens = likely_prompt_tokens(request) + (request.max_tokens or 0)
-            await self._tokens.take(tokens)
-        if self._requests:
-            await self._requests.take(1)
+        tokens = likely_prompt_tokens(request) + (request.max_tokens or 0)  # as providers count it
+        await self._tokens.take(tokens)
+        await self._requests.take(1)
         if self._prices is None:
             reply = await self._budget.counted(send)
         else:
             reply = await self._charged(request, is_capped, send, self._prices)
-        if self._tokens:
-            self._tokens.add(max(0, (reply.prompt_tokens or 0) + (reply.completion_tokens or 0) - tokens))
+        self._tokens.add(max(0, (reply.prompt_tokens or 0) + (reply.completion_tokens or 0) - tokens))
         return reply
 
     async def _charged(self, request: Request, is_capped: bool, send: Send, prices: Prices) -> Reply:
         if prices.output and not is_capped:
             raise RunError(
-                f"The endpoint for {self._name} takes no cap on a reply's length, so max_cost cannot be "
+                f"The endpoint for {self.name} takes no cap on a reply's length, so max_cost cannot be "
                 "kept. Use max_calls in [budget] instead."
             )
         if self._first_reply is None:
             self._first_reply = asyncio.Event()
-            if self._is_batched:  # alone, it would take a round of its own
-                self._first_reply.set()
-        else:
+        elif not self._is_batched:  # alone, the first would take a round of its own
             await self._first_reply.wait()
         most_in, most_out = most_prompt_tokens(request), request.max_tokens or 0
         bound = prices.of(most_in, most_out)

@@ -5,8 +5,8 @@ from time import monotonic
 
 
 class Pace:
-    def __init__(self, per_minute: float) -> None:
-        self._seconds_each = 60 / per_minute
+    def __init__(self, per_minute: float | None) -> None:
+        self._seconds_each = 60 / per_minute if per_minute else 0
         self._free_at = 0.0
         self._queue = Lock()
 

@@ -68,14 +68,8 @@ def likely_prompt_tokens(request: Request) -> int:
 def most_prompt_tokens(request: Request) -> int:
     """A token covers at least one byte."""
     schema = len(json.dumps(request.json_schema)) if request.json_schema else 0
-    return (
-        schema
-        + len(_tools_text(request))
-        + sum(
-            len(message["content"].encode("utf-8", "surrogatepass")) + _MOST_TOKENS_PER_MESSAGE
-            for message in request.messages
-        )
-    )
+    sizes = [len(message["content"].encode("utf-8", "surrogatepass")) for message in request.messages]
+    return schema + len(_tools_text(request)) + sum(sizes) + len(sizes) * _MOST_TOKENS_PER_MESSAGE
 
 
 def _tools_text(request: Request) -> str:

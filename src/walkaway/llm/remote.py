@@ -5,13 +5,15 @@ across a whole cluster.
 """
 
 import asyncio
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Sequence
+from functools import partial
 from typing import Any, Protocol
 
 from walkaway.core.settings.models import ModelSettings
 from walkaway.llm.calls import Reply
 from walkaway.llm.faults import Fault
 from walkaway.llm.keys import secret_headers
+from walkaway.llm.rounds import Round, Rounds, settle
 
 _SECONDS_TO_GATHER = 0.02
 
@@ -31,9 +33,8 @@ class RequestBatch:
         """Runs on the worker, which reads the key from its own environment."""
         from walkaway.llm.transport import Transport
 
-        transport = Transport(
-            self.settings, secret_headers(self.settings, f"{self.name}, on every Dask worker")
-        )
+        secrets = secret_headers(self.settings, f"{self.name}, on every Dask worker")
+        transport = Transport(self.settings, secrets)
 
         async def outcome(post: Post) -> Reply | Fault:
             try:
@@ -60,43 +61,19 @@ class Cluster(Protocol):
 class RemoteTransport:
     """Stands in for a `Transport`."""
 
-    def __init__(self, cluster: Cluster, pack: Callable[[Sequence[Post]], RequestBatch]) -> None:
+    def __init__(self, cluster: Cluster, settings: ModelSettings, name: str) -> None:
         self._cluster = cluster
-        self._pack = pack
-        self._waiting: list[tuple[Post, asyncio.Future[Reply]]] = []
-        self._deliveries: set[asyncio.Task[None]] = set()
+        self._pack = partial(RequestBatch, settings, name)
+        self._rounds = Rounds(partial(asyncio.sleep, _SECONDS_TO_GATHER), self._deliver, cluster.batch_size)
 
     async def post(self, body: dict[str, Any], notes: list[str], seconds: float) -> Reply:
-        if not self._waiting or len(self._waiting) >= self._cluster.batch_size:
-            self._waiting = []
-            delivery = asyncio.create_task(self._deliver(self._waiting))
-            self._deliveries.add(delivery)
-            delivery.add_done_callback(self._deliveries.discard)
-        reply: asyncio.Future[Reply] = asyncio.get_running_loop().create_future()
-        self._waiting.append(((body, notes, seconds), reply))
-        return await reply
+        return await self._rounds.join((body, notes, seconds))
 
     async def close(self) -> None:
-        for delivery in self._deliveries:
-            delivery.cancel()
-        await asyncio.gather(*self._deliveries, return_exceptions=True)
+        await self._rounds.close()
 
-    async def _deliver(self, batch: list[tuple[Post, asyncio.Future[Reply]]]) -> None:
-        await asyncio.sleep(_SECONDS_TO_GATHER)
-        if self._waiting is batch:
-            self._waiting = []
-        if not (wanted := [(post, reply) for post, reply in batch if not reply.cancelled()]):
-            return
-        outcomes: Sequence[Reply | Exception]
-        try:
-            delivered = await self._cluster.deliver(self._pack([post for post, _ in wanted]))
-            outcomes = delivered or [Fault("interrupted", "was not heard by a worker") for _ in wanted]
-        except Exception as error:
-            outcomes = [error] * len(wanted)
-        for (_, reply), outcome in zip(wanted, outcomes, strict=True):
-            if reply.cancelled():
-                continue
-            if isinstance(outcome, Reply):
-                reply.set_result(outcome)
-            else:
-                reply.set_exception(outcome)
+    async def _deliver(self, posts: Round[Reply, Post]) -> None:
+        delivered = await self._cluster.deliver(self._pack(list(posts.values())))
+        outcomes = delivered or [Fault("interrupted", "was not heard by a worker") for _ in posts]
+        for reply, outcome in zip(posts, outcomes, strict=True):
+            settle(reply, outcome)
