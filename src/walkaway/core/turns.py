@@ -1,5 +1,6 @@
 """The words that every part of the pipeline shares: turns, what a simulator sees, and labels."""
 
+import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -15,6 +16,7 @@ MOVES = (*STAGES, LEAVING)
 LONGEST_LEARNED = 100
 EMOTIONS = ("positive", "neutral", "hesitant", "negative")
 BLOCKERS = ("none", "price", "trust", "capability", "timing", "external", "prior-failure")
+LABELS = {"stage": STAGES, "emotion": EMOTIONS, "blocker": BLOCKERS}
 TACTICS = ("rapport", "probe", "pitch", "handle-objection", "push-close", "reassure")
 
 
@@ -73,6 +75,10 @@ class Label:
     emotion: str | None = None
     blocker: str | None = None
     lost_reason: str | None = None
+
+
+def turns_from_json(stored: str) -> tuple[Turn, ...]:
+    return tuple(Turn(**turn) for turn in json.loads(stored))
 
 
 def shortened(prefix: tuple[Turn, ...]) -> tuple[Turn, ...]:

@@ -5,13 +5,12 @@ import traceback
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from walkaway.core.turns import BLOCKERS, EMOTIONS, STAGES, Label, Turn
+from walkaway.core.turns import LABELS, Label, Turn
 from walkaway.llm.calls import Ask, CallFailed, Model, Reply, Request
 from walkaway.llm.function_model import FunctionModel
 from walkaway.llm.losses import LOST_REASONS
 
 _ROLES = {"customer": "user", "agent": "assistant"}
-_CHOICES = {"stage": STAGES, "emotion": EMOTIONS, "blocker": BLOCKERS}
 
 
 class FunctionPerceiver:
@@ -60,8 +59,8 @@ def _label_fields(answer: object) -> dict[str, str]:
         return {"lost_reason": "no_stage"}
     fields = {
         field: label.strip().lower() if isinstance(label, str) else ""
-        for field in _CHOICES
+        for field in LABELS
         if (label := given.get(field)) is not None
     }
-    is_listed = all(label in _CHOICES[field] for field, label in fields.items())
+    is_listed = all(label in LABELS[field] for field, label in fields.items())
     return fields if is_listed else {"lost_reason": "unlisted_label"}

@@ -3,15 +3,16 @@
 import json
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
 from walkaway.core.errors import InputError
-from walkaway.core.turns import BLOCKERS, EMOTIONS, STAGES, TACTICS, Label, Turn
+from walkaway.core.turns import LABELS, TACTICS, Label, Turn
 from walkaway.ingestion.document import Document
 from walkaway.llm.calls import Ask, CallFailed, Model, Reply, Request
 from walkaway.llm.reasoning import higher_caps, visible_turn, why_no_answer
-from walkaway.perceivers.llm_reply import Answer, read_answer
+from walkaway.perceivers.llm_reply import Fields, read_answer
 
 LABEL_PROMPT = """\
 You label one customer turn from a sales or fundraising chat, which may be in any language.
@@ -74,7 +75,6 @@ Reply with one JSON object and nothing else, using the English labels above:
 # At temperature 0, asking again in the same words would get the same reply.
 REMINDER = "Give exactly one JSON object, with no other text. Every value must be one of the listed labels."
 
-_LABEL_CHOICES = {"stage": STAGES, "emotion": EMOTIONS, "blocker": BLOCKERS}
 _TACTIC_CHOICES = {"tactic": TACTICS}
 _OPENS_WITH_JSON = re.compile(r"(?:```\w*\s*)?\{")
 
@@ -97,7 +97,7 @@ class LlmPerceiver:
 
     async def label(self, prefix: Sequence[Turn], text: str, ask: Ask, later: Sequence[Turn] = ()) -> Label:
         prompt = self._label_prompt([LOOK_AHEAD_NOTE] if later else [])
-        answer = await self._answer(prompt, _as_data(prefix, text, later), _LABEL_CHOICES, ask)
+        answer = await self._answer(prompt, _as_data(prefix, text, later), LABELS, ask)
         return Label(lost_reason=answer) if isinstance(answer, str) else Label(**answer)
 
     async def tactic(self, prefix: Sequence[Turn], ask: Ask) -> str | None:
@@ -117,24 +117,16 @@ class LlmPerceiver:
 
     async def _answer(
         self, prompt: str, data: str, choices: Mapping[str, Sequence[str]], ask: Ask
-    ) -> Answer | str:
+    ) -> Fields | str:
         """The model's answer, or the lost reason."""
         max_tokens, *spare_caps = self._max_tokens, *higher_caps(self._max_tokens)
         draw = 0
         while True:
             system = f"{prompt}\n\n{REMINDER}" if draw else prompt
             messages = ({"role": "system", "content": system}, {"role": "user", "content": data})
+            request = Request(messages, 0, max_tokens, json_schema=_schema(choices), draw=draw)
             try:
-                reply = await ask(
-                    Request(
-                        messages,
-                        0,
-                        max_tokens,
-                        json_schema=_schema(choices),
-                        draw=draw,
-                        purpose="tactic" if "tactic" in choices else "label",
-                    )
-                )
+                reply = await ask(replace(request, purpose="tactic" if "tactic" in choices else "label"))
             except CallFailed:
                 return "call_failed"
             if reply.status != "answered":
@@ -171,7 +163,7 @@ def _read_guide(path: Path) -> str:
     return guide
 
 
-def _read(reply: Reply, choices: Mapping[str, Sequence[str]]) -> Answer | str:
+def _read(reply: Reply, choices: Mapping[str, Sequence[str]]) -> Fields | str:
     text = visible_turn(reply.content)
     if not text:
         return why_no_answer(reply)
@@ -185,12 +177,9 @@ def _read(reply: Reply, choices: Mapping[str, Sequence[str]]) -> Answer | str:
 
 
 def _as_data(context: Sequence[Turn], text: str, later: Sequence[Turn] = ()) -> str:
-    def listed(turns: Sequence[Turn]) -> list[dict[str, str]]:
-        return [{"speaker": turn.speaker, "text": turn.text} for turn in turns]
-
-    look_ahead = {"later_turns": listed(later)} if later else {}
+    look_ahead = {"later_turns": list(map(asdict, later))} if later else {}
     return json.dumps(
-        {"conversation": listed(context), **look_ahead, "turn_to_label": text}, ensure_ascii=False
+        {"conversation": list(map(asdict, context)), **look_ahead, "turn_to_label": text}, ensure_ascii=False
     )
 
 

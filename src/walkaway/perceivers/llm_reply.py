@@ -5,14 +5,14 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-Answer = dict[str, str | None]
+Fields = dict[str, str | None]
 _Pairs = list[tuple[str, Any]]
 
 # What a model shows when it restates the format before answering.
 _PLACEHOLDER = re.compile(r"\.\.\.|…|<.*>")
 
 
-def read_answer(text: str, choices: Mapping[str, Sequence[str]]) -> Answer | None:
+def read_answer(text: str, choices: Mapping[str, Sequence[str]]) -> Fields | None:
     """The one answer in `text`, or None if it holds none or several that differ.
 
     An answer is a JSON object with the first field of `choices`. A value outside a field's list is None.

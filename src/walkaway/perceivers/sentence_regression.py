@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.optimize import minimize
 from scipy.special import log_softmax
+from sklearn.feature_extraction import DictVectorizer
 
 from walkaway.core.blas import one_thread
 
@@ -58,14 +59,8 @@ def fit_regression(
     sizes = [len(turn) for turn in turns]
     starts, turn_of = np.cumsum([0, *sizes[:-1]]), np.repeat(np.arange(len(turns)), sizes)
     values = np.array([sentence.values for sentence in sentences], dtype=np.float32)
-    columns: dict[str, int] = {}
-    cells = [
-        (value, row, columns.setdefault(term, len(columns)))
-        for row, sentence in enumerate(sentences)
-        for term, value in sentence.terms.items()
-    ]
-    data, *places = zip(*cells, strict=True) if cells else ((), (), ())
-    terms = sparse.csr_array((data, places), shape=(len(sentences), len(columns)))
+    vectorizer = DictVectorizer(sort=False)
+    terms = sparse.csr_array(vectorizer.fit_transform(sentence.terms for sentence in sentences))
     counts = np.bincount(classes)
     wanted, importance = np.eye(len(counts))[classes], (counts.mean() / counts[classes])[:, None]
 
@@ -78,6 +73,8 @@ def fit_regression(
         slopes = np.vstack([values.T @ errors.astype(np.float32), terms.T @ errors]).ravel()
         return flat @ flat / (2 * spread**2) - (importance * wanted * logs).sum(), slopes + flat / spread**2
 
-    start = np.zeros((values.shape[1] + len(columns)) * len(counts))
+    start = np.zeros((values.shape[1] + terms.shape[1]) * len(counts))
     best = minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": _ITERATIONS}).x
-    return SentenceRegression(np.array(list(columns), dtype=np.str_), best.reshape(-1, len(counts)))
+    return SentenceRegression(
+        np.array(vectorizer.feature_names_, dtype=np.str_), best.reshape(-1, len(counts))
+    )

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 
 from walkaway.core.clock import now
-from walkaway.core.turns import Turn
+from walkaway.core.turns import Turn, turns_from_json
 from walkaway.store.database import Store
 from walkaway.store.scrub import request_scrub
 
@@ -28,7 +28,7 @@ class TaughtTurn:
 
 def read_taught_turns(store: Store) -> list[TaughtTurn]:
     return [
-        TaughtTurn(**{**row, "prefix": tuple(Turn(**turn) for turn in json.loads(row["prefix"]))})
+        TaughtTurn(**{**row, "prefix": turns_from_json(row["prefix"])})
         for row in store.records("labelling/taught_turns")
     ]
 

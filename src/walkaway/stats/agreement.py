@@ -17,9 +17,8 @@ class Agreement:
     conversations: int
     kappa: Estimate | None
     same_share: float | None
-    confusion: list[
-        list[int]
-    ]  # in the order of the stages: a row is the first reader's, a column the second's
+    # In the order of the stages: a row is the first reader's, a column the second's.
+    confusion: list[list[int]]
 
 
 @dataclass(frozen=True)
@@ -34,17 +33,23 @@ class GroupAgreement:
 def cohens_kappa(turns: pd.DataFrame, first: str, second: str, resampler: Resampler) -> Agreement:
     """`first` and `second` name columns of stages."""
     both = turns.dropna(subset=[first, second])
-    one, other = (_indicators(both[column]) for column in (first, second))
-    same = (one * other).sum(axis=1)
-    observed, *shares = resampler.means(both, np.ones(len(both)), same, *one.T, *other.T)
-    chance = (np.array(shares[: len(STAGES)]) * np.array(shares[len(STAGES) :])).sum(axis=0)
+    confusion = _indicators(both[first]).T @ _indicators(both[second])
     return Agreement(
         turns=len(both),
         conversations=both["conversation_id"].nunique(),
-        kappa=_beyond_chance(observed, chance, both, resampler),
-        same_share=float(same.mean()) if len(both) else None,
-        confusion=(one.T @ other).astype(int).tolist(),
+        kappa=_estimate(kappa_draws(both, first, second, resampler), both, resampler),
+        same_share=float(confusion.trace() / len(both)) if len(both) else None,
+        confusion=confusion.astype(int).tolist(),
     )
+
+
+def kappa_draws(turns: pd.DataFrame, first: str, second: str, resampler: Resampler) -> Draws:
+    """Cohen's kappa, on turns that all have both stages."""
+    of_first, of_second = _indicators(turns[first]), _indicators(turns[second])
+    same = (of_first * of_second).sum(axis=1)
+    observed, *shares = resampler.means(turns, np.ones(len(turns)), same, *of_first.T, *of_second.T)
+    chance = (np.array(shares[: len(STAGES)]) * np.array(shares[len(STAGES) :])).sum(axis=0)
+    return ratio(observed - chance, 1 - chance)
 
 
 def kappa_by_side(turns: pd.DataFrame, first: str, second: str, resampler: Resampler) -> dict[str, Agreement]:
@@ -65,7 +70,7 @@ def fleiss_kappa(turns: pd.DataFrame, columns: list[str], resampler: Resampler) 
     agreeing = (counts * (counts - 1)).sum(axis=1) / (size * (size - 1))
     observed, *shares = resampler.means(rows, np.ones(len(rows)), agreeing, *(counts / size).T)
     chance = np.square(shares).sum(axis=0)
-    return GroupAgreement(len(rows), size, _beyond_chance(observed, chance, rows, resampler))
+    return GroupAgreement(len(rows), size, _estimate(ratio(observed - chance, 1 - chance), rows, resampler))
 
 
 def majority(turns: pd.DataFrame, columns: list[str]) -> pd.Series:
@@ -79,10 +84,6 @@ def _indicators(stages: pd.Series) -> Draws:
     return np.column_stack([stages.isin([stage]) for stage in STAGES]).astype(float)
 
 
-def _beyond_chance(
-    observed: Draws, chance: Draws, turns: pd.DataFrame, resampler: Resampler
-) -> Estimate | None:
-    kappa = ratio(observed - chance, 1 - chance)
-    if len(set(resampler.cluster_codes(turns))) < 2:
-        kappa[1:] = np.nan  # every resample of one customer is the same, which is no certainty
-    return Estimate.of(kappa)
+def _estimate(kappa: Draws, turns: pd.DataFrame, resampler: Resampler) -> Estimate | None:
+    """Every resample of one customer is the same, which is no certainty."""
+    return Estimate.of(kappa, is_small=len(set(resampler.cluster_codes(turns))) < 2)

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from walkaway.core.errors import InputError
-from walkaway.core.turns import BLOCKERS, DEPTH, EMOTIONS, STAGES
+from walkaway.core.turns import DEPTH, LABELS
 from walkaway.stats.bootstrap import Estimate, Resampler, ratio
 from walkaway.stats.groups import group_means
-from walkaway.stats.marginal import marginal_means, marginal_probes
+from walkaway.stats.marginal import marginal_means, marginal_pairs
 from walkaway.stats.pairs import prepare_pairs
 from walkaway.stats.significance import clustered_p, permutation_p
 
@@ -20,7 +20,6 @@ CODINGS = {
     "neither_resists": "Depth, where neither side resists",
     "leaving_as_resisting": "Depth, with leaving scored as resisting",
 }
-_LABELS = {"stage": STAGES, "emotion": EMOTIONS, "blocker": BLOCKERS}
 
 
 @dataclass(frozen=True)
@@ -84,8 +83,7 @@ def measure_bias(frame: pd.DataFrame, buyer_share: float | None, resampler: Resa
     depth = group_means(paired, paired["difference"], resampler)
     values = depth.conversations["value"].to_numpy()
     is_buyer = depth.conversations["is_buyer"].to_numpy(dtype=bool)
-    turns = marginal_probes(frame)
-    turns = turns[turns["is_paired"]]
+    turns = marginal_pairs(frame)
     (marginal,) = marginal_means(turns, buyer_share, resampler, turns["difference"])
 
     def delta_of(rows: pd.DataFrame, differences: pd.Series) -> Estimate | None:
@@ -117,7 +115,7 @@ def measure_bias(frame: pd.DataFrame, buyer_share: float | None, resampler: Resa
         },
         shares={
             kind: {name: _shares(paired[paired["is_buyer"] == of], kind) for name, of in OUTCOMES.items()}
-            for kind in _LABELS
+            for kind in LABELS
         },
     )
 
@@ -151,6 +149,6 @@ def _shares(paired: pd.DataFrame, kind: str) -> Shares | None:
     if both.empty:
         return None
     real, simulated = (
-        {label: float((both[side] == label).mean()) for label in _LABELS[kind]} for side in both
+        {label: float((both[side] == label).mean()) for label in LABELS[kind]} for side in both
     )
     return Shares(len(both), real, simulated)

@@ -32,12 +32,13 @@ class Estimate:
     high: float | None
 
     @classmethod
-    def of(cls, draws: Draws, level: float = 0.95) -> "Estimate | None":
+    def of(cls, draws: Draws, level: float = 0.95, is_small: bool = False) -> "Estimate | None":
+        """A sample that `is_small` gets no interval, since resamples of so few give one that is too narrow."""
         if not np.isfinite(draws[0]):
             return None
         defined = draws[1:][np.isfinite(draws[1:])]
         # Many resamples that miss a group altogether mean that it has only a handful of customers.
-        if len(defined) < (1 - _MOST_UNDEFINED) * (len(draws) - 1):
+        if is_small or len(defined) < (1 - _MOST_UNDEFINED) * (len(draws) - 1):
             return cls(float(draws[0]), None, None)
         low, high = np.quantile(defined, [(1 - level) / 2, (1 + level) / 2])
         return cls(float(draws[0]), float(low), float(high))
@@ -99,12 +100,8 @@ class Resampler:
     def sums(self, frame: pd.DataFrame, *columns: ArrayLike) -> list[Draws]:
         """The sum of each column, whose values go with the frame's rows."""
         codes = self.cluster_codes(frame)
-        totals = np.column_stack(
-            [
-                np.bincount(codes, np.asarray(column, dtype=float), minlength=self.clusters)
-                for column in columns
-            ]
-        ).astype(float)
+        by_cluster = [np.bincount(codes, np.asarray(column, float), self.clusters) for column in columns]
+        totals = np.column_stack(by_cluster).astype(float)
         resampled = [counts.astype(float) @ totals for counts in self._kept or self._draw_counts()]
         draws = np.vstack([totals.sum(axis=0), *resampled])
         if self.clusters < _FEWEST_CLUSTERS:

@@ -51,14 +51,8 @@ def compare_simulators(
     )
     level = 1 - 0.05 / max(intervals, 1)
     return [
-        Comparison(
-            first,
-            second,
-            probes,
-            level,
-            {name: Estimate.of(draws, level) for name, draws in differences.items()},
-        )
-        for first, second, probes, differences in compared
+        Comparison(first, second, probes, level, {name: Estimate.of(gaps[name], level) for name in gaps})
+        for first, second, probes, gaps in compared
     ]
 
 

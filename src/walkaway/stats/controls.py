@@ -54,7 +54,9 @@ def find_controls(
     if customers < _CUSTOMERS_A_CONTROL * len(of_probes):
         return NO_CONTROLS
     weights = marginal_weights(drawn, None)
-    total, *sums = resampler.sums_with_others(drawn, weights, *(weights * one for one in _controls(drawn)))
+    total, *sums = resampler.sums_with_others(
+        drawn, weights, *(weights * control for control in _controls(drawn))
+    )
     gaps = of_probes - ratio(np.array(sums), total)
     if not np.isfinite(gaps).all():
         return NO_CONTROLS

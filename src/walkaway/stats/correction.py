@@ -12,8 +12,13 @@ from scipy import stats
 
 from walkaway.stats.bias import OUTCOMES
 from walkaway.stats.bootstrap import Draws, Estimate, Resampler
-from walkaway.stats.groups import group_means
-from walkaway.stats.marginal import has_spot_probes, marginal_means, marginal_probes
+from walkaway.stats.groups import group_means, placed_pairs
+from walkaway.stats.marginal import (
+    marginal_means,
+    marginal_pairs,
+    marginal_weights,
+    share_of_conversation,
+)
 
 FEWEST_LABELS = 10
 
@@ -50,16 +55,14 @@ def correct_bias(
     kept = ["conversation_id", "is_buyer", "is_paired", "is_positioned", "spot_weight"]
     frame = pd.DataFrame({name: frame[name] for name in kept} | columns)
 
-    placed = frame[frame["is_positioned"] & frame["is_paired"]]
+    placed = placed_pairs(frame)
     plain = group_means(placed, placed["difference"], resampler)
-    errors, labels = _errors(placed, _share_of_conversation(placed), resampler)
+    errors, labels = _errors(placed, share_of_conversation(placed), resampler)
     non_buyers, buyers = plain.non_buyers + errors["non_buyers"], plain.buyers + errors["buyers"]
 
-    turns = marginal_probes(frame)
-    turns = turns[turns["is_paired"]]
+    turns = marginal_pairs(frame)
     marginal, share = marginal_means(turns, buyer_share, resampler, turns["difference"], turns["is_buyer"])
-    weights = turns["spot_weight"] if has_spot_probes(turns) else _share_of_conversation(turns)
-    errors, marginal_labels = _errors(turns, weights, resampler)
+    errors, marginal_labels = _errors(turns, marginal_weights(turns, None), resampler)
     return Correction(
         bias_non_buyers=Estimate.of(non_buyers),
         bias_buyers=Estimate.of(buyers),
@@ -69,12 +72,8 @@ def correct_bias(
     )
 
 
-def _share_of_conversation(probes: pd.DataFrame) -> pd.Series:
-    return 1 / probes.groupby("conversation_id")["is_buyer"].transform("size")
-
-
 def _errors(
-    probes: pd.DataFrame, weights: pd.Series, resampler: Resampler
+    probes: pd.DataFrame, weights: Draws, resampler: Resampler
 ) -> tuple[dict[str, Draws | float], dict[str, dict[str, int]]]:
     """Per outcome, what people's labels add to a bias that gives the probes these weights, and their count.
 
@@ -87,7 +86,7 @@ def _errors(
         for side in ("real", "simulated"):
             error, weight = (probes[f"{side}_{name}"].to_numpy(dtype=float) for name in ("error", "weight"))
             used = np.isfinite(error) & (outcomes == is_buyer)
-            means[side] = _mean(turns[used], error[used], (weights.to_numpy() * weight)[used], resampler)
+            means[side] = _mean(turns[used], error[used], (weights * weight)[used], resampler)
             counts[side] = int(used.sum())
         errors[outcome], labels[outcome] = means["simulated"] - means["real"], counts
     return errors, labels

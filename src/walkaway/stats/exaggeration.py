@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from walkaway.stats.bootstrap import Draws, Estimate, Resampler, low_end
-from walkaway.stats.marginal import marginal_means, marginal_probes
+from walkaway.stats.marginal import marginal_means, marginal_pairs
 
 _GESTURE = (
     r"(?:(?:sigh|laugh|grinn?|shrugg?|nodd?|frown|scoff|groan|mutter|whisper|gasp|wink|yawn|eye ?roll)(?:s|ed|ing)?"
@@ -47,8 +47,7 @@ class Sign:
 def measure_exaggeration(
     frame: pd.DataFrame, buyer_share: float | None, resampler: Resampler
 ) -> dict[str, Sign]:
-    rows = marginal_probes(frame)
-    rows = rows[rows["is_paired"]]
+    rows = marginal_pairs(frame)
 
     def matches(pattern: re.Pattern[str], side: str) -> pd.Series:
         return rows[f"{side}_text"].map(lambda text: bool(pattern.search(text))).astype(bool)

@@ -10,8 +10,8 @@ from walkaway.core.turns import DEPTH
 from walkaway.stats.bootstrap import Draws, Resampler, ratio
 from walkaway.stats.controls import NO_CONTROLS, Controls
 from walkaway.stats.figure import Figure
-from walkaway.stats.groups import group_means
-from walkaway.stats.marginal import has_spot_probes, marginal_means, marginal_probes
+from walkaway.stats.groups import group_means, placed_pairs
+from walkaway.stats.marginal import has_spot_probes, marginal_means, marginal_pairs
 from walkaway.stats.predictor import PREDICTIONS
 
 
@@ -60,14 +60,13 @@ def compute_figures(
         return list(map(by.narrow, marginal_means(rows, buyer_share, resampler, *columns)))
 
     frame = frame.assign(**{name: np.nan for name in PREDICTIONS if name not in frame})
-    placed = frame[frame["is_positioned"] & frame["is_paired"]]
+    placed = placed_pairs(frame)
     real = placed["real_depth"]
 
     def delta_of(depths: pd.Series | float) -> Draws:
         return group_means(placed, depths - real, resampler).delta
 
-    turns = marginal_probes(frame)
-    turns = turns[turns["is_paired"]]
+    turns = marginal_pairs(frame)
     r, s, p = (turns[f"{side}_depth"].to_numpy(dtype=float) for side in ("real", "simulated", "predicted"))
     stages = [side == depth for side in (r, s) for depth in DEPTH.values()]
     bias, *shares = means(turns, s - r, *stages, by=controls.of_stages)

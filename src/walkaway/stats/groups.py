@@ -21,6 +21,11 @@ class GroupMeans:
         return self.non_buyers - self.buyers
 
 
+def placed_pairs(frame: pd.DataFrame) -> pd.DataFrame:
+    """The probes behind the paper's figures: at its positions, and with a stage on both sides."""
+    return frame[frame["is_positioned"] & frame["is_paired"]]
+
+
 def group_means(probes: pd.DataFrame, values: pd.Series, resampler: Resampler) -> GroupMeans:
     """Probes whose value is missing are left out."""
     rows = probes[["conversation_id", "is_buyer"]].assign(value=values.astype(float)).dropna(subset="value")

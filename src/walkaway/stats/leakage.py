@@ -37,13 +37,8 @@ def _splits(values: pd.Series) -> Iterator[np.ndarray]:
     """Having a value at all, having one value or any other, and being above a threshold."""
     yield values.notna().to_numpy()
     numbers = pd.to_numeric(values.map(lambda value: value if isinstance(value, int | float) else None))
-    for threshold in (
-        numbers.dropna()
-        .astype(float)
-        .quantile(np.linspace(0, 0.9, 10), interpolation="lower")
-        .dropna()
-        .unique()
-    ):
+    deciles = numbers.dropna().astype(float).quantile(np.linspace(0, 0.9, 10), interpolation="lower")
+    for threshold in deciles.dropna().unique():
         yield (numbers > threshold).to_numpy(dtype=bool)
     texts = values.map(str)
     for text in texts.value_counts().index[:_MOST_VALUES]:

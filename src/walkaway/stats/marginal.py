@@ -16,23 +16,25 @@ def marginal_probes(frame: pd.DataFrame) -> pd.DataFrame:
     return frame[frame["spot_weight"] > 0 if has_spot_probes(frame) else frame["is_positioned"]]
 
 
+def marginal_pairs(frame: pd.DataFrame) -> pd.DataFrame:
+    """Those of `marginal_probes` on which both sides have a stage."""
+    rows = marginal_probes(frame)
+    return rows[rows["is_paired"]]
+
+
 def marginal_weights(rows: pd.DataFrame, buyer_share: float | None) -> Draws:
     """Of a part of `marginal_probes`. Without a share of buyers, the outcomes keep the share that they have."""
     if has_spot_probes(rows):
         return np.asarray(rows["spot_weight"], dtype=float)
-    return outcome_weights(rows, buyer_share) * _share_of_conversation(rows)
+    return outcome_weights(rows, buyer_share) * share_of_conversation(rows)
 
 
 def outcome_weights(
     rows: pd.DataFrame, buyer_share: float | None, sample: pd.DataFrame | None = None
 ) -> Draws:
     """Weights that undo the sample's balancing by outcome. By default `rows` are that sample."""
-    sampled = (
-        (rows if sample is None else sample)
-        .drop_duplicates("conversation_id")["is_buyer"]
-        .astype(float)
-        .mean()
-    )
+    conversations = (rows if sample is None else sample).drop_duplicates("conversation_id")
+    sampled = conversations["is_buyer"].astype(float).mean()
     if buyer_share is None or not 0 < sampled < 1:
         return np.ones(len(rows))
     return np.asarray(np.where(rows["is_buyer"], buyer_share / sampled, (1 - buyer_share) / (1 - sampled)))
@@ -44,7 +46,7 @@ def marginal_means(
     """`rows` is a part of `marginal_probes`. Without a share of buyers, position probes give no figure."""
     if has_spot_probes(rows):
         return resampler.means(rows, rows["spot_weight"], *columns)
-    weights, is_buyer = _share_of_conversation(rows), rows["is_buyer"].to_numpy(dtype=bool)
+    weights, is_buyer = share_of_conversation(rows), rows["is_buyer"].to_numpy(dtype=bool)
     share = np.nan if buyer_share is None else buyer_share
     means = [
         part * np.array(resampler.means(rows, weights * member, *columns))
@@ -54,5 +56,5 @@ def marginal_means(
     return list(np.sum(means, axis=0))
 
 
-def _share_of_conversation(rows: pd.DataFrame) -> Draws:
+def share_of_conversation(rows: pd.DataFrame) -> Draws:
     return np.asarray(1 / rows.groupby("conversation_id")["is_buyer"].transform("size"), dtype=float)

@@ -7,7 +7,7 @@ from typing import Literal, TypeVar
 
 from walkaway.stats.bootstrap import Estimate, high_end, low_end
 
-Answer = Literal["holds", "changes", "unsettled"]
+Order = Literal["holds", "changes", "unsettled"]
 Score = TypeVar("Score")
 
 
@@ -18,12 +18,12 @@ class Contest:
     first: str
     second: str
     differences: dict[str, Estimate | None]
-    answer: Answer
+    answer: Order
 
 
 @dataclass(frozen=True)
 class Ranking:
-    answer: Answer
+    answer: Order
     level: float  # of each interval, so that all hold together at 95%
     contests: list[Contest]
 
@@ -45,9 +45,9 @@ def rank_agents(
     contests = []
     for (first, second), names in shared.items():
         if differences := {name: lead(scores[first][name], scores[second][name], level) for name in names}:
-            contests.append(Contest(first, second, differences, _answer(list(differences.values()))))
+            contests.append(Contest(first, second, differences, _order(list(differences.values()))))
     answers = {contest.answer for contest in contests}
-    overall: Answer = "changes" if "changes" in answers else "holds" if answers == {"holds"} else "unsettled"
+    overall: Order = "changes" if "changes" in answers else "holds" if answers == {"holds"} else "unsettled"
     return Ranking(overall, level, contests)
 
 
@@ -56,7 +56,7 @@ def clear_sign(figure: Estimate | None) -> int:
     return (low_end(figure) > 1e-12) - (high_end(figure) < -1e-12)
 
 
-def _answer(differences: list[Estimate | None]) -> Answer:
+def _order(differences: list[Estimate | None]) -> Order:
     signs = set(map(clear_sign, differences))
     if {-1, 1} <= signs:
         return "changes"

@@ -12,7 +12,7 @@ import pandas as pd
 MISSING = "missing"
 OTHER = "other"
 _MOST_NAMED = 6
-_FEWEST_TO_NAME = 3  # customers: a rarer value could point at one of them
+FEWEST_TO_NAME = 3  # customers: a rarer value could point at one of them
 _LONGEST_VALUE = 40
 _AGE_EDGES = (25, 35, 45, 55, 65)
 _PERSONAL = re.compile(
@@ -56,7 +56,7 @@ def group_values(field: str, values: pd.Series, customers: pd.Series) -> pd.Seri
     else:
         if present.str.len().median() > _LONGEST_VALUE:
             return Unusable("it looks like free text")
-        common = holders[holders >= _FEWEST_TO_NAME]
+        common = holders[holders >= FEWEST_TO_NAME]
         order = [value for value in common.index if len(value) <= _LONGEST_VALUE][:_MOST_NAMED]
         if not order or (holders == 1).sum() > max(_MOST_NAMED, holders.sum() / 2):
             return Unusable("few customers share a value, as with an id or free text")

@@ -9,12 +9,12 @@ from numpy.typing import NDArray
 from scipy import stats
 from statsmodels.regression.linear_model import OLS
 
-from walkaway.stats.bootstrap import Draws, Estimate, Resampler, ratio
+from walkaway.stats.bootstrap import Estimate, Resampler, ratio
+from walkaway.stats.groups import placed_pairs
 from walkaway.stats.significance import ALPHA, holm
-from walkaway.stats.slice_groups import Unusable, as_text, group_values
+from walkaway.stats.slice_groups import FEWEST_TO_NAME, Unusable, as_text, group_values
 
 FEWEST_CUSTOMERS = 10  # of one outcome in one group; below it, clustered errors are too small
-_FEWEST_TO_NAME = 3
 
 
 @dataclass(frozen=True)
@@ -73,7 +73,7 @@ def by_slice(frame: pd.DataFrame, resampler: Resampler) -> Slices:
 
 
 def _conversations(frame: pd.DataFrame, resampler: Resampler) -> pd.DataFrame:
-    probes = frame[frame["is_positioned"] & frame["is_paired"]]
+    probes = placed_pairs(frame)
     rows = probes.reindex(columns=["conversation_id", "is_buyer", "slices", "language"])
     rows["value"] = probes.groupby("conversation_id")["difference"].transform("mean")
     rows = rows.drop_duplicates("conversation_id", ignore_index=True)
@@ -92,7 +92,7 @@ def _grouped_fields(conversations: pd.DataFrame) -> tuple[dict[str, pd.Series], 
         values = pd.Series([as_text(value) for value in column], dtype="str")
         # A name that only a customer or two have could tell who they are, and would outlast their erasure.
         holders = conversations["cluster"][[value is not None for value in column]].nunique()
-        if values.nunique(dropna=False) < 2 or holders < _FEWEST_TO_NAME:
+        if values.nunique(dropna=False) < 2 or holders < FEWEST_TO_NAME:
             continue
         groups = group_values(name, values, conversations["cluster"])
         if isinstance(groups, Unusable):
@@ -133,21 +133,15 @@ def _measure_groups(
             name=name,
             non_buyers=int(members[keys[0]].sum()),
             buyers=int(members[keys[1]].sum()),
-            bias_non_buyers=_estimate(means[keys[0]], is_small[0]),
-            bias_buyers=_estimate(means[keys[1]], is_small[1]),
-            delta=_estimate(means[keys[0]] - means[keys[1]], any(is_small)),
+            bias_non_buyers=Estimate.of(means[keys[0]], is_small=is_small[0]),
+            bias_buyers=Estimate.of(means[keys[1]], is_small=is_small[1]),
+            delta=Estimate.of(means[keys[0]] - means[keys[1]], is_small=any(is_small)),
             is_small=any(is_small),
         )
 
     return {
         field: [group(field, name) for name in rows["group"].cat.categories] for field, rows in cells.items()
     }
-
-
-def _estimate(draws: Draws, is_small: bool) -> Estimate | None:
-    if is_small and np.isfinite(draws[0]):
-        return Estimate(float(draws[0]), None, None)
-    return Estimate.of(draws)
 
 
 def _bias_p(rows: pd.DataFrame) -> float | None:
@@ -164,7 +158,7 @@ def _interaction_p(rows: pd.DataFrame) -> float | None:
 
 def _indicators(values: pd.Series) -> NDArray[np.float64]:
     codes, names = pd.factorize(values)
-    return np.eye(len(names))[codes]  # type: ignore[no-any-return, unused-ignore]
+    return np.asarray(np.eye(len(names))[codes])
 
 
 def _clustered_f_p(

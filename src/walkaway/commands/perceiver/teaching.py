@@ -1,6 +1,5 @@
 """Teach the embedded perceiver from labels, and measure what that gains on other customers' turns."""
 
-import json
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -10,7 +9,7 @@ import pandas as pd
 from walkaway.commands.perceiver.teaching_gain import FEWEST_CUSTOMERS, FEWEST_TURNS, Gain, measure_gain
 from walkaway.core.errors import InputError
 from walkaway.core.settings.root import Settings
-from walkaway.core.turns import STAGES, Turn
+from walkaway.core.turns import STAGES, turns_from_json
 from walkaway.engine.context import RunContext
 from walkaway.engine.labels.labelled_turns import LabelledTurn, describe_cut_labels, find_turns
 from walkaway.engine.labels.sheets import GivenLabel
@@ -103,7 +102,7 @@ def _label_by_model(
     labelled = []
     for row in rows:
         model, stage = row.pop("model"), row.pop("stage")
-        turn = LabelledTurn(**{**row, "prefix": tuple(Turn(**turn) for turn in json.loads(row["prefix"]))})
+        turn = LabelledTurn(**{**row, "prefix": turns_from_json(row["prefix"])})
         if turn.turn_id not in by_people:
             labelled.append((model, _taught(turn, stage, False)))
     kept = labelled[: MOST_TURNS - len(by_people)]

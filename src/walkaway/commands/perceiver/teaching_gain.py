@@ -3,11 +3,10 @@
 from dataclasses import dataclass
 from typing import Literal
 
-import numpy as np
 import pandas as pd
 
-from walkaway.core.turns import STAGES
-from walkaway.stats.bootstrap import Draws, Estimate, Resampler, high_end, low_end, ratio
+from walkaway.stats.agreement import kappa_draws
+from walkaway.stats.bootstrap import Estimate, Resampler, high_end, low_end
 
 FEWEST_TURNS = 30
 FEWEST_CUSTOMERS = 10
@@ -26,24 +25,14 @@ class Gain:
 def measure_gain(turns: pd.DataFrame) -> Gain:
     """Each turn has its label as `stage`, the shipped stage as `before`, and the cross-fitted one as `after`."""
     resampler = Resampler(turns)
-    before, after = (_kappa(turns, column, resampler) for column in ("before", "after"))
-    if len(turns) < FEWEST_TURNS or resampler.clusters < FEWEST_CUSTOMERS:
-        before[1:] = after[1:] = np.nan  # resamples of so few give intervals that are too narrow
-    gain = Estimate.of(after - before)
+    before, after = (kappa_draws(turns, "stage", column, resampler) for column in ("before", "after"))
+    is_small = len(turns) < FEWEST_TURNS or resampler.clusters < FEWEST_CUSTOMERS
+    gain = Estimate.of(after - before, is_small=is_small)
     return Gain(
         turns=len(turns),
         customers=resampler.clusters,
-        kappa_before=Estimate.of(before),
-        kappa_after=Estimate.of(after),
+        kappa_before=Estimate.of(before, is_small=is_small),
+        kappa_after=Estimate.of(after, is_small=is_small),
         gain=gain,
         verdict="better" if low_end(gain) > 0 else "worse" if high_end(gain) < 0 else "inconclusive",
     )
-
-
-def _kappa(turns: pd.DataFrame, column: str, resampler: Resampler) -> Draws:
-    given, perceived = ([turns[name] == stage for stage in STAGES] for name in ("stage", column))
-    same, *shares = resampler.means(
-        turns, np.ones(len(turns)), turns["stage"] == turns[column], *given, *perceived
-    )
-    chance = (np.array(shares[: len(STAGES)]) * np.array(shares[len(STAGES) :])).sum(axis=0)
-    return ratio(same - chance, 1 - chance)

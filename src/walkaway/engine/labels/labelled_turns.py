@@ -1,13 +1,12 @@
 """Find the turns that people's labels name."""
 
-import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from walkaway.core.digest import digest
 from walkaway.core.errors import InputError
 from walkaway.core.settings.root import Settings
-from walkaway.core.turns import Turn
+from walkaway.core.turns import Turn, turns_from_json
 from walkaway.engine.labels.sheets import GivenLabel, TurnName
 from walkaway.ingestion.conversations import read_named_conversations
 from walkaway.store.database import Store
@@ -73,7 +72,7 @@ def _sheet_turns(store: Store, row_ids: list[str]) -> dict[TurnName, LabelledTur
     copied = ("conversation_id", "customer_key", "language", "text", "is_simulated", "run_id")
     return {
         row["row_id"]: LabelledTurn(
-            prefix=tuple(Turn(**turn) for turn in json.loads(row["prefix"])),
+            prefix=turns_from_json(row["prefix"]),
             **{name: row[name] for name in copied},
         )
         for row in store.records("labelling/sheet_turns", row_ids=row_ids)

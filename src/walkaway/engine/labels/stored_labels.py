@@ -1,13 +1,12 @@
 """People's labels in the store, kept per perceiver."""
 
-import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 import pandas as pd
 
 from walkaway.core.digest import digest
-from walkaway.core.turns import DEPTH, Turn
+from walkaway.core.turns import DEPTH, turns_from_json
 from walkaway.engine.labels.labelled_turns import LabelledTurn
 from walkaway.stats.labellers import PeopleAgreement, compare_with_people
 from walkaway.store.database import Store
@@ -90,5 +89,5 @@ def sheet_labels(store: Store, key: str, run_id: str) -> pd.DataFrame | None:
 def _turn_id(row: Mapping[Any, Any]) -> str | None:
     if pd.isna(row["text"]):
         return None
-    prefix = tuple(Turn(**turn) for turn in json.loads(row["prefix"]))
+    prefix = turns_from_json(row["prefix"])
     return LabelledTurn(row["conversation_id"], None, "", prefix, row["text"], row["is_simulated"]).turn_id

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from walkaway.core.digest import digest
-from walkaway.core.turns import Situation, Turn
+from walkaway.core.turns import Situation, turns_from_json
 from walkaway.store.database import Store, as_records
 
 
@@ -35,7 +35,7 @@ class Probe:
 
     @classmethod
     def from_row(cls, row: Mapping[str, Any]) -> "Probe":
-        prefix = tuple(Turn(**turn) for turn in json.loads(row["prefix"]))
+        prefix = turns_from_json(row["prefix"])
         situation = Situation(prefix, json.loads(row["profile"]), row["language"])
         return cls(row["conversation_id"], row["customer_turn"], situation, row["real_text"])
 

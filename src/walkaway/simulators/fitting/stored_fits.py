@@ -10,7 +10,7 @@ import pyarrow as pa
 from walkaway.core.clock import now
 from walkaway.core.digest import digest
 from walkaway.core.settings.root import Settings
-from walkaway.core.turns import Turn
+from walkaway.core.turns import turns_from_json
 from walkaway.perceivers.perceiver import Perceiver
 from walkaway.simulators.fitting.cross_fit import FIT_VERSION, CrossFit
 from walkaway.simulators.fitting.labelled_conversation import LabelledConversation
@@ -29,9 +29,7 @@ class FitSummary:
 
     @classmethod
     def of(cls, conversations: Sequence[LabelledConversation], recipe: str) -> "FitSummary":
-        fit_id = digest(
-            recipe, [{**asdict(conversation), "customer_key": None} for conversation in conversations]
-        )
+        fit_id = digest(recipe, [{**asdict(chat), "customer_key": None} for chat in conversations])
         stages = [stage for conversation in conversations for stage in conversation.stages]
         return cls(fit_id, recipe, len(conversations), len(stages), stages.count(None))
 
@@ -104,6 +102,6 @@ def _as_row(fit_id: str, conversation: LabelledConversation) -> dict[str, Any]:
 
 def _from_row(row: dict[str, Any]) -> LabelledConversation:
     row["profile"] = json.loads(row["profile"])
-    row["turns"] = tuple(Turn(**turn) for turn in json.loads(row["turns"]))
+    row["turns"] = turns_from_json(row["turns"])
     row["stages"] = tuple(json.loads(row["stages"]))
     return LabelledConversation(**row)
