@@ -144,11 +144,11 @@ def said(*args, **options):
         return [(row[3], row[-1]) for row in derived_tables(context)[1]]
 
 
-def eventually(find):
+def eventually(find, pause=0.5):
     deadline = time.monotonic() + 300
     while not (answer := find()):
         assert time.monotonic() < deadline
-        time.sleep(0.5)
+        time.sleep(pause)
     return answer
 
 

@@ -69,7 +69,7 @@ def abandon_a_batch(provider):
     with calling(provider) as (ask, calls):
 
         def stop():
-            eventually(lambda: provider.batches)
+            eventually(lambda: provider.batches, 0.01)
             calls.stop(RunError("stopped"))
 
         threading.Thread(target=stop).start()
@@ -174,7 +174,7 @@ def test_going_live_cancels_the_batch_and_keeps_what_it_had_answered(provider):
 def test_a_batch_that_is_cancelled_at_the_provider_stops_the_run_and_loses_nothing(provider):
     provider.is_holding = True
     threading.Thread(
-        target=lambda: provider.end(*eventually(lambda: [*provider.batches.values()]), "cancelled")
+        target=lambda: provider.end(*eventually(lambda: [*provider.batches.values()], 0.01), "cancelled")
     ).start()
     with calling(provider) as (ask, _), pytest.raises(RunError, match="was cancelled"):
         ask()

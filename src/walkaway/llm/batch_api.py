@@ -5,7 +5,7 @@ import json
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
-from typing import Any
+from typing import Any, Final, cast
 
 from openai.types import Batch
 from tenacity import AsyncRetrying, retry_if_exception, stop_after_delay, wait_exponential
@@ -17,7 +17,7 @@ from walkaway.llm.completions import read_completion
 from walkaway.llm.faults import Fault, may_pass
 from walkaway.llm.transport import Transport
 
-PATH = "/v1/chat/completions"
+PATH: Final = "/v1/chat/completions"
 # In seconds.
 FIRST_POLL = 0.25
 LONGEST_POLL = 60.0
@@ -76,7 +76,6 @@ class BatchApi:
         progress.say(f"Waiting for batch {batch.batch_id} of {size:,} calls to {self._name}.")
         progress.begin(title, size)
         shown, pause = 0, FIRST_POLL
-        state: Batch | None
         while state := await self._persist(self._batches.retrieve, batch.batch_id, may_be_gone=True):
             done = state.request_counts.completed + state.request_counts.failed if state.request_counts else 0
             while shown < (size if state.status in _ENDED else min(done, size)):
@@ -86,7 +85,7 @@ class BatchApi:
                 break
             await asyncio.sleep(pause)
             pause = min(1.3 * pause, LONGEST_POLL)
-        return state
+        return cast(Batch | None, state)
 
     async def collect(
         self, batch: ProviderBatch, state: Batch | None, sent: Mapping[str, Sequence[str]]
