@@ -89,6 +89,16 @@ def test_a_callable_that_raises_is_a_fault_of_that_case_and_answers_are_cached()
     assert (first.json["calls"]["made"], second.json["calls"]["made"]) == (1, 0)
 
 
+def test_a_spent_budget_stops_the_check_and_is_no_fault_of_the_callable():
+    Path("echoes.py").write_text("def last(messages, profile):\n    return messages[-1]['content']\n")
+    suite = HEAD.format('kind = "callable"\ncallable = "echoes:last"\nversion = 1')
+    Path("suite.toml").write_text(suite + "".join(case(text, f'equals = "{text}"', text) for text in "ab"))
+    Path("walkaway.toml").write_text("[budget]\nmax_calls = 1\n")
+    ran = command("check", "suite.toml")
+    assert ran.status == 1
+    assert "max_calls = 1" in ran.err
+
+
 def grading(body):
     sent = body["messages"][-1]["content"]
     if not is_judge(body):

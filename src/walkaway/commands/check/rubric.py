@@ -3,6 +3,7 @@
 import asyncio
 import json
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 from walkaway.commands.check.suite import GraderLabel
@@ -47,20 +48,18 @@ async def grade_by_rubric(grader: Model, rubric: str, sent: str, output: str, ba
 
 
 async def measure_agreement(grader: Model, labels: Sequence[GraderLabel], batch: Batch) -> GraderAgreement:
-    async def compare(label: GraderLabel) -> tuple[str, str | None]:
-        try:
-            return label.verdict, await grade_by_rubric(
-                grader, label.rubric, label.input, label.output, batch
-            )
-        except NoAnswer:
-            return label.verdict, None
+    async def grade(label: GraderLabel) -> str | None:
+        with suppress(NoAnswer):
+            return await grade_by_rubric(grader, label.rubric, label.input, label.output, batch)
+        return None
 
-    pairs = await asyncio.gather(*map(compare, labels))
+    grades = await asyncio.gather(*map(grade, labels))
+    pairs = [(label.verdict, graded) for label, graded in zip(labels, grades, strict=True)]
     return GraderAgreement(
         model=grader.description,
         labels=len(labels),
         agreed=sum(given == graded for given, graded in pairs),
         wrongly_passed=pairs.count(("fail", "pass")),
         wrongly_failed=pairs.count(("pass", "fail")),
-        unanswered=sum(graded is None for _, graded in pairs),
+        unanswered=grades.count(None),
     )

@@ -1,14 +1,13 @@
 """A suite file: its target, its criterion, and its cases with what each one expects."""
 
 import re
-from importlib.resources import files
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
 from walkaway.core.errors import InputError
-from walkaway.core.settings.section import Section
+from walkaway.core.settings.section import CallableName, Section
 from walkaway.core.settings.settings_file import load_toml
 from walkaway.core.settings.sources import Texts
 from walkaway.core.turns import BLOCKERS, EMOTIONS, STAGES, Turn
@@ -46,7 +45,7 @@ class TargetSettings(Section):
     """What the cases are put to."""
     simulator: str | None = None
     """For `simulator`: a `[simulators.NAME]` entry. By default, each of them."""
-    callable: str | None = Field(None, pattern=r"^[\w.]+:[\w.]+$")
+    callable: CallableName | None = None
     """For `callable`: `package.module:function`, which takes the messages and the profile."""
     version: str | None = Field(None, coerce_numbers_to_str=True)
     """The callable's version. Change it when the code changes, so that cached replies are not reused."""
@@ -183,9 +182,7 @@ class Suite(Section):
 
 def load_suite(name: str) -> Suite:
     """`name` is a shipped suite's, or a path."""
-    path = Path(
-        str(files("walkaway.commands.check") / f"{name}.toml") if name in SHIPPED else name
-    ).expanduser()
+    path = Path(__file__).with_name(f"{name}.toml") if name in SHIPPED else Path(name).expanduser()
     if not path.exists():
         raise InputError(f"{name}: no such file. The shipped suites are {', '.join(SHIPPED)} and planted.")
     return load_toml(path, Suite, "the cases")

@@ -9,7 +9,7 @@ from typing import Any
 from walkaway.commands.check.check_result import CaseResult, Score, SuiteRun, worst_verdict
 from walkaway.commands.check.rubric import grade_by_rubric, measure_agreement
 from walkaway.commands.check.suite import Case, Expectation, Suite
-from walkaway.commands.check.targets import NoAnswer, Output, Target, build_targets, require_entry
+from walkaway.commands.check.targets import NoAnswer, Output, Target, build_targets, named_model
 from walkaway.core.settings.root import Settings
 from walkaway.engine.context import RunContext
 from walkaway.llm.dispatcher import Batch
@@ -27,9 +27,7 @@ class SuiteRunner:
         self._targets = build_targets(suite, settings, models)
         self.models = [model for target in self._targets for model in target.models]
         self.is_for_every_simulator = suite.target.kind == "simulator" and not suite.target.simulator
-        if suite.grader:
-            require_entry(settings.models, "models", suite.grader)
-        self._grader = models.named(suite.grader) if suite.grader else None
+        self._grader = named_model(suite.grader, settings, models) if suite.grader else None
 
     def run(self, context: RunContext) -> list[SuiteRun]:
         suite, dispatcher = self._suite, context.dispatcher

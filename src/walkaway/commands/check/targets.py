@@ -1,16 +1,18 @@
 """What a case is put to: the perceiver, a simulator, a Python callable or an endpoint."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
-from typing import Any, Protocol, TypeVar
+from functools import partial
+from typing import Any, TypeVar
 
 from walkaway.commands.check.suite import LEFT, UNLABELLED, Case, Suite, TargetSettings
 from walkaway.core.digest import seed_from
 from walkaway.core.errors import InputError, RunError
 from walkaway.core.settings.root import Settings
 from walkaway.core.turns import Situation, Turn
-from walkaway.llm.calls import Ask, CallFailed, Model, Reply, Request
+from walkaway.llm.budget import BudgetReached
+from walkaway.llm.calls import CallFailed, Model, Reply, Request
 from walkaway.llm.dispatcher import Batch
 from walkaway.llm.function_model import FunctionModel
 from walkaway.llm.pool import ModelPool
@@ -33,43 +35,51 @@ class Output:
     fields: Mapping[str, Any] | None = None  # None: any fields are in the text, as JSON
 
 
-class Target(Protocol):
+@dataclass(frozen=True)
+class Target:
     name: str
     models: list[Model]  # the first is the one under test
-
-    def can_take(self, case: Case) -> bool:
-        """False if the case needs the perceiver to read a language that it does not know."""
-        return True
-
-    async def answer(self, case: Case, batch: Batch) -> Output: ...
+    answer: Callable[[Case, Batch], Awaitable[Output]]
+    # False if the case needs the perceiver to read a language that it does not know.
+    can_take: Callable[[Case], bool] = lambda _: True
 
 
 def build_targets(suite: Suite, settings: Settings, models: ModelPool) -> list[Target]:
     """Fails on a missing entry, key, template or callable. Nothing is downloaded or called."""
     target = suite.target
     if target.kind == "perceiver":
-        return [_PerceiverTarget(build_perceiver(settings.perceiver, models))]
+        judge = build_perceiver(settings.perceiver, models)
+        return [Target("perceiver", [judge.model], partial(_label, judge), partial(_knows, judge))]
     if target.callable and target.version:
-        return [_CallableTarget(target.callable, target.version)]
+        function = FunctionModel(target.callable, target.version)
+        return [Target(target.callable, [function], partial(_call, function))]
     if target.model:
-        require_entry(settings.models, "models", target.model)
-        return [_EndpointTarget(target.model, models.named(target.model), target)]
+        model = named_model(target.model, settings, models)
+        return [Target(target.model, [model], partial(_complete, model, target))]
     perceiver = build_perceiver(settings.perceiver, models) if any(map(_needs_stage, suite.cases)) else None
-    targets: list[Target] = []
+
+    def can_take(case: Case) -> bool:
+        return not (perceiver and _needs_stage(case)) or _knows(perceiver, case)
+
+    targets = []
     for name in [target.simulator] if target.simulator else settings.simulators:
-        entry = require_entry(settings.simulators, "simulators", name)
-        if entry.is_fitted:
-            if target.simulator:
-                raise InputError(
-                    f"{name} is fitted on logs, and a suite has none. `walkaway audit` tests it."
-                )
-            continue
-        simulator = entry.build(models.named(entry.model) if entry.model else None)
-        targets.append(_SimulatorTarget(name, simulator, perceiver, settings.sample.seed))
+        entry = _require_entry(settings.simulators, "simulators", name)
+        if entry.is_fitted and target.simulator:
+            raise InputError(f"{name} is fitted on logs, and a suite has none. `walkaway audit` tests it.")
+        if not entry.is_fitted:
+            simulator = entry.build(models.named(entry.model) if entry.model else None)
+            used = [simulator.model, *([perceiver.model] if perceiver else [])]
+            play = partial(_play, simulator, perceiver, settings.sample.seed)
+            targets.append(Target(name, used, play, can_take))
     return targets
 
 
-def require_entry(entries: Mapping[str, Entry], section: str, name: str) -> Entry:
+def named_model(name: str, settings: Settings, models: ModelPool) -> Model:
+    _require_entry(settings.models, "models", name)
+    return models.named(name)
+
+
+def _require_entry(entries: Mapping[str, Entry], section: str, name: str) -> Entry:
     if name not in entries:
         raise InputError(
             f"The suite names {name!r}, but the settings have no [{section}.{name}]; "
@@ -93,91 +103,56 @@ async def ask_for_text(model: Model, request: Request, batch: Batch) -> str:
     return text
 
 
-class _PerceiverTarget(Target):
-    def __init__(self, perceiver: Perceiver) -> None:
-        self.name = "perceiver"
-        self.models = [perceiver.model]
-        self._perceiver = perceiver
-
-    def can_take(self, case: Case) -> bool:
-        return _knows(self._perceiver, case.language)
-
-    async def answer(self, case: Case, batch: Batch) -> Output:
-        fields = await _perceive(self._perceiver, case.turns(ends_on_agent=False)[:-1], case.text, batch)
-        return Output(json.dumps({name: value for name, value in fields.items() if value}), fields)
+async def _label(perceiver: Perceiver, case: Case, batch: Batch) -> Output:
+    fields = await _perceive(perceiver, case.turns(ends_on_agent=False)[:-1], case.text, batch)
+    return Output(json.dumps({name: value for name, value in fields.items() if value}), fields)
 
 
-class _SimulatorTarget(Target):
-    def __init__(self, name: str, simulator: Simulator, perceiver: Perceiver | None, seed: int) -> None:
-        self.name = name
-        self.models = [simulator.model, *([perceiver.model] if perceiver else [])]
-        self._simulator = simulator
-        self._perceiver = perceiver
-        self._seed = seed
-
-    def can_take(self, case: Case) -> bool:
-        return not (self._perceiver and _needs_stage(case)) or _knows(self._perceiver, case.language)
-
-    async def answer(self, case: Case, batch: Batch) -> Output:
-        situation = Situation(case.turns(ends_on_agent=True), case.profile, case.language)
-        ask = _asker(self._simulator.model, batch)
-        turn = await self._simulator.reply(situation, seed_from(self._seed, case.name), ask)
-        if turn.status == "lost":
-            raise NoAnswer(turn.lost_reason)
-        if turn.text is None:
-            return Output("", {"status": LEFT, "stage": LEFT})
-        stage = None
-        if self._perceiver and _needs_stage(case):
-            stage = (await _perceive(self._perceiver, situation.prefix, turn.text, batch))["stage"]
-        return Output(turn.text, {"status": turn.status, "stage": stage})
+async def _play(
+    simulator: Simulator, perceiver: Perceiver | None, seed: int, case: Case, batch: Batch
+) -> Output:
+    situation = Situation(case.turns(ends_on_agent=True), case.profile, case.language)
+    turn = await simulator.reply(situation, seed_from(seed, case.name), partial(_ask, simulator.model, batch))
+    if turn.status == "lost":
+        raise NoAnswer(turn.lost_reason)
+    if turn.text is None:
+        return Output("", {"status": LEFT, "stage": LEFT})
+    stage = None
+    if perceiver and _needs_stage(case):
+        stage = (await _perceive(perceiver, situation.prefix, turn.text, batch))["stage"]
+    return Output(turn.text, {"status": turn.status, "stage": stage})
 
 
-class _CallableTarget(Target):
-    def __init__(self, name: str, version: str) -> None:
-        self.name = name
-        self.models = [FunctionModel(name, version)]
-
-    async def answer(self, case: Case, batch: Batch) -> Output:
-        request = Request(tuple(as_history(case.turns(ends_on_agent=False))), profile=case.profile)
-        reply = await _asker(self.models[0], batch)(request)
-        if reply.content is None:
-            raise NoAnswer("it returned None")
-        return Output(reply.content)
+async def _call(function: Model, case: Case, batch: Batch) -> Output:
+    request = Request(tuple(as_history(case.turns(ends_on_agent=False))), profile=case.profile)
+    if (text := (await _ask(function, batch, request)).content) is None:
+        raise NoAnswer("it returned None")
+    return Output(text)
 
 
-class _EndpointTarget(Target):
-    def __init__(self, name: str, model: Model, settings: TargetSettings) -> None:
-        self.name = name
-        self.models = [model]
-        self._settings = settings
-
-    async def answer(self, case: Case, batch: Batch) -> Output:
-        settings = self._settings
-        system = [{"role": "system", "content": settings.system}] if settings.system else []
-        messages = (*system, *as_history(case.turns(ends_on_agent=False)))
-        request = Request(messages, settings.temperature, settings.max_tokens)
-        return Output(await ask_for_text(self.models[0], request, batch))
+async def _complete(model: Model, settings: TargetSettings, case: Case, batch: Batch) -> Output:
+    system = [{"role": "system", "content": settings.system}] if settings.system else []
+    messages = (*system, *as_history(case.turns(ends_on_agent=False)))
+    request = Request(messages, settings.temperature, settings.max_tokens)
+    return Output(await ask_for_text(model, request, batch))
 
 
-def _asker(model: Model, batch: Batch) -> Ask:
-    async def ask(request: Request) -> Reply:
-        try:
-            return await batch.asker(model, [])(request)
-        except RunError as error:
-            # Code that breaks on one input is a finding. An endpoint that takes no call at all is not.
-            if isinstance(model, FunctionModel):
-                raise NoAnswer(str(error)) from None
-            raise
-
-    return ask
+async def _ask(model: Model, batch: Batch, request: Request) -> Reply:
+    try:
+        return await batch.asker(model, [])(request)
+    except RunError as error:
+        # Code that breaks on one input is a finding. A spent budget, or an endpoint that takes no call, is not.
+        if isinstance(model, FunctionModel) and not isinstance(error, BudgetReached):
+            raise NoAnswer(str(error)) from None
+        raise
 
 
 def _needs_stage(case: Case) -> bool:
     return any(expectation.field == "stage" for expectation in case.expect)
 
 
-def _knows(perceiver: Perceiver, language: str) -> bool:
-    return perceiver.languages is None or language in perceiver.languages
+def _knows(perceiver: Perceiver, case: Case) -> bool:
+    return perceiver.languages is None or case.language in perceiver.languages
 
 
 async def _perceive(

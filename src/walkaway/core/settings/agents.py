@@ -4,7 +4,7 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
-from walkaway.core.settings.section import Section
+from walkaway.core.settings.section import CallableName, Section
 
 
 class AgentSettings(Section):
@@ -16,7 +16,7 @@ class AgentSettings(Section):
     """For `model`: the sampling temperature. By default the endpoint chooses it."""
     max_tokens: int = Field(400, ge=1)
     """For `model`: the most tokens that a turn may have."""
-    callable: str | None = Field(None, pattern=r"^[\w.]+:[\w.]+$")
+    callable: CallableName | None = None
     """Your agent as a function, written `package.module:function`. It takes the messages and the profile, and
     returns the agent's turn, or `None` to end the chat.
     """

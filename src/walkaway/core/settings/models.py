@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 
 from pydantic import Field, JsonValue, field_validator, model_validator
 
-from walkaway.core.settings.section import LocalPath, Section, Weights
+from walkaway.core.settings.section import CallableName, LocalPath, Section, Variable, Weights
 
 EMBEDDED = "embedded"
 DEFAULT_WEIGHTS = "HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -19,7 +19,6 @@ _OWN_FIELDS |= {"max_tokens", "max_completion_tokens"}
 
 HeaderName = Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]+$")]
 HeaderValue = Annotated[str, Field(pattern=r"^[!-~]([ -~]*[!-~])?$")]
-Variable = Annotated[str, Field(pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")]
 
 
 class ModelSettings(Section):
@@ -148,7 +147,7 @@ class PerceiverSettings(Section):
     """For `embedded`: a hub name or folder of a sentence encoder, in place of the default ones."""
     taught: bool | None = None
     """For `embedded`: use what `walkaway perceiver teach` has taught it in this workspace."""
-    callable: str | None = Field(None, pattern=r"^[\w.]+:[\w.]+$")
+    callable: CallableName | None = None
     """For `custom`: your own classifier, as `package.module:function`."""
     version: str | None = Field(None, coerce_numbers_to_str=True)
     """For `custom`: the callable's version. Change it when the code changes, so that cached labels are not reused."""

@@ -14,12 +14,7 @@ from walkaway.core.settings.kinds import (
     simulator_settings,
 )
 from walkaway.core.settings.method import Fitting, Outcomes, Privacy, Probes, Profile, Report, Sample
-from walkaway.core.settings.models import (
-    DEFAULT_WEIGHTS,
-    EMBEDDED,
-    ModelSettings,
-    PerceiverSettings,
-)
+from walkaway.core.settings.models import DEFAULT_WEIGHTS, EMBEDDED, ModelSettings, PerceiverSettings
 from walkaway.core.settings.schedule import Alerts, Nightly
 from walkaway.core.settings.section import Section
 from walkaway.core.settings.sources import LogSource, PaymentSource, ProfileSource
@@ -85,23 +80,21 @@ class Settings(Section):
             # Names reach run names, artifacts and plots.
             if not re.fullmatch(r"\w[\w.-]{0,63}", name):
                 raise ValueError(f"the name {name!r} may hold only letters, digits, '_', '.' and '-'")
-        for name, simulator in self.simulators.items():
-            self._require_model(simulator.model, f"simulators.{name}")
-        for name, agent in self.agents.items():
-            self._require_model(agent.model, f"agents.{name}")
-        self._require_model(self.perceiver.model, "perceiver")
-        if self.second_perceiver:
-            self._require_model(self.second_perceiver.model, "second_perceiver")
-            if self.second_perceiver.look_ahead:
-                raise ValueError("look_ahead checks the first perceiver; move it to [perceiver]")
+        named = {
+            **{f"simulators.{name}": simulator.model for name, simulator in self.simulators.items()},
+            **{f"agents.{name}": agent.model for name, agent in self.agents.items()},
+            "perceiver": self.perceiver.model,
+            "second_perceiver": self.second_perceiver.model if self.second_perceiver else None,
+        }
+        for section, model in named.items():
+            if model is not None and model not in self.models:
+                raise ValueError(
+                    f"[{section}] names the model {model!r}, but there is no [models.{model}]; "
+                    f"the models are {', '.join(self.models)}"
+                )
+        if self.second_perceiver and self.second_perceiver.look_ahead:
+            raise ValueError("look_ahead checks the first perceiver; move it to [perceiver]")
         return self
-
-    def _require_model(self, name: str | None, section: str) -> None:
-        if name is not None and name not in self.models:
-            raise ValueError(
-                f"[{section}] names the model {name!r}, but there is no [models.{name}]; "
-                f"the models are {', '.join(self.models)}"
-            )
 
 
 def _default_backbone(models: dict[str, ModelSettings]) -> str:

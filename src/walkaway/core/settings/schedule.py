@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from walkaway.core.settings.section import Section
+from walkaway.core.settings.section import Section, Variable
 from walkaway.core.settings.sources import Zone
 
 
@@ -18,7 +18,7 @@ class Nightly(Section):
 
 
 class Alerts(Section):
-    webhook_env: str | None = Field(None, pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")
+    webhook_env: Variable | None = None
     """Environment variable that holds the address for alerts: a webhook's, or Apprise's. It is usually secret."""
     stale_days: float = Field(3, gt=0, le=3650)
     """Logs or payments that end more than this many days ago are stale, and raise an alert."""

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Annotated, Any
 from urllib.parse import urlsplit
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationInfo, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationInfo, model_validator
 
 _NEAR = 0.7
 
@@ -72,3 +72,5 @@ def _folder_or_hub_name(weights: str, info: ValidationInfo) -> str:
 LocalPath = Annotated[str, AfterValidator(_beside_settings)]
 InputPath = Annotated[str, AfterValidator(_path_or_address)]
 Weights = Annotated[str, AfterValidator(_folder_or_hub_name)]
+CallableName = Annotated[str, Field(pattern=r"^[\w.]+:[\w.]+$")]
+Variable = Annotated[str, Field(pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")]  # of the environment
