@@ -11,13 +11,7 @@ from walkaway.commands.backtest.held_out import Agents
 from walkaway.commands.backtest.payment_check import PaymentCheck
 from walkaway.core.turns import LEAVING, STAGES
 from walkaway.criteria.verdict import Verdict
-from walkaway.engine.probes.expected_moves import (
-    ALL_MOVES,
-    GOING_TO_PAY,
-    WALKING_AWAY,
-    Chances,
-    as_chances,
-)
+from walkaway.engine.probes.expected_moves import ALL_MOVES, GOING_TO_PAY, WALKING_AWAY, Chances, as_chances
 from walkaway.engine.run_result import RunResult
 from walkaway.simulators.fitting.cross_fit import CrossFit
 from walkaway.simulators.fitting.labelled_conversation import Observation
@@ -68,32 +62,30 @@ def replayed(
     turns: Sequence[Observation], predicted: Sequence[Chances], fits: CrossFit
 ) -> list[dict[str, Any]]:
     """A row for each held-out turn. The baseline knows only the turn's number, and learns from the same others."""
-    others = [one for real in fits.conversations if real.fold for one in real.observations()]
+    others = [turn for real in fits.conversations if real.fold for turn in real.observations()]
     # An array, since pandas would take a list of small numbers for the names of columns.
-    usual = pd.DataFrame(map(_real, others)).groupby(np.array([_turn_number(one) for one in others])).mean()
+    usual = pd.DataFrame(map(_real, others)).groupby(np.array(list(map(_turn_number, others)))).mean()
     usual = usual.reindex(range(1, _LAST_TURN_NUMBER + 1)).ffill().to_numpy()
     return [
         {
-            "conversation_id": one.conversation.conversation_id,
-            "customer_id": one.conversation.customer_key,
-            "real": _real(one),
+            "conversation_id": turn.conversation.conversation_id,
+            "customer_id": turn.conversation.customer_key,
+            "real": _real(turn),
             "predicted": chances,
-            "baseline": usual[_turn_number(one) - 1] if others else as_chances(None),
+            "baseline": usual[_turn_number(turn) - 1] if others else as_chances(None),
         }
-        for one, chances in zip(turns, predicted, strict=True)
+        for turn, chances in zip(turns, predicted, strict=True)
         if np.isfinite(chances).all()
     ]
 
 
 def compare_agents(agents: Agents, rows: Sequence[dict[str, Any]], seed: int) -> Backtest:
     real = pd.DataFrame(
-        {"conversation_id": one.conversation_id, "customer_id": one.customer_key, "is_buyer": one.is_buyer}
-        for one in agents.conversations
+        {"conversation_id": chat.conversation_id, "customer_id": chat.customer_key, "is_buyer": chat.is_buyer}
+        for chat in agents.conversations
     )
-    resampler, measure = (
-        Resampler(real, seed, resamples=2000),
-        YES_SHARE if agents.has_outcomes else WALKING_AWAY,
-    )
+    resampler = Resampler(real, seed, resamples=2000)
+    measure = YES_SHARE if agents.has_outcomes else WALKING_AWAY
     turns = pd.DataFrame(rows, columns=["conversation_id", *_SIDES])
     results, ranked = [], []
     for name in agents.names:
@@ -106,9 +98,8 @@ def compare_agents(agents: Agents, rows: Sequence[dict[str, Any]], seed: int) ->
             rates[move] = Rate(*map(Estimate.of, (seen, expected, usual, expected - seen)))
         share = Estimate.of(bought) if agents.has_outcomes else None
         results.append(AgentResult(name, int(is_own.sum()), int(own.sum()), share, rates))
-        ranked.append(
-            [bought if agents.has_outcomes else sides[0][measure], sides[1][measure], sides[2][measure]]
-        )
+        seen, expected, usual = (side[measure] for side in sides)
+        ranked.append([bought if agents.has_outcomes else seen, expected, usual])
     truth, predicted, baseline = np.array(ranked).swapaxes(0, 1)
     tau, baseline_tau = (Estimate.of(tau_draws(truth, guess, seed)) for guess in (predicted, baseline))
     p_value = chance_of_such_order(truth[:, 0], predicted[:, 0])

@@ -1,6 +1,6 @@
 """A simulator's ranking of past agents, against that of real customers."""
 
-from walkaway.commands.backtest.backtest_result import YES_SHARE, AgentResult, BacktestResult
+from walkaway.commands.backtest.backtest_result import YES_SHARE, BacktestResult, Rate
 from walkaway.report.blocks import Blocks, Caption, Heading, Plot, Table, Text, Title, finding, next_step_text
 from walkaway.report.drawing import AS_PERCENT, Figure, colour_of, panels
 from walkaway.stats.bootstrap import Estimate
@@ -68,16 +68,7 @@ def moves(result: BacktestResult) -> Blocks:
     names = [name for name in result.agents[0].rates if name != result.measure]
     if names:
         yield Heading("Each move, predicted and real")
-        rows = [
-            [
-                agent.name,
-                *(
-                    f"{_share(agent.rates[name].predicted)} / {_share(agent.rates[name].real)}"
-                    for name in names
-                ),
-            ]
-            for agent in result.agents
-        ]
+        rows = [[agent.name, *(_both(agent.rates[name]) for name in names)] for agent in result.agents]
         yield Table(["Agent", *(name.replace("_", " ").capitalize() for name in names)], rows)
 
 
@@ -102,14 +93,15 @@ def _share(figure: Estimate | None) -> str:
     return percent(figure.estimate if figure else None)
 
 
-def _point(agent: AgentResult, measure: str) -> tuple[Estimate | None, Estimate | None]:
-    return agent.bought or agent.rates[measure].real, agent.rates[measure].predicted
+def _both(rate: Rate) -> str:
+    return f"{_share(rate.predicted)} / {_share(rate.real)}"
 
 
 def _draw_agents(figure: Figure, result: BacktestResult) -> None:
     (axes,) = panels(figure, 6, 4)
     for agent in result.agents:
-        real, predicted = _point(agent, result.measure)
+        rate = agent.rates[result.measure]
+        real, predicted = agent.bought or rate.real, rate.predicted
         if real and predicted:
             place = real.estimate, predicted.estimate
             axes.plot(*place, "o", color=colour_of(0))

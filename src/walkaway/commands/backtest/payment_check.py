@@ -35,18 +35,13 @@ def chances_given(
     for conversation in conversations:
         # Drawn, since the turn at which the real one stops would give its outcome away.
         cut_off = _CUT_OFFS[seed_from("cut-off", conversation.conversation_id) % len(_CUT_OFFS)]
-        ends = (
-            one
-            for one in conversation.observations()
-            if (turn := one.situation.customer_turn) > 1
-            and (one.move in (STAGES[-1], LEAVING) or turn >= cut_off)
-        )
-        if end := next(ends, None):
-            chance = player.forecast(conversation.conversation_id, end.situation).chance_of_payment(
-                end.move, end.text
-            )
-            if chance is not None:
-                given[conversation.conversation_id] = chance, conversation.is_buyer
+        for seen in conversation.observations():
+            turn = seen.situation.customer_turn
+            if turn > 1 and (seen.move in (STAGES[-1], LEAVING) or turn >= cut_off):
+                forecast = player.forecast(conversation.conversation_id, seen.situation)
+                if (chance := forecast.chance_of_payment(seen.move, seen.text)) is not None:
+                    given[conversation.conversation_id] = chance, conversation.is_buyer
+                break
     return given
 
 
@@ -56,10 +51,7 @@ def check_payment(given: Sequence[tuple[float, bool]]) -> PaymentCheck | None:
     rows = np.array(given, dtype=float)
     # Equal chances stay in one group, or the order of the outcomes would make gaps of its own.
     numbers = np.searchsorted(np.quantile(rows[:, 0], np.arange(1, _GROUPS) / _GROUPS), rows[:, 0])
-    groups = [
-        Group(int((numbers == n).sum()), *rows[numbers == n].mean(axis=0).tolist())
-        for n in np.unique(numbers)
-    ]
-    return PaymentCheck(
-        groups, sum(one.conversations * abs(one.predicted - one.paid) for one in groups) / len(rows)
-    )
+    parts = [rows[numbers == number] for number in np.unique(numbers)]
+    groups = [Group(len(part), *part.mean(axis=0).tolist()) for part in parts]
+    gaps = sum(group.conversations * abs(group.predicted - group.paid) for group in groups)
+    return PaymentCheck(groups, gaps / len(rows))

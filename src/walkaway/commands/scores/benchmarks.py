@@ -1,5 +1,6 @@
 """Which files are about the same tasks, and which agent met which simulator in each."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
@@ -30,11 +31,8 @@ class BenchmarkFiles:
 
 def group_by_benchmark(files: Sequence[ResultFile]) -> tuple[list[BenchmarkFiles], list[str]]:
     """Also returns notes on the files that could be held against no other."""
-    short = [short_name(file.name) for file in files]
-    titles = {
-        file.name: name if short.count(name) == 1 else file.name
-        for file, name in zip(files, short, strict=True)
-    }
+    sharing = Counter(short_name(file.name) for file in files)
+    titles = {file.name: name if sharing[name := short_name(file.name)] == 1 else file.name for file in files}
     benchmarks: list[list[ResultFile]] = []
     notes = []
     # A file that does not define its tasks has only their ids to go by, so it comes last.
@@ -72,13 +70,8 @@ def _benchmark_files(files: list[ResultFile], titles: dict[str, str]) -> Benchma
     ]
     group = BenchmarkFiles(entries)
     _settle_agents(group)
-    revised = {
-        task
-        for file in files
-        for other in files
-        for task, definition in file.definitions.items()
-        if other.definitions.get(task, definition) != definition
-    }
+    versions = {version for file in files for version in file.definitions.items()}
+    revised = {task for task, count in Counter(task for task, _ in versions).items() if count > 1}
     if revised:
         group.notes.append(
             f"Tasks that expect other actions in one file than in another are in no comparison: {len(revised):,}."
@@ -136,6 +129,5 @@ def _pool(group: BenchmarkFiles, revised: set[str]) -> None:
         by_simulator = group.attempts.setdefault(entry.agent, {})
         if entry.simulator in by_simulator and entry.simulator != PEOPLE:
             group.notes.append(f"{entry.title} repeats an agent and a simulator, and counts as more trials.")
-        by_simulator.setdefault(entry.simulator, []).extend(
-            a for a in entry.file.attempts if a.task not in revised
-        )
+        kept = [attempt for attempt in entry.file.attempts if attempt.task not in revised]
+        by_simulator.setdefault(entry.simulator, []).extend(kept)

@@ -105,16 +105,11 @@ def _usi(compared: AgainstPeople) -> Blocks:
     )
     if compared.style.conversations:
         yield Details("D1 to D4, feature by feature", [style_table(compared.style)])
-    if rows := [
-        (
-            item.name,
-            item.tasks,
-            f"{item.human:.2f}",
-            f"{item.simulated:.2f}",
-            signed(item.simulated - item.human),
-        )
-        for item in compared.survey
-    ]:
+    rows: list[list[str | int]] = []
+    for item in compared.survey:
+        means = f"{item.human:.2f}", f"{item.simulated:.2f}"
+        rows.append([item.name, item.tasks, *means, signed(item.simulated - item.human)])
+    if rows:
         header = ["Survey item, 0 to 1", "Tasks", "People", "Simulated", "Difference"]
         yield Details("Eval, item by item", [Table(header, rows)])
 

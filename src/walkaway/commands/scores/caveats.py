@@ -27,11 +27,8 @@ def about_comparing(group: BenchmarkFiles, benchmark: Benchmark) -> Iterator[str
     simulated = [entry for entry in group.entries if not entry.file.is_people]
     if len(names := dict.fromkeys(entry.simulator for entry in simulated)) > 1:
         is_known = all(entry.file.simulator.model or entry.file.simulator.given_name for entry in simulated)
-        how = (
-            "different simulators"
-            if is_known
-            else "simulators that may differ, since not every file records its own"
-        )
+        unsure = "simulators that may differ, since not every file records its own"
+        how = "different simulators" if is_known else unsure
         yield f"These scores come from {how}: {', '.join(names)}. A simulator alone can move a score by nine points."
     for first, second in combinations(simulators, 2):
         if simulators[first] and simulators[second] and simulators[first].isdisjoint(simulators[second]):
@@ -62,11 +59,8 @@ def what_is_missing(runs: Sequence[Run], benchmarks: Sequence[Benchmark]) -> Ite
     for comparison in compared:
         whose = f"{comparison.simulator} with {comparison.agent}"
         if absent := [name.split()[0] for name in DIMENSIONS if comparison.usi.parts[name] is None]:
-            cause = (
-                "no feature can be scored"
-                if comparison.style.conversations
-                else "they take both sides' messages"
-            )
+            has_messages = comparison.style.conversations
+            cause = "no feature can be scored" if has_messages else "they take both sides' messages"
             yield f"{', '.join(absent)} for {whose}: {cause}."
         if not comparison.survey:
             yield f"Eval for {whose}: it takes the same survey items from the people and the simulator."

@@ -1,5 +1,6 @@
 """From result files to their scores, and every comparison that they allow."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from walkaway.commands.scores.benchmarks import BenchmarkFiles, TitledFile, group_by_benchmark
@@ -71,20 +72,14 @@ def _benchmark(group: BenchmarkFiles) -> Benchmark:
 
 def _on_shared_tasks(scores: Scores) -> Scores:
     """Else two agents could trade places because the simulators played different tasks."""
-    met = [
-        trials
-        for by_simulator in scores.values()
-        for name, trials in by_simulator.items()
-        if sum(name in other for other in scores.values()) > 1
-    ]
+    agents_met = Counter(name for by_simulator in scores.values() for name in by_simulator)
+    met = [trials for played in scores.values() for name, trials in played.items() if agents_met[name] > 1]
     tasks = shared_tasks(*met) if met else []
-    return {
-        agent: {
-            name: {task: trials[task] for task in tasks if task in trials}
-            for name, trials in by_simulator.items()
-        }
-        for agent, by_simulator in scores.items()
-    }
+
+    def shared(trials: Trials) -> Trials:
+        return {task: trials[task] for task in tasks if task in trials}
+
+    return {agent: {name: shared(played[name]) for name in played} for agent, played in scores.items()}
 
 
 def _lead(first: Trials, second: Trials, level: float) -> Estimate | None:

@@ -43,7 +43,7 @@ def title(result: ScoresResult) -> Blocks:
 
 
 def answer(result: ScoresResult) -> Blocks:
-    measured = [one for benchmark in result.benchmarks for one in benchmark.sensitivity]
+    measured = [spread for benchmark in result.benchmarks for spread in benchmark.sensitivity]
     if not measured:
         yield finding(
             Text(lead="These files cannot show how much of a score is the simulator's.", tone="inconclusive"),
@@ -51,7 +51,7 @@ def answer(result: ScoresResult) -> Blocks:
             next_step_text("Run one agent under a second simulator, and give both files to: walkaway scores"),
         )
         return
-    widest = max(measured, key=lambda one: (one.exceeds_noise, one.spread))
+    widest = max(measured, key=lambda sensitivity: (sensitivity.exceeds_noise, sensitivity.spread))
     low, high = (per_100(pick(widest.pass_hat_1.values())) for pick in (min, max))
     counts = f"Of 100 tasks, one agent solves {low} with one simulator and {high} with another."
     if widest.exceeds_noise:
@@ -180,13 +180,8 @@ def _across_simulators(sensitivity: Sensitivity) -> Blocks:
     yield finding(Text(lead=lead), Text(_describe_limits(sensitivity)))
     rows: list[list[str | int]] = []
     for pair in sensitivity.pairs:
-        figures = (
-            interval(pair.difference, 100, 1),
-            pair.tasks_higher,
-            pair.tasks_lower,
-            p_text(pair.holm_p),
-        )
-        rows.append([f"{pair.second} − {pair.first}", *figures])
+        name, difference = f"{pair.second} − {pair.first}", interval(pair.difference, 100, 1)
+        rows.append([name, difference, pair.tasks_higher, pair.tasks_lower, p_text(pair.holm_p)])
     header = ["Simulators, paired by task", "Points, 95% interval", "Tasks higher", "Tasks lower", "p, Holm"]
     yield Table(header, rows)
     yield Caption("Each interval stands alone. The p-values are corrected for the number of pairs.")

@@ -65,31 +65,20 @@ class Faults:
 
 def count_faults(attempts: Sequence[Attempt]) -> Faults | None:
     """None if no transcript is recorded."""
-    if not (
-        transcripts := sum(any(turn.speaker == "customer" for turn in attempt.turns) for attempt in attempts)
-    ):
+    transcripts = sum(any(turn.speaker == "customer" for turn in attempt.turns) for attempt in attempts)
+    if not transcripts:
         return None
     judged = [(attempt, faults_in(attempt.turns)) for attempt in attempts]
-    faulty = [
-        FaultyRun(attempt.task, attempt.trial, attempt.is_success, kinds)
-        for attempt, kinds in judged
-        if kinds
-    ]
+    faulty = [FaultyRun(run.task, run.trial, run.is_success, kinds) for run, kinds in judged if kinds]
     sound = trials_of(attempt for attempt, kinds in judged if not kinds)
     counts = {kind: sum(kind in run.kinds for run in faulty) for kind in KINDS}
     return Faults(transcripts, counts, faulty, len(sound), pass_hat_k(sound).get(1))
 
 
 def faults_in(turns: Sequence[Turn]) -> list[str]:
-    customer_turns = [(place, turn.text) for place, turn in enumerate(turns) if turn.speaker == "customer"]
-    signs = (
-        _stops_early(turns),
-        any(not text.strip() for _, text in customer_turns),
-        any(
-            is_agent_voice(text, turns[:place]) or _SERVING.search(_folded(text))
-            for place, text in customer_turns
-        ),
-    )
+    said = {place: turn.text for place, turn in enumerate(turns) if turn.speaker == "customer"}
+    serves = (is_agent_voice(text, turns[:at]) or _SERVING.search(_folded(text)) for at, text in said.items())
+    signs = _stops_early(turns), not all(map(str.strip, said.values())), any(serves)
     return [kind for kind, is_seen in zip(KINDS, signs, strict=True) if is_seen]
 
 
