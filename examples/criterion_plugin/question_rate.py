@@ -12,4 +12,6 @@ def measure(probes):
     return probes.mean(asks(replies["simulated_text"]) - asks(replies["real_text"]))
 
 
-CRITERION = Criterion(description="Simulated customers ask questions as often as real ones.", measure=measure)
+CRITERION = Criterion(
+    description="Simulated customers ask questions as often as real ones.", measure=measure, unit="points"
+)

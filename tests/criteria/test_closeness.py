@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 
 from benchmarks.synthetic_world import draw_audit
-from walkaway import Criterion
 from walkaway.core.settings.bounds import Criteria
 from walkaway.criteria.assessment import Bounded
 from walkaway.criteria.closeness import change_in_distance, compare_closeness
@@ -13,8 +12,7 @@ from walkaway.stats.pairs import prepare_pairs
 
 
 def figure(value, noise=0.0, low=-1, ideal=0):
-    criterion = Criterion(description="Any.", measure=None, ideal=ideal)
-    return Bounded("any", Figure(value + np.append(0, np.zeros(2000) + noise)), low, 2, criterion)
+    return Bounded("any", Figure(value + np.append(0, np.zeros(2000) + noise)), low, 2, ideal)
 
 
 @pytest.mark.parametrize(

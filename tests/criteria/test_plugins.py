@@ -14,10 +14,13 @@ from tests.builders import chat, command, is_judge, judge, models_at, write_logs
 from tests.conftest import ROOT
 from tests.loopback import Loopback
 from walkaway import InputError
+from walkaway.core.serialization import as_json, from_json
 from walkaway.core.settings.bounds import CRITERIA, Criteria
 from walkaway.core.settings.settings_file import load_settings
 from walkaway.criteria import verdict
+from walkaway.criteria.assessment import Assessment
 from walkaway.criteria.planted import plant_faults
+from walkaway.criteria.wording import bound_of
 from walkaway.stats.bootstrap import Resampler
 from walkaway.stats.labelled_probes import COLUMNS, LabelledProbes
 from walkaway.stats.pairs import prepare_pairs
@@ -79,8 +82,8 @@ def test_the_example_decides_an_audit_and_a_swap_and_its_run_outlives_it(monkeyp
     monkeypatch.setattr("walkaway.commands.check.planted_run.REPETITIONS", 2)
     replies = {"backbone": "And what else?", "calm": "Go on."}
     chats = [chat(f"c{n}", 3, paid=n % 2 == 0) for n in range(64)]
-    for one in chats[::15]:
-        one["messages"][-1]["content"] += " exploring"
+    for logged in chats[::15]:
+        logged["messages"][-1]["content"] += " exploring"
     write_logs("logs.jsonl", chats)
     with Loopback(lambda body: judge(body) if is_judge(body) else replies[body["model"]]) as server:
         settings = models_at(
@@ -152,6 +155,7 @@ def test_a_plugin_on_stages_catches_planted_faults_and_one_on_words_raises_no_fa
     [
         (lambda: plugin("import no_such_module"), "plug-in ours .* cannot be loaded"),
         (lambda: measuring("0", "limit='below'"), "plug-in ours .* cannot be loaded"),
+        (lambda: measuring("0", "unit='percent'"), "plug-in ours .* cannot be loaded"),
         (lambda: plugin("CRITERION = len"), "plug-in ours .* is not a walkaway.Criterion"),
         (
             lambda: measuring("probes.frame['a customer wrote this']"),
@@ -189,3 +193,30 @@ def test_a_bad_bound_is_named_with_its_line(line, message):
 def test_the_manual_lists_every_column():
     manual = (ROOT / "docs" / "verdict.md").read_text("utf-8")
     assert [column for column in COLUMNS if f"`{column}`" not in manual] == []
+
+
+@pytest.mark.parametrize("name", ["emoji_share", "emoji_rate", "emoji_bias", "emoji_delta", "emoji_tracking"])
+def test_nothing_is_guessed_from_a_plugins_name(frame, name):
+    source = (
+        "from walkaway import Criterion\n"
+        "CRITERION = Criterion(description='Ours.', measure=lambda probes: probes.mean(probes.frame['is_buyer']))"
+    )
+    with installed({name: "ours:CRITERION"}, {"ours": source}):
+        ours = assessed(frame.assign(real_stage="engaging"), **{name: 2})[name]
+        title = name.replace("_", " ")
+        assert (ours.heading, ours.use, bound_of(ours)) == (title.capitalize(), title, "within ±2")
+    assert ours.status == "pass", "labels that hardly vary void only a criterion that rests on them"
+
+
+def test_a_stored_figure_keeps_its_unit_once_its_plugin_is_gone(frame):
+    with measuring("{'emoji': probes.mean(0.25 + 0 * probes.frame['is_buyer'])}", "unit='points'"):
+        stored = {name: as_json(figure) for name, figure in assessed(frame, ours=0.1).items()}
+    assert "plug_in" not in stored["exit_rate"]
+    ours = from_json(Assessment, stored["emoji"])
+    assert (ours.heading, bound_of(ours)) == ("Emoji, points", "within ±10")
+    assert ours.written(ours.value) == "+25.0 [+25.0, +25.0]"
+
+    del stored["emoji"]["plug_in"]  # as the releases stored it
+    ours = from_json(Assessment, stored["emoji"])
+    assert (ours.heading, bound_of(ours)) == ("Emoji", "within ±0.1")
+    assert ours.written(ours.value) == "+0.25 [+0.25, +0.25]"

@@ -8,12 +8,12 @@ from scipy.stats import norm
 from benchmarks import verdict_calibration
 from benchmarks.synthetic_world import draw_audit, true_figures
 from tests.stats.test_bias import pairs_of
-from walkaway.core.settings.bounds import CRITERIA, Criteria
+from walkaway.core.settings.bounds import Criteria
 from walkaway.core.turns import STAGES
 from walkaway.criteria.assessment import Bounded, assess, assess_all
 from walkaway.criteria.verdict import judge
+from walkaway.criteria.wording import explain_verdict
 from walkaway.engine.audit.frames import Evidence
-from walkaway.engine.audit.verdict_wording import explain_verdict
 from walkaway.stats.bias import measure
 from walkaway.stats.bootstrap import Resampler
 from walkaway.stats.comparison import compare_simulators
@@ -111,7 +111,7 @@ def test_few_conversations_or_many_losses_allow_no_pass(conversations, obstacle)
 
 def bias_of(estimate):
     draws = np.concatenate([[estimate], norm.ppf(np.linspace(0.0001, 0.9999, 9999), estimate, 0.05)])
-    return Bounded("marginal_bias", Figure(draws), -0.2, 0.2, CRITERIA["marginal_bias"])
+    return Bounded("marginal_bias", Figure(draws), -0.2, 0.2)
 
 
 @pytest.mark.parametrize(

@@ -59,7 +59,7 @@ def test_whole_conversations_show_who_stays_too_long_and_that_the_ranking_change
     assert gated["gap"]["leave"]["low"] < 0 < gated["gap"]["leave"]["high"]
     assert persona["endings"] == {"max_turns": 80}
     assert persona["gap"]["turns"]["estimate"] == pytest.approx(2)
-    assert result["ranking"]["answer"] == result["ranking_by_deciding"]["answer"] == "changes"
+    assert result["ranking"]["answer"] == "changes"
     assert gated["chance_of_payment"]["estimate"] == pytest.approx(0.5, abs=0.15)
     assert (gated["outcomes"].keys(), persona["outcomes"]) == ({"bought", "walked_away"}, {"cut_off": 80})
 

@@ -25,15 +25,11 @@ def test_the_same_run_makes_no_call_and_gives_the_same_json(kind, record, server
     ran = command(*COMMANDS[kind], "--json")
     assert not server.requests
     assert ran.status == 0, ran.err
-    today = ran.json
-    if (
-        kind == "converse"
-    ):  # its ranking is now by the chance of payment, and the released one stands beside it
-        assert today["ranking"].keys() == today["ranking_by_deciding"].keys()
-        today = today | {"ranking": today["ranking_by_deciding"]}
-    (assert_run_again if kind in ("audit", "swap") else assert_kept)(
-        record[f"{kind} again"], today, READ_AGAIN
-    )
+    released, today = record[f"{kind} again"], ran.json
+    if kind == "converse":  # it is now ranked by the chance of payment, and no longer by deciding
+        assert today["ranking"].keys() == released["ranking"].keys()
+        today["ranking"] = released["ranking"]
+    (assert_run_again if kind in ("audit", "swap") else assert_kept)(released, today, READ_AGAIN)
 
 
 def test_the_same_fit_makes_no_call_and_writes_a_file_that_draws_the_same_turns(record, server):

@@ -1,18 +1,20 @@
 """Measure the criteria, and hold each figure against its bound."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from traceback import format_exc
 from typing import Literal
 
 import numpy as np
+import pandas as pd
 from scipy.stats import norm
 
 from walkaway.core.errors import InputError
 from walkaway.core.settings.bounds import CRITERIA
 from walkaway.criteria.criterion import Criterion
-from walkaway.stats.bootstrap import Estimate
+from walkaway.criteria.named import NamedFigure, PlugIn, blaming
+from walkaway.criteria.replies import Replies
+from walkaway.stats.bootstrap import Estimate, high_end, low_end
 from walkaway.stats.figure import Figure
 from walkaway.stats.labelled_probes import LabelledProbes
 from walkaway.stats.looks import Look
@@ -26,17 +28,15 @@ Status = Literal["pass", "fail", "inconclusive", "uninformative"]
 
 
 @dataclass(frozen=True)
-class Bounded:
-    name: str
+class Bounded(NamedFigure):
     figure: Figure
     low: float | None
     high: float
-    criterion: Criterion
+    ideal: float = 0
 
 
 @dataclass(frozen=True)
-class Assessment:
-    name: str
+class Assessment(NamedFigure):
     status: Status
     value: Estimate | None  # with the interval that decides a pass
     bound_low: float | None
@@ -46,29 +46,47 @@ class Assessment:
     description: str = ""  # what the criterion asks
     conversations_range: tuple[int, int] | None = None  # around `conversations_needed`
 
+    @property
+    def is_outside(self) -> bool:
+        return self.value is not None and self._are_outside(self.value.estimate, self.value.estimate)
+
+    @property
+    def is_wholly_outside(self) -> bool:
+        return self._are_outside(low_end(self.value), high_end(self.value))
+
+    def _are_outside(self, low: float, high: float) -> bool:
+        return low > self.bound_high or (self.bound_low is not None and high < self.bound_low)
+
+
+def with_scores(pairs: pd.DataFrame, real: Replies, in_force: Iterable[str]) -> pd.DataFrame:
+    """With a column NAME.KEY for each score of the words. A built-in criterion's are shown even if it is off."""
+    replies = real.answered_in(pairs)
+    scores: dict[str, pd.Series] = {}
+    for name in dict.fromkeys([*CRITERIA.built_in, *in_force]):
+        if CRITERIA[name].score and len(replies.frame):
+            with blaming(name):
+                scores |= {f"{name}.{key}": values for key, values in CRITERIA[name].score(replies).items()}
+    return pairs.join(pd.DataFrame(scores), on="probe_id") if scores else pairs
+
 
 def bounded_figures(probes: LabelledProbes) -> dict[str, Bounded]:
     """The figures of every criterion that has a bound, by name."""
     bounded: dict[str, Bounded] = {}
     for name, bound in probes.bounds.items():
         criterion: Criterion = CRITERIA[name]
+        plug_in = None if name in CRITERIA.built_in else PlugIn(name, criterion.unit)
         for part, figure in _measure(name, criterion, probes).items():
             if part in bounded:
                 raise InputError(f"The criterion {name} gives a figure named {part}, and so does another.")
             if figure.customers is None:
                 figure = replace(figure, customers=probes.customers)
-            bounded[part] = Bounded(part, figure, *criterion.ends(bound), criterion)
+            bounded[part] = Bounded(part, figure, *criterion.ends(bound), criterion.ideal, plug_in=plug_in)
     return bounded
 
 
 def _measure(name: str, criterion: Criterion, probes: LabelledProbes) -> dict[str, Figure]:
-    try:
+    with blaming(name):
         result = criterion.measure(probes)
-    except Exception as error:
-        if name in CRITERIA.built_in:
-            raise
-        # The error's own words may quote a customer, so they stay out of the message.
-        raise InputError(f"The criterion {name} raised {type(error).__name__}.", format_exc()) from None
     parts = result if isinstance(result, Mapping) else {name: result}
     figures = {part: value if isinstance(value, Figure) else Figure(value) for part, value in parts.items()}
     if not figures or not all(probes.resampler.has_drawn(figure.draws) for figure in figures.values()):
@@ -78,7 +96,7 @@ def _measure(name: str, criterion: Criterion, probes: LabelledProbes) -> dict[st
 
 def assess_all(figures: Sequence[Bounded], conversations: int, look: Look) -> list[Assessment]:
     """Any one figure can fail a simulator, so they share the chance of a wrong fail. A pass needs them all."""
-    can_fail = sum(not one.figure.untestable for one in figures)
+    can_fail = sum(not bounded.figure.untestable for bounded in figures)
     shared = replace(look, wrong_fail=look.wrong_fail / max(can_fail, 1))
     return [assess(bounded, conversations, shared) for bounded in figures]
 
@@ -86,16 +104,8 @@ def assess_all(figures: Sequence[Bounded], conversations: int, look: Look) -> li
 def assess(bounded: Bounded, conversations: int, look: Look) -> Assessment:
     figure = bounded.figure
     value = figure.interval(look.wrong_pass)
-    found = Assessment(
-        bounded.name,
-        "inconclusive",
-        value,
-        bounded.low,
-        bounded.high,
-        None,
-        None,
-        bounded.criterion.description,
-    )
+    found = Assessment(bounded.name, "inconclusive", value, bounded.low, bounded.high)
+    found = replace(found, description=bounded.criterion.description, plug_in=bounded.plug_in)
     # In standard errors: how far inside the nearer bound, or below zero how far outside.
     inside = float(
         np.min([-figure.above(bounded.high), math.inf if bounded.low is None else figure.above(bounded.low)])

@@ -6,6 +6,7 @@ from typing import Literal
 
 from walkaway.core.errors import InputError
 from walkaway.criteria.assessment import FEWEST_TO_SETTLE, Bounded, bounded_figures
+from walkaway.criteria.named import NamedFigure
 from walkaway.stats.bootstrap import Estimate, high_end, low_end
 from walkaway.stats.comparison import on_shared_probes
 from walkaway.stats.labelled_probes import LabelledProbes
@@ -18,10 +19,9 @@ Answer = Literal["better", "worse", "equivalent", "inconclusive"]
 
 
 @dataclass(frozen=True)
-class Change:
+class Change(NamedFigure):
     """On one criterion, the candidate's distance to the ideal minus the incumbent's: below zero is nearer."""
 
-    name: str
     status: Answer | Literal["uninformative"]
     margin: float
     incumbent: float | None = None
@@ -73,7 +73,7 @@ def change_in_distance(old: Bounded, new: Bounded, level: float) -> Estimate | N
 
     def distance(figure: float) -> float:
         # With no lower bound, going below the ideal is no merit.
-        return max(figure - old.criterion.ideal, 0) if old.low is None else abs(figure - old.criterion.ideal)
+        return max(figure - old.ideal, 0) if old.low is None else abs(figure - old.ideal)
 
     def change(difference: float, total: float) -> float:
         return distance((total + difference) / 2) - distance((total - difference) / 2)
@@ -95,30 +95,23 @@ def change_in_distance(old: Bounded, new: Bounded, level: float) -> Estimate | N
 def _assess(
     old: Bounded, new: Bounded, levels: tuple[float, float], is_complete: bool, is_last: bool
 ) -> Change:
-    reach = min(abs(bound - old.criterion.ideal) for bound in (old.low, old.high) if bound is not None)
+    reach = min(abs(bound - old.ideal) for bound in (old.low, old.high) if bound is not None)
     margin = _MARGIN_OF_BOUND * reach
+    found = Change(old.name, "inconclusive", margin, plug_in=old.plug_in)
     if old.figure.untestable and new.figure.untestable:
         is_final = is_last or old.figure.denominator is None
-        return Change(
-            old.name, "uninformative" if is_final else "inconclusive", margin, reason=old.figure.untestable
+        return replace(
+            found, status="uninformative" if is_final else found.status, reason=old.figure.untestable
         )
     change, corrected = (change_in_distance(old, new, level) for level in levels)
     if change is None or (old.figure.customers or 0) < FEWEST_TO_SETTLE:
-        return Change(old.name, "inconclusive", margin, reason="too little data")
+        return replace(found, reason="too little data")
+    before, after = float(old.figure.draws[0]), float(new.figure.draws[0])
+    found = replace(found, incumbent=before, candidate=after, change=change, corrected_change=corrected)
     status = _status(change, corrected, margin)
-    reason = None
     if not is_complete and status in ("better", "equivalent"):
-        status, reason = "inconclusive", "too much is missing"
-    return Change(
-        old.name,
-        status,
-        margin,
-        float(old.figure.draws[0]),
-        float(new.figure.draws[0]),
-        change,
-        corrected,
-        reason,
-    )
+        return replace(found, reason="too much is missing")
+    return replace(found, status=status)
 
 
 def _status(change: Estimate | None, corrected: Estimate | None, margin: float) -> Answer:

@@ -1,16 +1,28 @@
 """What a criterion is. The built-in ones and those in a user's package are alike."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from typing import Annotated, Any, Literal
+from dataclasses import dataclass, field
+from typing import Annotated, Any, Literal, get_args
 
+import numpy as np
+import pandas as pd
 from pydantic import AfterValidator, Field
 
 from walkaway.core.settings.bounds import Bound
+from walkaway.criteria.reasons import Measured, Reason
+from walkaway.criteria.replies import Replies
 from walkaway.stats.bootstrap import Draws
 from walkaway.stats.figure import Figure
-from walkaway.stats.formatting import is_in_points
 from walkaway.stats.labelled_probes import LabelledProbes
+
+Unit = Literal["plain", "points", "shortfall"]
+# From the probes that the real customer answered, to a reply for each.
+Wording = Callable[[pd.DataFrame, np.random.Generator], object]
+
+# What a simulator is trusted for.
+SHARES = "how often customers say yes or no"
+REACTIONS = "how customers react to the agent"
+WRITING = "how customers write"
 
 _LIMITS = {
     "within": "The figure must lie within plus or minus this.",
@@ -29,18 +41,39 @@ class Criterion:
     limit: Literal["within", "at_most", "between"] = "within"
     ideal: float = 0  # what a perfect simulator scores; `within` and `at_most` count from here
     default_bound: Bound | None = None  # None: off unless set, as a plug-in always is
+    unit: Unit = "plain"
+    titles: Mapping[str, str] = field(
+        default_factory=dict
+    )  # by figure; a built-in one with several lists all
+    use: str = ""  # what a simulator that fails cannot be trusted for
+    rests_on_stages: bool = False
+    score: Callable[[Replies], Mapping[str, pd.Series]] | None = None  # read as probes.score("NAME.KEY")
+    planted: Mapping[str, Wording] = field(default_factory=dict)  # faults that it should catch, by title
+
+    # The rest is for a simulator that fails.
+    too_high: str = ""  # a sentence for the verdict
+    too_low: str = ""
+    rank: int = 100  # the lowest, which is the easiest to see in the replies, gives the main reason
+    act: str = ""  # what replies with a bad score did, for that reason
+    reason: Callable[[Measured, str, float], Reason | None] | None = None  # from a figure's name and value
+    fault: str = ""  # what is wrong with a reply that is shown as an example
+    shortfall: Callable[[pd.DataFrame], pd.Series] | None = None  # ranks those; by default the scores do
+    advice: str = ""
+    blames_model: bool = False  # so the advice is a stronger one, if the simulator has a model
 
     def __post_init__(self) -> None:
         if self.limit not in _LIMITS:
             raise ValueError(f"limit must be one of {', '.join(_LIMITS)}")
+        if self.unit not in get_args(Unit):
+            raise ValueError(f"unit must be one of {', '.join(get_args(Unit))}")
 
-    def setting(self, name: str) -> tuple[Any, Any]:
+    def setting(self) -> tuple[Any, Any]:
         """The type and field of its key in `[criteria]`."""
-        bound: Any = Annotated[float, Field(gt=0, lt=1 if is_in_points(name) else None)]
+        bound: Any = Annotated[float, Field(gt=0, lt=1 if self.unit == "points" else None)]
         if self.limit == "between":
             bound = Annotated[tuple[float, float], AfterValidator(self._holds_the_ideal)]
-        field = Field(self.default_bound, description=f"{self.description} {_LIMITS[self.limit]}")
-        return (bound | None if self.default_bound is None else bound), field
+        key = Field(self.default_bound, description=f"{self.description} {_LIMITS[self.limit]}")
+        return (bound | None if self.default_bound is None else bound), key
 
     def ends(self, bound: Bound) -> tuple[float | None, float]:
         """The lowest and the highest figure that `bound` allows."""

@@ -1,6 +1,7 @@
 """The criterion on the part of Δ that could be avoided."""
 
-from walkaway.criteria.criterion import Criterion
+from walkaway.criteria.criterion import REACTIONS, Criterion
+from walkaway.criteria.delta import gap_between_outcomes
 from walkaway.stats.bootstrap import CRITERION_LEVEL, Estimate, high_end
 from walkaway.stats.figure import Figure
 from walkaway.stats.labelled_probes import LabelledProbes
@@ -20,4 +21,9 @@ CRITERION = Criterion(
     measure=measure,
     limit="at_most",
     default_bound=0.15,
+    titles={"excess_delta": "excess Δ"},
+    use=REACTIONS,
+    rests_on_stages=True,
+    rank=61,
+    reason=gap_between_outcomes,
 )

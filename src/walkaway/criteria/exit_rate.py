@@ -1,6 +1,9 @@
 """The criterion on leaving without a word."""
 
+import pandas as pd
+
 from walkaway.criteria.criterion import Criterion
+from walkaway.criteria.reasons import LEFT, Measured, Reason, counted
 from walkaway.stats.bootstrap import Draws
 from walkaway.stats.figure import Figure
 from walkaway.stats.figures import exit_probes, exits_of_kind, has_two_exits
@@ -18,8 +21,35 @@ def measure(probes: LabelledProbes) -> dict[str, Draws] | Figure:
     return figures
 
 
+def _reason(measured: Measured, name: str, _: float) -> Reason | None:
+    silence = measured.silence
+    rates = silence and (silence.rates["all"] if name == "exit_rate" else silence.walk_aways)
+    if not (rates and rates.real and rates.simulated):
+        return None
+    act = "left without a word" if name == "exit_rate" else "walked away"
+    real, simulated = rates.real.estimate, rates.simulated.estimate
+    sentence = (
+        f"After 100 messages from the agent, real customers {act} {counted(real, 'time')}; "
+        f"the simulator did so {counted(simulated, 'time')}."
+    )
+    return Reason(sentence, "messages from the agent", {act: (real, simulated)}, LEFT)
+
+
+def _stays_too_long(pairs: pd.DataFrame) -> pd.Series:
+    is_too_patient = pairs["has_left"].sum() < pairs["is_exit"].sum()
+    return 1.0 * (pairs["is_exit"] & ~pairs["is_buyer"] & is_too_patient)
+
+
 CRITERION = Criterion(
     description="Simulated customers leave without a word as often as real ones.",
     measure=measure,
     default_bound=0.05,
+    unit="points",
+    titles={"exit_rate": "exit rate", "walk_away_rate": "walk-away rate"},
+    use="when customers give up",
+    too_low="It keeps talking where real customers fall silent.",
+    rank=20,
+    reason=_reason,
+    fault="goes on, where the real customer left for good",
+    shortfall=_stays_too_long,
 )

@@ -1,6 +1,7 @@
 """The criterion on following what was said. Tracking alone can be earned by counting turns."""
 
-from walkaway.criteria.criterion import Criterion
+from walkaway.criteria.criterion import REACTIONS, Criterion
+from walkaway.criteria.reasons import in_reactions
 
 CRITERION = Criterion(
     description="Simulated customers react to what was said, and not only to the turn's number. Real ones score 1.",
@@ -8,4 +9,10 @@ CRITERION = Criterion(
     limit="between",
     ideal=1,
     default_bound=(0.5, 1.5),
+    use=REACTIONS,
+    rests_on_stages=True,
+    rank=81,
+    reason=lambda measured, name, value: in_reactions("what was said", value),
+    fault="goes against what the conversation pointed to",
+    shortfall=lambda pairs: (pairs["predicted_depth"] - pairs["usual_depth"]) * -pairs["difference"],
 )

@@ -1,6 +1,7 @@
 """The criterion on following the conversation."""
 
-from walkaway.criteria.criterion import Criterion
+from walkaway.criteria.criterion import REACTIONS, Criterion
+from walkaway.criteria.reasons import in_reactions
 
 CRITERION = Criterion(
     description="Simulated customers react to the conversation as strongly as real ones, which scores 1.",
@@ -8,4 +9,8 @@ CRITERION = Criterion(
     limit="between",
     ideal=1,
     default_bound=(0.5, 1.5),
+    use=REACTIONS,
+    rests_on_stages=True,
+    rank=80,
+    reason=lambda measured, name, value: in_reactions("the conversation", value, shown_like="listening"),
 )

@@ -34,9 +34,7 @@ class Judgement:
     listening: Estimate | None = None
     conversations_range: tuple[int, int] | None = None  # around `conversations_needed`
     criterion_level: float = CRITERION_LEVEL  # of the criteria's intervals
-    word_scores: dict[str, tuple[float, float]] = field(
-        default_factory=dict
-    )  # the real mean, and the simulated
+    word_scores: dict[str, tuple[float, float]] = field(default_factory=dict)  # real mean, simulated mean
 
 
 def judge(
@@ -52,10 +50,10 @@ def judge(
     if sameness := _sameness(frame):
         obstacles.append(sameness)
         assessed = [
-            replace(one, status="inconclusive", reason=HARDLY_VARY)
-            if one.status == "pass" and rests_on_stages(one)
-            else one
-            for one in assessed
+            replace(figure, status="inconclusive", reason=HARDLY_VARY)
+            if figure.status == "pass" and figure.criterion.rests_on_stages
+            else figure
+            for figure in assessed
         ]
     statuses = {criterion.name: criterion.status for criterion in assessed}
 
@@ -85,8 +83,8 @@ def judge(
 
 
 def _word_scores(probes: LabelledProbes) -> dict[str, tuple[float, float]]:
-    names = ("relevance", "variety", "language", "voice")
-    scores = {name: (probes.score(f"real_{name}"), probes.score(f"simulated_{name}")) for name in names}
+    scored = (name for name in probes.bounds if f"{name}.real" in probes.pairs)
+    scores = {name: (probes.score(f"{name}.real"), probes.score(f"{name}.simulated")) for name in scored}
     return {
         name: (float(real.mean()), float(simulated.mean()))
         for name, (real, simulated) in scores.items()
@@ -125,10 +123,6 @@ def _sameness(frame: pd.DataFrame) -> str | None:
     )
 
 
-def rests_on_stages(criterion: Assessment) -> bool:
-    return criterion.name.endswith(("_bias", "_share", "delta", "tracking", "listening"))
-
-
 def deciding_criterion(
     criteria: Sequence[Assessment], confirming: Sequence[Assessment] | None = ()
 ) -> Assessment | None:
@@ -137,12 +131,12 @@ def deciding_criterion(
     `confirming` are a second perceiver's criteria that a pass also needs, or None if those are missing.
     """
     unsettled = [criterion for criterion in criteria if criterion.status == "inconclusive"]
-    failing = [criterion for criterion in unsettled if _is_outside(criterion)]
+    failing = [criterion for criterion in unsettled if criterion.is_outside]
     if not failing:
         if confirming is None:
             return None
         unconfirmed = [criterion for criterion in confirming if criterion.status in ("inconclusive", "fail")]
-        if any(map(_is_outside, unconfirmed)):
+        if any(criterion.is_outside for criterion in unconfirmed):
             return None
         unsettled += unconfirmed
     known = [criterion for criterion in failing or unsettled if criterion.conversations_needed]
@@ -154,15 +148,6 @@ def deciding_criterion(
 def is_near_failing(criteria: Sequence[Assessment], conversations: int) -> bool:
     """Whether less than twice these conversations may well settle a figure that is out of bounds."""
     return any(
-        _is_outside(one) and one.conversations_range and one.conversations_range[0] < 2 * conversations
-        for one in criteria
-    )
-
-
-def _is_outside(criterion: Assessment) -> bool:
-    if criterion.value is None:
-        return False
-    estimate = criterion.value.estimate
-    return estimate > criterion.bound_high or (
-        criterion.bound_low is not None and estimate < criterion.bound_low
+        figure.is_outside and figure.conversations_range and figure.conversations_range[0] < 2 * conversations
+        for figure in criteria
     )

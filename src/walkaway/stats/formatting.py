@@ -7,11 +7,6 @@ from walkaway.stats.bootstrap import Estimate
 MISSING = "n/a"
 
 
-def is_in_points(name: str) -> bool:
-    """It goes by the name alone, so that a stored figure reads the same once its plug-in is gone."""
-    return name.endswith(("_share", "_rate"))
-
-
 def signed(value: float, digits: int = 2) -> str:
     text = f"{value:+.{digits}f}"
     return text[1:] if float(text) == 0 else text.replace("-", "−")
@@ -38,6 +33,10 @@ def p_phrase(p_value: float) -> str:
 
 def points(share: float) -> str:
     return f"{100 * share:.1f} points"
+
+
+def per_100(share: float) -> int:
+    return round(100 * share)
 
 
 def percent(share: float | None, digits: int = 1) -> str:

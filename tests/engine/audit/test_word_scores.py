@@ -2,20 +2,25 @@
 
 import json
 from dataclasses import asdict
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
 import pytest
 
 from benchmarks.perceiver_agreement import read_conversations
+from tests.conftest import ROOT
+from tests.criteria.test_plugins import installed
 from walkaway.commands.check.planted_words import plant_words
 from walkaway.core.settings.bounds import Criteria
 from walkaway.core.turns import STAGES
+from walkaway.criteria.detection import measure_detection
 from walkaway.criteria.verdict import judge
+from walkaway.engine.audit.advice import next_step
 from walkaway.engine.audit.examples import choose_examples, choose_faults
 from walkaway.engine.audit.frames import Evidence
+from walkaway.engine.audit.main_reason import main_reason
 from walkaway.perceivers.embeddings import Embeddings
-from walkaway.stats.words.detection import measure_detection
 from walkaway.text.encoder import DEFAULT_ENCODER, MULTILINGUAL_ENCODER
 
 GERMAN = ["Nein danke, ich möchte heute nichts spenden.", "Das klingt gut, erzählen Sie mir mehr davon."]
@@ -36,7 +41,7 @@ def evidence(public_data):
                 "customer_turn": turn,
                 "real_stage": STAGES[(number + turn) % 5],
                 "real_text": turns[places[turn - 1]].text,
-                "prefix": json.dumps([asdict(one) for one in turns[: places[turn - 1]]]),
+                "prefix": json.dumps([asdict(turn_so_far) for turn_so_far in turns[: places[turn - 1]]]),
             }
             for turn in (3, 6, 9)
             if turn <= len(places)
@@ -62,31 +67,48 @@ def test_each_planted_fault_fails_on_its_own_criterion_and_the_real_replies_pass
 
 def test_german_replies_fail_without_an_encoder_and_the_report_gets_examples(evidence):
     probes = saying(evidence, np.resize(GERMAN, len(evidence.pairs)))
-    criteria = {one.name: one for one in judge(probes).criteria}
+    criteria = {figure.name: figure for figure in judge(probes).criteria}
     assert (criteria["language"].status, criteria["relevance"].status) == ("fail", "uninformative")
     assert "encoder" in criteria["relevance"].reason
     assert criteria["voice"].status == "pass"
     examples = choose_examples(probes.pairs, 0, {"ours": choose_faults(probes.pairs, criteria.values())})
-    shown = [one for one in examples if one.group == "Where it fails on language"]
-    assert [one.fault for one in shown] == ["is not in the conversation's language"] * 3
+    shown = [example for example in examples if example.group == "Where it fails on language"]
+    assert [example.fault for example in shown] == ["is not in the conversation's language"] * 3
 
 
 def test_a_replys_own_words_in_another_order_are_no_sentence(evidence):
     random = np.random.default_rng(0)
     shuffled = [" ".join(random.permutation(text.split())) for text in evidence.pairs["real_text"]]
-    assert [one.name for one in judge(saying(evidence, shuffled)).criteria if one.status == "fail"] == [
-        "voice"
-    ]
+    assert [
+        figure.name for figure in judge(saying(evidence, shuffled)).criteria if figure.status == "fail"
+    ] == ["voice"]
 
 
 def test_a_classifier_finds_a_tic_and_names_it_but_fails_nobody_unless_asked(evidence):
     texts = "Certainly " + evidence.pairs["real_text"]
     found = measure_detection(saying(evidence, texts), shows_words=True)
     assert found.accuracy.low > 0.9
-    assert [(one.word, one.simulated) for one in found.words] == [("certainly", 1)]
+    assert [(telling.word, telling.simulated) for telling in found.words] == [("certainly", 1)]
     assert judge(saying(evidence, texts)).verdict == "pass"
     assert judge(saying(evidence, texts, detection=0.2)).verdict == "fail"
     assert measure_detection(saying(evidence, evidence.pairs["real_text"]), True).accuracy.estimate == 0.5
+
+
+def test_the_manuals_plugin_scores_the_words_and_gives_the_reason_examples_and_advice(evidence):
+    manual = (ROOT / "docs" / "verdict.md").read_text("utf-8")
+    source = manual.split("### Score the words")[1].split("```")[1].removeprefix("python")
+    with installed({"calm": "calm:CRITERION"}, {"calm": f"from walkaway import Criterion{source}"}):
+        probes = saying(evidence, evidence.pairs["real_text"].str.upper(), calm=0.1)
+        result = SimpleNamespace(**vars(judge(probes)), landing=None)
+        assert [figure.heading for figure in result.criteria if figure.status == "fail"] == [
+            "Calm, shortfall"
+        ]
+        assert main_reason(result).sentence.endswith("were in capitals; of 100 simulated ones, 100.")
+        assert list(choose_faults(probes.pairs, result.criteria)["calm"].values()) == ["is in capitals"] * 3
+        audit = SimpleNamespace(
+            simulators={"ours": result}, provenance={"settings": {"simulators": {"ours": {}}}}
+        )
+        assert next_step(audit, "ours") == "Tell it not to shout."
 
 
 def test_the_encoder_suits_the_logs_and_a_missing_one_is_named(tmp_path):

@@ -42,7 +42,6 @@ class Compared:
     ranking: Ranking | None  # by the chance of payment
     # These have defaults for the runs that were stored without them, whose `ranking` is by deciding.
     _: KW_ONLY
-    ranking_by_deciding: Ranking | None = None
     real_buyer_share: Estimate | None = None
     is_paired: bool = True  # False for transcripts, which share no opening with the real conversations
 
@@ -87,7 +86,6 @@ def compare_episodes(
     if not is_paired:
         resampler = Resampler(pd.concat(frames.values()).assign(customer_id=None), settings.sample.seed + 1)
     pairings = []
-    reached: dict[str, dict[str, Draws]] = {}
     paid: dict[str, dict[str, Draws]] = {}
     for (agent, simulator), frame in frames.items():
         simulated, group = Trajectories(frame, horizon, resampler), groups[agent, simulator]
@@ -109,19 +107,13 @@ def compare_episodes(
                 flags=dict(Counter(flag for turn in flags for flag in turn)),
             )
         )
-        reached.setdefault(agent, {})[simulator] = simulated.reach_deciding
         paid.setdefault(agent, {})[simulator] = payment
     return Compared(
         len(openings),
         horizon,
         real.trajectory(),
         pairings,
-        _ranking(paid),
-        ranking_by_deciding=_ranking(reached),
+        rank_agents(paid, lambda first, second, level: Estimate.of(second - first, level)),
         real_buyer_share=Estimate.of(bought),
         is_paired=is_paired,
     )
-
-
-def _ranking(scores: dict[str, dict[str, Draws]]) -> Ranking | None:
-    return rank_agents(scores, lambda first, second, level: Estimate.of(second - first, level))

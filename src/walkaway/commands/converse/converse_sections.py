@@ -4,13 +4,12 @@ from collections.abc import Sequence
 
 from walkaway.commands.converse.converse_result import ConverseResult, Pairing
 from walkaway.core.turns import MOVES
-from walkaway.engine.audit.main_reason import per_100
 from walkaway.report.blocks import Blocks, Caption, Heading, Plot, Table, Text, Title, finding, next_step_text
 from walkaway.report.drawing import AS_PERCENT, GREY, Axes, Figure, colour_of, legend_above, panels
 from walkaway.report.sections.ranking_sections import ranking_answer, ranking_table
 from walkaway.report.sections.run_sections import json_details, usage_table
 from walkaway.stats.bootstrap import Estimate
-from walkaway.stats.formatting import MISSING, interval, percent, share_interval
+from walkaway.stats.formatting import MISSING, interval, per_100, percent, share_interval
 from walkaway.stats.ranking import clear_sign
 from walkaway.stats.trajectories import Gap, Trajectory
 

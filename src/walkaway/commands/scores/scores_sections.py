@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from walkaway.commands.scores.calibration_sections import against_people
 from walkaway.commands.scores.scores_result import Run, ScoresResult
-from walkaway.engine.audit.main_reason import per_100
 from walkaway.report.blocks import (
     Blocks,
     Bullets,
@@ -22,7 +21,7 @@ from walkaway.report.blocks import (
 from walkaway.report.drawing import AS_PERCENT, Figure, draw_intervals, panels
 from walkaway.report.sections.ranking_sections import ranking_answer, ranking_table
 from walkaway.report.sections.run_sections import json_details
-from walkaway.stats.formatting import interval, p_phrase, p_text, percent, points, share_interval
+from walkaway.stats.formatting import interval, p_phrase, p_text, per_100, percent, points, share_interval
 from walkaway.stats.sensitivity import NOTABLE, Sensitivity
 
 _FAULTS = {"early_stop": "Early stop", "empty_turn": "Empty turn", "agent_voice": "Agent's voice"}

@@ -5,7 +5,6 @@ from walkaway.criteria.closeness import Closeness, compare_closeness
 from walkaway.engine.audit.analysis import Analysis
 from walkaway.engine.audit.audit_result import Swap
 from walkaway.engine.audit.frames import Evidence
-from walkaway.engine.audit.verdict_wording import title_of
 from walkaway.stats.looks import Look
 
 
@@ -49,7 +48,7 @@ def _explain(closeness: Closeness, obstacles: list[str]) -> str:
     sentences = [
         f"{opening}: {', '.join(names)}."
         for status, opening in openings.items()
-        if (names := [title_of(change.name) for change in closeness.criteria if change.status == status])
+        if (names := [change.title for change in closeness.criteria if change.status == status])
     ]
     if obstacles and closeness.verdict != "worse":
         sentences.append(f"Too much is missing to call it better or equivalent ({'; '.join(obstacles)}).")

@@ -21,11 +21,11 @@ CRITERIA: Registry[Any] = Registry(
         "tracking": "walkaway.criteria.tracking:CRITERION",
         "exit_rate": "walkaway.criteria.exit_rate:CRITERION",
         "listening": "walkaway.criteria.listening:CRITERION",
-        "relevance": "walkaway.criteria.words:RELEVANCE",
-        "variety": "walkaway.criteria.words:VARIETY",
-        "language": "walkaway.criteria.words:LANGUAGE",
-        "voice": "walkaway.criteria.words:VOICE",
-        "detection": "walkaway.criteria.words:DETECTION",
+        "relevance": "walkaway.criteria.relevance:CRITERION",
+        "variety": "walkaway.criteria.variety:CRITERION",
+        "language": "walkaway.criteria.language:CRITERION",
+        "voice": "walkaway.criteria.voice:CRITERION",
+        "detection": "walkaway.criteria.detection:CRITERION",
         "delta": "walkaway.criteria.delta:CRITERION",
     },
 )
@@ -56,5 +56,5 @@ def bounds_section(names: Iterable[str]) -> type[Section]:
     for name in names:
         if not hasattr(CRITERIA[name], "setting"):
             raise InputError(f"The plug-in {name} in {CRITERIA.group} is not a walkaway.Criterion.")
-        fields[name] = CRITERIA[name].setting(name)
+        fields[name] = CRITERIA[name].setting()
     return create_model("Criteria", __base__=Section, **fields)

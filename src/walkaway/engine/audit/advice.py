@@ -1,59 +1,35 @@
 """What a simulator can be trusted for, and what to do next."""
 
-import math
 from collections.abc import Mapping
 from typing import Any
 
 from walkaway.core.settings.kinds import simulator_settings
 from walkaway.core.settings.models import EMBEDDED
-from walkaway.criteria.assessment import Assessment
-from walkaway.criteria.verdict import HARDLY_VARY, rests_on_stages
+from walkaway.criteria.verdict import HARDLY_VARY
 from walkaway.engine.audit.audit_result import AuditResult
-from walkaway.engine.audit.main_reason import main_reason
+from walkaway.engine.audit.main_reason import plainest_failure
 from walkaway.engine.audit.simulator_result import SimulatorResult
-from walkaway.engine.audit.verdict_wording import title_of
-from walkaway.stats.bootstrap import high_end, low_end
+from walkaway.stats.bootstrap import high_end
 
-SHARES = "how often customers say yes or no"
-_WORDING = "how customers write"
 _USUAL_LANDING = 0.7  # drafts reach this even with the embedded backbone
-_USES = {
-    SHARES: ("marginal_bias", "_share"),
-    "when customers give up": ("exit_rate", "walk_away_rate"),
-    "how customers react to the agent": ("tracking", "listening", "delta", "relevance"),
-    _WORDING: ("variety", "language", "voice", "detection"),
-}
-
-
-def use_of(criterion: str) -> str:
-    return next((use for use, endings in _USES.items() if criterion.endswith(endings)), title_of(criterion))
+_WORST_FIRST = ("fail", "suspect", "inconclusive", "pass", "uninformative")
 
 
 def uses_by_status(simulator: SimulatorResult) -> dict[str, list[str]]:
     """A use fails with any of its criteria, and passes only with all of them."""
     statuses: dict[str, set[str]] = {}
-    for criterion in (*simulator.criteria, *getattr(simulator.confirmation, "criteria", ())):
-        status = (
-            "suspect" if criterion.status == "inconclusive" and _lies_outside(criterion) else criterion.status
-        )
-        statuses.setdefault(use_of(criterion.name), set()).add(status)
+    for figure in (*simulator.criteria, *getattr(simulator.confirmation, "criteria", ())):
+        is_suspect = figure.status == "inconclusive" and figure.is_wholly_outside
+        statuses.setdefault(figure.use, set()).add("suspect" if is_suspect else figure.status)
     uses: dict[str, list[str]] = {}
     for use, found in statuses.items():
-        status = next(
-            one for one in ("fail", "suspect", "inconclusive", "pass", "uninformative") if one in found
-        )
-        if status == "pass":
-            status = (
-                "inconclusive" if simulator.obstacles else "partly" if "uninformative" in found else status
-            )
+        status = min(found, key=_WORST_FIRST.index)
+        if status == "pass" and simulator.obstacles:
+            status = "inconclusive"
+        elif status == "pass" and "uninformative" in found:
+            status = "partly"
         uses.setdefault(status, []).append(use)
     return uses
-
-
-def _lies_outside(criterion: Assessment) -> bool:
-    """Its whole interval does, though not by enough to fail among so many figures."""
-    low = -math.inf if criterion.bound_low is None else criterion.bound_low
-    return low_end(criterion.value) > criterion.bound_high or high_end(criterion.value) < low
 
 
 def next_step(result: AuditResult, name: str) -> str:
@@ -62,7 +38,7 @@ def next_step(result: AuditResult, name: str) -> str:
         return "Audit it without hidden_intent, to get a verdict."
     if simulator.verdict == "pass":
         return "Use it. To be told if that changes, audit it every night with: walkaway serve"
-    if passing := [other for other, one in result.simulators.items() if one.verdict == "pass"]:
+    if passing := [other for other, audited in result.simulators.items() if audited.verdict == "pass"]:
         return f"Use {passing[0]} in its place, which passed on the same conversations."
     if any(HARDLY_VARY in obstacle for obstacle in simulator.obstacles):
         return "Check the model that labels the replies, with: walkaway perceiver export"
@@ -77,7 +53,10 @@ def next_step(result: AuditResult, name: str) -> str:
 def _needs_drafts(simulator: SimulatorResult, settings: Mapping[str, Any]) -> bool:
     landed = simulator.landing.landed if simulator.landing else None
     return (
-        any(rests_on_stages(one) and one.status == simulator.verdict for one in simulator.criteria)
+        any(
+            figure.criterion.rests_on_stages and figure.status == simulator.verdict
+            for figure in simulator.criteria
+        )
         and not _has_losses(simulator)
         and high_end(landed) < _USUAL_LANDING
         and simulator_settings(settings).most_tries == 1
@@ -90,9 +69,10 @@ def _has_losses(simulator: SimulatorResult) -> bool:
 
 def _after_a_fail(result: AuditResult, name: str) -> str:
     settings = result.provenance["settings"]["simulators"][name]
-    criterion = reason.criterion if (reason := main_reason(result.simulators[name])) else ""
-    is_wording = use_of(criterion) == _WORDING or criterion == "relevance"
-    if settings.get("model") and (is_wording or settings["kind"] == "gated"):
+    failed = plainest_failure(result.simulators[name].criteria)
+    if failed and failed.criterion.advice:
+        return failed.criterion.advice
+    if settings.get("model") and ((failed and failed.criterion.blames_model) or settings["kind"] == "gated"):
         return f"Try a stronger model behind it, with: walkaway swap --simulator {name} --model NAME"
     # With no fitted entry in the settings, the command would fall back on one of these two models.
     if settings.get("model") not in (None, "backbone", EMBEDDED):

@@ -8,15 +8,15 @@ import numpy as np
 import pandas as pd
 
 from walkaway.core.settings.root import Settings
-from walkaway.criteria.assessment import Assessment
-from walkaway.criteria.verdict import Judgement, judge
+from walkaway.criteria.detection import measure_detection
+from walkaway.criteria.verdict import judge
+from walkaway.criteria.wording import explain_verdict
 from walkaway.engine.audit.examples import Faults, choose_faults
 from walkaway.engine.audit.findings import describe_finding
 from walkaway.engine.audit.frames import Evidence
 from walkaway.engine.audit.growth import real_turns_worth_labelling
 from walkaway.engine.audit.simulator_result import Confirmation, SimulatorResult
-from walkaway.engine.audit.verdict_wording import explain_verdict
-from walkaway.stats.bias import Bias, measure_bias
+from walkaway.stats.bias import measure_bias
 from walkaway.stats.bootstrap import Estimate
 from walkaway.stats.exaggeration import measure_exaggeration
 from walkaway.stats.forecasts import measure_forecasts, measure_landing
@@ -28,7 +28,6 @@ from walkaway.stats.silence import measure_silence
 from walkaway.stats.slices import by_slice
 from walkaway.stats.style import compare_style
 from walkaway.stats.tactics import by_tactic
-from walkaway.stats.words.detection import measure_detection
 
 _NO_VERDICT: dict[str, Any] = {
     "verdict": None,
@@ -63,12 +62,12 @@ def analyse(
     second_pairs: pd.DataFrame | None = None,
 ) -> Analysis:
     """`second_pairs` are the same pairs with an independent perceiver's labels, if there is one."""
-    probes, measuring = evidence.probes(names, settings.criteria), _Measuring(settings, look)
+    probes = evidence.probes(names, settings.criteria)
     results = {}
     for name in names:
         is_reread = settings.simulators[name].most_tries > 1 and second_pairs is not None
         reread = _reread(probes[name], second_pairs, name) if is_reread else None
-        results[name] = measuring.result(name, probes[name], reread)
+        results[name] = _result(settings, name, look, probes[name], reread)
     unsettled = [
         (probes[name], result) for name, result in results.items() if result.verdict == "inconclusive"
     ]
@@ -89,66 +88,55 @@ def _reread(probes: LabelledProbes, second_pairs: Any, name: str) -> LabelledPro
     return replace(probes, pairs=frame)
 
 
-@dataclass(frozen=True)
-class _Measuring:
-    settings: Settings
-    look: Look
+def _result(
+    settings: Settings, name: str, look: Look, probes: LabelledProbes, reread: LabelledProbes | None
+) -> SimulatorResult:
+    frame, buyer_share, resampler = probes.pairs, probes.buyer_share, probes.resampler
+    simulator, seed = settings.simulators[name], settings.sample.seed
+    is_informed, draws_stages = bool(simulator.hidden_intent), simulator.has_willingness_model
+    confirmation = _confirmation(reread, look, seed, is_informed) if reread else None
+    if simulator.is_checked or confirmation:
+        confirming = confirmation.criteria if confirmation else None
+        judgement = judge(probes, look, _unconfirmed(confirmation, simulator.is_checked), confirming)
+    else:
+        judgement = judge(probes, look)
+    bias = measure_bias(frame, buyer_share, resampler, seed)
+    bias = replace(bias, marginal_bias=Estimate.of(probes.figures.marginal_bias))
+    judged: Mapping[str, Any] = {**vars(judgement), "verdict_reason": explain_verdict(judgement, bias)}
+    return SimulatorResult(
+        **vars(bias),
+        **({**judged, **_NO_VERDICT} if is_informed else judged),
+        finding=describe_finding(bias),
+        silence=measure_silence(frame, resampler),
+        tactics=by_tactic(frame, resampler, buyer_share),
+        slices=by_slice(frame, resampler),
+        style=compare_style(frame),
+        detection=measure_detection(probes, settings.report.conversation_text),
+        cleaned_turns=int(frame["is_cleaned"].sum()),
+        done_turns=int(frame["is_done"].sum()),
+        shortened_probes=int(frame["is_shortened"].sum()),
+        is_outcome_informed=is_informed,
+        exaggeration=measure_exaggeration(frame, buyer_share, resampler) if simulator.writes_words else {},
+        forecasts=measure_forecasts(frame, buyer_share, resampler) if draws_stages else None,
+        landing=measure_landing(frame, resampler) if draws_stages else None,
+        is_checked_by_perceiver=simulator.is_checked,
+        confirmation=confirmation,
+    )
 
-    def result(self, name: str, probes: LabelledProbes, reread: LabelledProbes | None) -> SimulatorResult:
-        frame, buyer_share, resampler = probes.pairs, probes.buyer_share, probes.resampler
-        simulator = self.settings.simulators[name]
-        is_informed, draws_stages = bool(simulator.hidden_intent), simulator.has_willingness_model
-        confirmation = None if reread is None else self._confirmation(reread, is_informed)
-        if simulator.is_checked or confirmation:
-            confirming = confirmation.criteria if confirmation else None
-            bias, judgement = self._judged(
-                probes, _unconfirmed(confirmation, simulator.is_checked), confirming
-            )
-        else:
-            bias, judgement = self._judged(probes)
-        judged: Mapping[str, Any] = {**vars(judgement), "verdict_reason": explain_verdict(judgement, bias)}
-        return SimulatorResult(
-            **vars(bias),
-            **({**judged, **_NO_VERDICT} if is_informed else judged),
-            finding=describe_finding(bias),
-            silence=measure_silence(frame, resampler),
-            tactics=by_tactic(frame, resampler, buyer_share),
-            slices=by_slice(frame, resampler),
-            style=compare_style(frame),
-            detection=measure_detection(probes, self.settings.report.conversation_text),
-            cleaned_turns=int(frame["is_cleaned"].sum()),
-            done_turns=int(frame["is_done"].sum()),
-            shortened_probes=int(frame["is_shortened"].sum()),
-            is_outcome_informed=is_informed,
-            exaggeration=measure_exaggeration(frame, buyer_share, resampler)
-            if simulator.writes_words
-            else {},
-            forecasts=measure_forecasts(frame, buyer_share, resampler) if draws_stages else None,
-            landing=measure_landing(frame, resampler) if draws_stages else None,
-            is_checked_by_perceiver=simulator.is_checked,
-            confirmation=confirmation,
-        )
 
-    def _judged(
-        self,
-        probes: LabelledProbes,
-        obstacles: Sequence[str] = (),
-        confirming: Sequence[Assessment] | None = (),
-    ) -> tuple[Bias, Judgement]:
-        bias = measure_bias(probes.pairs, probes.buyer_share, probes.resampler, self.settings.sample.seed)
-        bias = replace(bias, marginal_bias=Estimate.of(probes.figures.marginal_bias))
-        return bias, judge(probes, self.look, obstacles, confirming)
-
-    def _confirmation(self, reread: LabelledProbes, is_informed: bool) -> Confirmation:
-        bias, judgement = self._judged(reread)
-        return Confirmation(
-            verdict=None if is_informed else judgement.verdict,
-            criteria=[] if is_informed else judgement.criteria,
-            bias_non_buyers=bias.bias_non_buyers,
-            bias_buyers=bias.bias_buyers,
-            delta=bias.delta,
-            landing=measure_landing(reread.pairs, reread.resampler),
-        )
+def _confirmation(reread: LabelledProbes, look: Look, seed: int, is_informed: bool) -> Confirmation:
+    bias, judgement = (
+        measure_bias(reread.pairs, reread.buyer_share, reread.resampler, seed),
+        judge(reread, look),
+    )
+    return Confirmation(
+        verdict=None if is_informed else judgement.verdict,
+        criteria=[] if is_informed else judgement.criteria,
+        bias_non_buyers=bias.bias_non_buyers,
+        bias_buyers=bias.bias_buyers,
+        delta=bias.delta,
+        landing=measure_landing(reread.pairs, reread.resampler),
+    )
 
 
 def _unconfirmed(confirmation: Confirmation | None, is_checked: bool) -> list[str]:

@@ -11,26 +11,18 @@ import pandas as pd
 from walkaway.core.digest import digest
 from walkaway.core.turns import DEPTH
 from walkaway.criteria.assessment import Assessment
-from walkaway.engine.audit.verdict_wording import title_of
+from walkaway.criteria.named import NamedFigure, blaming
+from walkaway.criteria.reasons import LEFT
 from walkaway.store.workspace import write_whole
 
 EXAMPLES_FILE = "examples.json"
 BROWSED = "To browse"
-LEFT = "left"
 _PER_GROUP = 3
 _PER_STAGE = 5
 _TURNS_WHEN_BROWSING = 4
 
 # For each failed criterion, the probes that show it best: what is wrong with the reply, by the probe's id.
 Faults = dict[str, dict[str, str]]
-_FAULTS = {
-    "exit_rate": "goes on, where the real customer left for good",
-    "listening": "goes against what the conversation pointed to",
-    "relevance": "fits other agent turns better than this one",
-    "variety": "is nearly the same as its reply to another customer",
-    "language": "is not in the conversation's language",
-    "voice": None,  # whichever of its faults is commonest
-}
 
 
 @dataclass(frozen=True)
@@ -48,33 +40,29 @@ class Example:
     fault: str = ""  # what is wrong with the simulated reply
 
 
-def failing_on(criterion: str) -> str:
-    """The name of the group of examples that show it."""
-    return f"Where it fails on {title_of(criterion)}"
+def failing_on(name: str) -> str:
+    """The name of the group of examples that show a criterion."""
+    return f"Where it fails on {NamedFigure(name).title}"
 
 
-def choose_faults(frame: pd.DataFrame, criteria: Iterable[Assessment]) -> Faults:
-    """`frame` has the predictions and the words' scores."""
+def choose_faults(pairs: pd.DataFrame, criteria: Iterable[Assessment]) -> Faults:
+    """`pairs` has the predictions and the words' scores."""
     faults = {}
-    for name in (one.name for one in criteria if one.status == "fail" and one.name in _FAULTS):
-        shortfall = _shortfall(frame, name)
-        rows = frame[frame["simulated_text"].notna() & (shortfall > 0)]
+    for figure in criteria:
+        name, criterion = figure.name, figure.criterion
+        fault = pairs.get(f"{name}.fault", criterion.fault or None)
+        if figure.status != "fail" or name != figure.criterion_name or fault is None:
+            continue
+        with blaming(name):
+            scored = criterion.shortfall
+            shortfall = scored(pairs) if scored else pairs[f"{name}.real"] - pairs[f"{name}.simulated"]
+        rows = pairs.assign(fault=fault, shortfall=shortfall)
+        rows = rows[rows["simulated_text"].notna() & (rows["shortfall"] > 0)]
         if len(rows):
-            fault = _FAULTS[name] or rows["simulated_fault"].mode()[0]
-            rows = rows if _FAULTS[name] else rows[rows["simulated_fault"] == fault]
-            worst = shortfall[rows.index].nlargest(_PER_GROUP).index
-            faults[name] = dict.fromkeys(rows.loc[worst, "probe_id"], fault)
+            commonest = rows["fault"].mode()[0]
+            worst = rows[rows["fault"] == commonest].nlargest(_PER_GROUP, "shortfall")
+            faults[name] = dict.fromkeys(worst["probe_id"], commonest)
     return faults
-
-
-def _shortfall(frame: pd.DataFrame, criterion: str) -> pd.Series:
-    if criterion == "exit_rate":
-        is_too_patient = frame["has_left"].sum() < frame["is_exit"].sum()
-        return 1.0 * (frame["is_exit"] & ~frame["is_buyer"] & is_too_patient)
-    if criterion == "listening":
-        expected = frame["predicted_depth"] - frame["usual_depth"]
-        return expected * (frame["real_depth"] - frame["simulated_depth"])
-    return frame[f"real_{criterion}"] - frame[f"simulated_{criterion}"]
 
 
 def choose_examples(pairs: pd.DataFrame, seed: int, faults: Mapping[str, Faults]) -> list[Example]:

@@ -11,12 +11,18 @@ from walkaway.perceivers.head import RECIPES
 from walkaway.stats.bias import Bias
 from walkaway.stats.bootstrap import Estimate
 from walkaway.stats.formatting import percent
+from walkaway.stats.ranking import clear_sign
 from walkaway.text.language import UNDETERMINED
 
 SIGNS = {
     "stage_directions": "stage directions",
     "role_play": "role-play markers",
     "resistance": "resistance",
+}
+_ABOUT_DELTA = {
+    1: "So it tells buyers from non-buyers less well than their real replies do.",
+    0: "This sample cannot show that it errs more for one group than for the other.",
+    -1: "So it sets buyers further apart from non-buyers than they really are.",
 }
 
 
@@ -32,7 +38,9 @@ def describe_finding(bias: Bias) -> str:
         sentences.append(
             f"Real non-buyers push back in {real} of their replies, simulated ones in {simulated}."
         )
-    return " ".join([*sentences, _about_delta(bias.delta)])
+    if bias.delta.low is None:
+        return " ".join([*sentences, "There are too few customers to say how sure this is."])
+    return " ".join([*sentences, _ABOUT_DELTA[clear_sign(bias.delta)]])
 
 
 def _against_real(bias: Estimate) -> str:
@@ -42,18 +50,9 @@ def _against_real(bias: Estimate) -> str:
     if abs(bias.estimate) < 0.005:
         return "as close to buying as the real ones, on average"
     direction = "closer to" if bias.estimate > 0 else "further from"
-    is_clear = bias.low is not None and bias.high is not None and (bias.low > 0 or bias.high < 0)
-    return f"{size} {direction} buying than the real ones{'' if is_clear else ' (which may be chance)'}"
-
-
-def _about_delta(delta: Estimate) -> str:
-    if delta.low is None or delta.high is None:
-        return "There are too few customers to say how sure this is."
-    if delta.low > 0:
-        return "So it tells buyers from non-buyers less well than their real replies do."
-    if delta.high < 0:
-        return "So it sets buyers further apart from non-buyers than they really are."
-    return "This sample cannot show that it errs more for one group than for the other."
+    return (
+        f"{size} {direction} buying than the real ones{'' if clear_sign(bias) else ' (which may be chance)'}"
+    )
 
 
 def describe_losses(name: str, bias: Bias) -> list[str]:

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import pandas as pd
 
 from walkaway.core.settings.bounds import Criteria
-from walkaway.engine.audit.word_scores import WordScorer
+from walkaway.criteria.assessment import with_scores
+from walkaway.criteria.replies import Replies
 from walkaway.engine.context import RunContext
 from walkaway.engine.probes.readings import MAIN
 from walkaway.engine.probes.real_turns import encoder_of_run, read_real_turns
@@ -23,9 +24,7 @@ class Evidence:
     pairs: pd.DataFrame
     buyer_share: float | None
     seed: int
-    turns: pd.DataFrame | None = (
-        None  # from `predict_turns`; without them the predictor learns from the probes
-    )
+    turns: pd.DataFrame | None = None  # from `predict_turns`; if None, the predictor learns from the probes
     embed: Embed | None = None
 
     @classmethod
@@ -47,8 +46,8 @@ class Evidence:
         frames = {name: frame.join(predictions, on=TURN) for name, frame in frames.items()}
         real = next(iter(frames.values()))
         if "real_text" in real:
-            scorer = WordScorer(real, self.embed, self.seed)
-            frames = {name: scorer.scored(frame) for name, frame in frames.items()}
+            replies = Replies.of_real_side(real, self.embed, self.seed)
+            frames = {name: with_scores(frame, replies, dict(criteria)) for name, frame in frames.items()}
         resampler = Resampler(real, self.seed, resamples)
         controls = find_controls(real, turns, self.buyer_share, resampler)
         return {

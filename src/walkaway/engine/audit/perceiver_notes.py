@@ -5,6 +5,7 @@ from walkaway.stats.bootstrap import Estimate
 from walkaway.stats.formatting import interval
 from walkaway.stats.label_changes import LookAhead
 from walkaway.stats.labellers import PeopleAgreement
+from walkaway.stats.ranking import clear_sign
 
 
 def instrument_notes(result: AuditResult) -> list[str]:
@@ -16,9 +17,9 @@ def instrument_notes(result: AuditResult) -> list[str]:
     notes += [
         f"{name}'s Δ depends on the perceiver: the second one moves it by {interval(delta.difference)}."
         for name, delta in deltas.items()
-        if _excludes_zero(delta.difference)
+        if clear_sign(delta.difference)
     ]
-    if instrument.look_ahead and _excludes_zero(instrument.look_ahead.difference):
+    if instrument.look_ahead and clear_sign(instrument.look_ahead.difference):
         notes.append(describe_look_ahead(instrument.look_ahead))
     return notes
 
@@ -38,7 +39,7 @@ def describe_look_ahead(look_ahead: LookAhead) -> str:
     if look_ahead.difference is None or look_ahead.difference.low is None:
         return "Too few real turns were read both ways to say whether hindsight depends on the outcome."
     size = f"buyers' turns shift by {interval(look_ahead.difference)} stages against non-buyers'"
-    if _excludes_zero(look_ahead.difference):
+    if clear_sign(look_ahead.difference):
         return (
             f"Seeing later turns changes the perceiver's labels in a way that depends on the outcome: {size}."
         )
@@ -47,9 +48,3 @@ def describe_look_ahead(look_ahead: LookAhead) -> str:
 
 def kappa_text(kappa: Estimate | None) -> str:
     return interval(kappa).replace("+", "")
-
-
-def _excludes_zero(figure: Estimate | None) -> bool:
-    if figure is None or figure.low is None or figure.high is None:
-        return False
-    return figure.low > 1e-9 or figure.high < -1e-9

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from walkaway.criteria.assessment import Assessment
+from walkaway.criteria.detection import Detection
 from walkaway.criteria.verdict import Judgement, Verdict
 from walkaway.stats.bias import Bias
 from walkaway.stats.bootstrap import Estimate
@@ -12,7 +13,6 @@ from walkaway.stats.silence import Silence
 from walkaway.stats.slices import Slices
 from walkaway.stats.style import Style
 from walkaway.stats.tactics import Tactics
-from walkaway.stats.words.detection import Detection
 
 OUTCOME_INFORMED = "outcome-informed"
 

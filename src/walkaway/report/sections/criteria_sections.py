@@ -3,13 +3,14 @@
 from collections.abc import Iterable, Mapping
 
 from walkaway.criteria.assessment import Assessment
+from walkaway.criteria.named import NamedFigure
+from walkaway.criteria.wording import bound_of, remark_on
 from walkaway.engine.audit.audit_result import AuditResult
 from walkaway.engine.audit.simulator_result import SimulatorResult
-from walkaway.engine.audit.verdict_wording import bound_of, heading_of, remark_on, title_of, value_of
 from walkaway.report.blocks import Blocks, Bullets, Caption, Details, Heading, Plot, Table, Text
 from walkaway.report.drawing import GREY, Figure, draw_intervals, legend_above, panels
 from walkaway.report.sections.answer_sections import GROUPS, by_title
-from walkaway.stats.formatting import confidence, interval, is_in_points, share_interval
+from walkaway.stats.formatting import confidence, interval, share_interval
 from walkaway.stats.ranking import clear_sign
 from walkaway.stats.silence import Silence
 
@@ -31,15 +32,11 @@ def criteria(result: AuditResult) -> Blocks:
         f"on the {probes} probes."
     )
     asked: dict[str, str] = {}
-    for criterion in (one for simulator in result.simulators.values() for one in simulator.criteria):
-        name = "stage_share" if criterion.name.endswith("_share") else criterion.name
-        if criterion.description:
-            asked.setdefault(criterion.description, f"{title_of(name)}: {criterion.description}")
-    yield Details(
-        "What each criterion asks",
-        [Bullets([line[0].upper() + line[1:] for line in asked.values()])],
-        is_open=True,
-    )
+    for figure in (figure for simulator in result.simulators.values() for figure in simulator.criteria):
+        if figure.description:
+            title = NamedFigure(figure.criterion_name).title
+            asked.setdefault(figure.description, f"{title[0].upper()}{title[1:]}: {figure.description}")
+    yield Details("What each criterion asks", [Bullets(list(asked.values()))], is_open=True)
     for name, simulator in result.simulators.items():
         if simulator.criteria:
             yield criteria_table(name, simulator.criteria, simulator.criterion_level)
@@ -47,20 +44,11 @@ def criteria(result: AuditResult) -> Blocks:
 
 def criteria_table(name: str, criteria: Iterable[Assessment], level: float) -> Table:
     rows = [
-        [
-            heading_of(criterion.name),
-            value_of(criterion),
-            bound_of(criterion),
-            criterion.status,
-            remark_on(criterion),
-        ]
-        for criterion in criteria
+        [figure.heading, figure.written(figure.value), bound_of(figure), figure.status, remark_on(figure)]
+        for figure in criteria
     ]
-    return Table(
-        [f"Criteria for {name}", f"With {confidence(level)} interval", "Bound", "Result", ""],
-        rows,
-        (0, 2, 3, 4),
-    )
+    header = [f"Criteria for {name}", f"With {confidence(level)} interval", "Bound", "Result", ""]
+    return Table(header, rows, (0, 2, 3, 4))
 
 
 def comparisons(result: AuditResult) -> Blocks:
@@ -71,17 +59,16 @@ def comparisons(result: AuditResult) -> Blocks:
         "On the probes that both answered. The intervals are widened for their number, "
         "so that all of them hold together at 95%."
     )
-    units = {name: (100, 1) if is_in_points(name) else (1, 2) for name in result.comparisons[0].differences}
+    figures = list(map(NamedFigure, result.comparisons[0].differences))
     rows = [
         [
             " − ".join(result.simulators[name].title(name) for name in (pair.second, pair.first)),
-            *(interval(pair.differences[name], *unit) for name, unit in units.items()),
+            *(figure.written(pair.differences[figure.name]) for figure in figures),
         ]
         for pair in result.comparisons
     ]
-    yield Table(
-        [f"Paired, {confidence(result.comparisons[0].level)} intervals", *map(heading_of, units)], rows
-    )
+    corner = f"Paired, {confidence(result.comparisons[0].level)} intervals"
+    yield Table([corner, *(figure.heading for figure in figures)], rows)
 
 
 def references(result: AuditResult) -> Blocks:

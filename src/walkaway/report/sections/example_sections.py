@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from itertools import groupby
 
 from walkaway.core.turns import DEPTH
+from walkaway.criteria.reasons import CUSTOMERS, LEFT, STAGE_ACTS, Reason
 from walkaway.engine.audit.audit_result import AuditResult
-from walkaway.engine.audit.examples import BROWSED, LEFT, Example, failing_on
-from walkaway.engine.audit.main_reason import CUSTOMERS, STAGE_ACTS, Reason
+from walkaway.engine.audit.examples import BROWSED, Example, failing_on
 from walkaway.report.blocks import Block, Blocks, Caption, Details, Exchange, Heading
 from walkaway.stats.bias import OUTCOMES
 
@@ -39,7 +39,7 @@ def _by_outcome_and_stage(examples: list[Example]) -> Blocks:
         own = [example for example in examples if example.is_buyer == is_buyer]
         kinds = {
             f"The real reply {act} ({stage})": [
-                e for e in own if e.real_stage == stage and e.simulated_stage != LEFT
+                example for example in own if example.real_stage == stage and example.simulated_stage != LEFT
             ]
             for stage, act in STAGE_ACTS.items()
         }
@@ -52,24 +52,22 @@ def _by_outcome_and_stage(examples: list[Example]) -> Blocks:
             yield Details(CUSTOMERS[group].capitalize(), found, is_open=not is_buyer)
 
 
-def showing(reason: Reason, examples: Iterable[Example], is_alike: bool) -> list[Example]:
-    """A few of one simulator's examples that show the reason, or with `is_alike` that show no difference."""
+def showing(reason: Reason, failed: str, examples: Iterable[Example], is_alike: bool) -> list[Example]:
+    """A few examples of the reason, which is about the figure `failed`. With `is_alike` they show no difference."""
 
     def shows(example: Example) -> bool:
         real, simulated = example.real_stage, example.simulated_stage
-        if reason.criterion in ("exit_rate", "walk_away_rate"):
-            return (simulated if reason.is_excess else real) == LEFT and real != simulated
+        if reason.shown_like:
+            return example.group == failing_on(reason.shown_like) or _gap(example) > 1
         if reason.stage is None:
-            return example.group == failing_on(
-                "listening" if reason.criterion == "tracking" else reason.criterion
-            ) or (reason.criterion == "tracking" and _gap(example) > 1)
-        if example.is_buyer != OUTCOMES[str(reason.group)] or not {real, simulated} <= DEPTH.keys():
+            return example.group == failing_on(failed)
+        if reason.group and (
+            example.is_buyer != OUTCOMES[reason.group] or not {real, simulated} <= DEPTH.keys()
+        ):
             return False
-        return (
-            real == simulated
-            if is_alike
-            else real != simulated and (simulated if reason.is_excess else real) == reason.stage
-        )
+        if is_alike:
+            return real == simulated
+        return real != simulated and (simulated if reason.is_excess else real) == reason.stage
 
     def rank(example: Example) -> tuple[bool, bool, bool, int]:
         length = len(example.prefix[-1]["text"] + example.real_text + example.simulated_text)

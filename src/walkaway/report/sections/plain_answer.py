@@ -2,13 +2,16 @@
 
 from collections.abc import Iterable
 
-from walkaway.engine.audit.advice import SHARES, next_step, uses_by_status
+from walkaway.criteria.criterion import SHARES
+from walkaway.criteria.reasons import Reason
+from walkaway.engine.audit.advice import next_step, uses_by_status
 from walkaway.engine.audit.audit_result import AuditResult
 from walkaway.engine.audit.examples import Example
-from walkaway.engine.audit.main_reason import Reason, main_reason, per_100
+from walkaway.engine.audit.main_reason import main_reason, plainest_failure
 from walkaway.report.blocks import Block, Blocks, Caption, Group, Plot, Text, finding, next_step_text
 from walkaway.report.drawing import GREY, Figure, colour_of, panels
 from walkaway.report.sections.example_sections import exchange, showing
+from walkaway.stats.formatting import per_100
 
 _HEADLINES = {
     "pass": "The simulator “{}” can be trusted.",
@@ -44,12 +47,14 @@ def answer(result: AuditResult, examples: Iterable[Example] = ()) -> Blocks:
     shown: list[Block] = []
     if reason:
         own = (example for example in examples if example.simulator == first)
-        shown = [exchange(one, last_turns=1) for one in showing(reason, own, simulator.verdict == "pass")]
+        failed = plainest_failure(simulator.criteria)
+        chosen = showing(reason, failed.name if failed else "", own, simulator.verdict == "pass")
+        shown = [exchange(example, last_turns=1) for example in chosen]
         if shown:
             shown.append(
                 Caption("These were chosen to show the point, so they are not typical. More are below.")
             )
-        if reason.contrasts:
+        if reason.counts:
             told.append(Plot(draw_contrasts, reason, reason.sentence))
     yield Group("beside", [Group("column", told), Group("column", shown)] if shown else told)
     yield from (_answer_for(result, name) for name in others)
@@ -64,10 +69,9 @@ def _answer_for(result: AuditResult, name: str) -> Group:
     paragraphs = [Text(lead=headline_of(result, name), tone=simulator.verdict or "inconclusive")]
     uses = uses_by_status(simulator)
     if reason := main_reason(simulator):
-        remarks = [
-            _REMARKS[status] for status in _REMARKS if SHARES in uses.get(status, ()) and not reason.criterion
-        ]
-        paragraphs.append(Text(" ".join([reason.sentence, *remarks * bool(reason.stage)])))
+        is_default = reason.stage and not plainest_failure(simulator.criteria)
+        remarks = [_REMARKS[status] for status in _REMARKS if is_default and SHARES in uses.get(status, ())]
+        paragraphs.append(Text(" ".join([reason.sentence, *remarks])))
     if simulator.verdict:
         paragraphs += [
             Text(f"{'; '.join(uses[status])}.", lead) for status, lead in _USES.items() if status in uses
@@ -78,12 +82,12 @@ def _answer_for(result: AuditResult, name: str) -> Group:
 
 
 def draw_contrasts(figure: Figure, reason: Reason) -> None:
-    (axes,) = panels(figure, 5.4, 0.9 + 0.36 * len(reason.contrasts))
-    for side, colour, shift in (("real", GREY, -0.2), ("simulated", colour_of(0), 0.2)):
-        counts = [per_100(getattr(contrast, side)) for contrast in reason.contrasts]
+    (axes,) = panels(figure, 5.4, 0.9 + 0.36 * len(reason.counts))
+    for side, (label, colour, shift) in enumerate((("Real", GREY, -0.2), ("Simulated", colour_of(0), 0.2))):
+        counts = [per_100(shares[side]) for shares in reason.counts.values()]
         places = [row + shift for row in range(len(counts))]
-        axes.bar_label(axes.barh(places, counts, 0.38, color=colour, label=side.capitalize()), padding=3)
-    axes.set_yticks(range(len(reason.contrasts)), [contrast.act for contrast in reason.contrasts])
+        axes.bar_label(axes.barh(places, counts, 0.38, color=colour, label=label), padding=3)
+    axes.set_yticks(range(len(reason.counts)), list(reason.counts))
     axes.invert_yaxis()
     axes.margins(x=0.12)
     axes.set_xlim(right=max(axes.get_xlim()[1], 40))  # so that a few in 100 do not look like all

@@ -5,10 +5,9 @@ from typing import Any
 
 from walkaway.commands.pressure.pressure_result import PressureResult
 from walkaway.engine.audit.audit_result import AuditResult
-from walkaway.engine.audit.main_reason import per_100
 from walkaway.engine.pressure.judgement import TOLERANCE, Tested
 from walkaway.report.blocks import Blocks, Caption, Heading, Table, Text, Title, finding, next_step_text
-from walkaway.stats.formatting import MISSING, interval, percent
+from walkaway.stats.formatting import MISSING, interval, per_100, percent
 
 _RULES = {"falls": "Halve", "does_not_rise": "Not rise", "holds": "Hold"}
 

@@ -2,12 +2,11 @@
 
 from walkaway.criteria.closeness import Change
 from walkaway.criteria.verdict import Verdict
-from walkaway.engine.audit.advice import to_grow, use_of
+from walkaway.engine.audit.advice import to_grow
 from walkaway.engine.audit.audit_result import AuditResult, Swap
 from walkaway.engine.audit.main_reason import change_between
-from walkaway.engine.audit.verdict_wording import heading_of
 from walkaway.report.blocks import Blocks, Heading, Table, Text, finding, next_step_text
-from walkaway.stats.formatting import MISSING, confidence, interval, is_in_points, signed
+from walkaway.stats.formatting import MISSING, confidence, signed
 
 _CLEAR = ("worse", "better")
 _HEADLINES = {
@@ -30,7 +29,7 @@ def headline_of(swap: Swap) -> str:
 
 def in_what(swap: Swap) -> str:
     uses = {
-        status: dict.fromkeys(use_of(change.name) for change in swap.criteria if change.status == status)
+        status: dict.fromkeys(change.use for change in swap.criteria if change.status == status)
         for status in _CLEAR
     }
     return " ".join(f"It is {status} in: {'; '.join(found)}." for status, found in uses.items() if found)
@@ -41,7 +40,8 @@ def answer(result: AuditResult) -> Blocks:
         return
     paragraphs = [Text(lead=headline_of(swap), tone=_TONES[swap.verdict])]
     sides = (result.simulators[swap.incumbent], result.simulators[swap.candidate])
-    if status := next((one for one in _CLEAR if any(change.status == one for change in swap.criteria)), None):
+    statuses = {change.status for change in swap.criteria}
+    if status := next((status for status in _CLEAR if status in statuses), None):
         doubt = " It could still be worse in something else." * (swap.verdict == "inconclusive")
         paragraphs.append(Text(in_what(swap) + doubt))
         changed = [change.name for change in swap.criteria if change.status == status]
@@ -62,8 +62,8 @@ def comparison(result: AuditResult) -> Blocks:
     yield Heading("The two models, criterion by criterion")
     question = f"{swap.model} in place of {swap.incumbent_model}, for {swap.incumbent}"
     yield finding(Text(lead=question, verdict=swap.verdict), Text(swap.verdict_reason))
-    level = result.simulators[swap.candidate].criterion_level
-    intervals = [f"Change, {confidence(one)}" for one in (level, swap.corrected_level)]
+    first_level = result.simulators[swap.candidate].criterion_level
+    intervals = [f"Change, {confidence(level)}" for level in (first_level, swap.corrected_level)]
     header = ["Criterion", swap.incumbent_model, swap.model, *intervals, "Margin", "Result"]
     yield Table(header, map(_row, swap.criteria), (0, 6))
     probes = f"the probes of run {swap.baseline_run_id}" if swap.baseline_run_id else "fresh probes"
@@ -77,12 +77,11 @@ def comparison(result: AuditResult) -> Blocks:
 
 
 def _row(change: Change) -> list[str]:
-    scale, digits = (100, 1) if is_in_points(change.name) else (1, 2)
     figures = (change.incumbent, change.candidate)
     return [
-        heading_of(change.name),
-        *(MISSING if figure is None else signed(scale * figure, digits) for figure in figures),
-        *(interval(figure, scale, digits) for figure in (change.change, change.corrected_change)),
-        f"±{scale * change.margin:g}",
+        change.heading,
+        *(MISSING if figure is None else signed(change.scale * figure, change.digits) for figure in figures),
+        *map(change.written, (change.change, change.corrected_change)),
+        f"±{change.scale * change.margin:g}",
         f"{change.status}: {change.reason}" if change.reason else change.status,
     ]

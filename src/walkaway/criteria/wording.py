@@ -3,47 +3,17 @@
 from walkaway.criteria.assessment import Assessment
 from walkaway.criteria.verdict import HARDLY_VARY, Judgement
 from walkaway.stats.bias import Bias
-from walkaway.stats.formatting import MISSING, interval, is_in_points, signed
+from walkaway.stats.formatting import interval, signed
 
 _TOO_NEAR = "too near the bound, for so wide an interval, to say what would settle it"
-_SHORTFALLS = {
-    "relevance": "Its replies do not answer what the agent said.",
-    "variety": "It gives the same replies to different customers.",
-    "language": "It answers in the wrong language.",
-    "voice": "Many of its replies are no customer's own sentence.",
-}
 
 
-def title_of(name: str) -> str:
-    words = name.replace("walk_away", "walk-away").split("_")
-    return " ".join("Δ" if word == "delta" else word for word in words)
-
-
-def heading_of(name: str) -> str:
-    title = title_of(name)
-    return (
-        title[0].upper()
-        + title[1:]
-        + (", points" if is_in_points(name) else ", shortfall" if name in _SHORTFALLS else "")
-    )
-
-
-def value_of(criterion: Assessment) -> str:
-    if criterion.value is None:
-        return MISSING
-    return interval(criterion.value, 100, 1) if is_in_points(criterion.name) else interval(criterion.value)
-
-
-def bound_of(criterion: Assessment) -> str:
-    scale = 100 if is_in_points(criterion.name) else 1
-    high = f"{scale * criterion.bound_high:g}"
-    if criterion.bound_low is None:
+def bound_of(figure: Assessment) -> str:
+    high = f"{figure.scale * figure.bound_high:g}"
+    if figure.bound_low is None:
         return f"at most {high}"
-    return (
-        f"within ±{high}"
-        if criterion.bound_low == -criterion.bound_high
-        else f"{scale * criterion.bound_low:g} to {high}"
-    )
+    is_even = figure.bound_low == -figure.bound_high
+    return f"within ±{high}" if is_even else f"{figure.scale * figure.bound_low:g} to {high}"
 
 
 def remark_on(criterion: Assessment) -> str:
@@ -61,19 +31,17 @@ def _sample_size(needed: int, likely: tuple[int, int] | None) -> str:
     return f"{likely[0]:,} to {likely[1]:,} conversations" if likely else f"about {needed:,} conversations"
 
 
-def _in_plain_words(criterion: Assessment) -> str | None:
-    if criterion.status != "fail" or not criterion.value:
-        return None
-    if criterion.name == "exit_rate" and criterion.value.estimate < 0:
-        return "It keeps talking where real customers fall silent."
-    return _SHORTFALLS.get(criterion.name)
+def _in_plain_words(figure: Assessment) -> str:
+    if figure.status != "fail" or not figure.value or figure.name != figure.criterion_name:
+        return ""
+    return (
+        figure.criterion.too_high if figure.value.estimate > figure.bound_high else figure.criterion.too_low
+    )
 
 
 def explain_verdict(judgement: Judgement, bias: Bias) -> str:
     def named(status: str) -> str:
-        return ", ".join(
-            title_of(criterion.name) for criterion in judgement.criteria if criterion.status == status
-        )
+        return ", ".join(figure.title for figure in judgement.criteria if figure.status == status)
 
     sentences = []
     if judgement.verdict == "fail":

@@ -1,11 +1,16 @@
-"""Whether a reply is a customer's own sentence. What counts as one is learned from other customers' chats."""
+"""The criterion on whether a reply is a customer's own sentence, as learned from other customers' chats."""
 
+import json
 from collections import Counter
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
 import pandas as pd
 
+from walkaway.criteria.criterion import WRITING, Criterion
+from walkaway.criteria.language import is_in_language
+from walkaway.criteria.replies import Replies, mean_shortfall
 from walkaway.text.classifier import WordClassifier
 from walkaway.text.words import tokens_of
 
@@ -16,11 +21,11 @@ _SURE = 0.7  # the least chance of being the agent's at which a reply counts as 
 _REAL_AS_AGENT = 0.05  # the most real replies that may count as the agent's
 _ORDERED_TOKENS = range(5, 61)
 _LEAST_ORDER = 1.0  # standard errors above the same words in random order
+_SALAD_WORDS = 9
 
 
 class Voices:
     def __init__(self, replies: pd.DataFrame) -> None:
-        """`replies` are probes in random order, each with its `turns` so far and its `fold`."""
         longest = replies.loc[replies.groupby("conversation_id", sort=False)["customer_turn"].idxmax()]
         turns = pd.DataFrame(
             [
@@ -56,7 +61,9 @@ class Voices:
                 faults.append("has its words in an order that these chats do not show")
             else:
                 faults.append("sounds like the agent" if sounds_so else "")
-        return pd.Series(faults, replies.index, dtype=object)
+        found = pd.Series(faults, replies.index, dtype=object)
+        # Any sentence in another language would pass for word salad.
+        return found.mask(is_in_language(replies, texts.where(found != "", "")) == 0, "")
 
 
 def _echoes(reply: list[str], agent: list[str]) -> bool:
@@ -73,3 +80,42 @@ def _is_salad(tokens: list[str], word_pairs: Counter[tuple[str, str]]) -> bool:
     shuffled = usual[~np.eye(len(tokens), dtype=bool)]
     lead = np.diagonal(usual, 1).mean() - shuffled.mean()
     return bool(lead <= _LEAST_ORDER * shuffled.std() / np.sqrt(len(tokens) - 1))
+
+
+def _score(replies: Replies) -> dict[str, pd.Series]:
+    faults = replies.both(partial(replies.learned(Voices).faults, replies.frame))
+    return {side: 1.0 * (found == "") for side, found in faults.items()} | {"fault": faults["simulated"]}
+
+
+def _salad(rows: pd.DataFrame, random: np.random.Generator) -> list[str]:
+    words = [word for text in rows["real_text"] for word in tokens_of(text)] or ["word"]
+    picks = random.integers(len(words), size=(len(rows), _SALAD_WORDS))
+    return [" ".join(words[at] for at in reply) for reply in picks]
+
+
+def _agents_lines(rows: pd.DataFrame) -> pd.Series:
+    return rows["prefix"].map(lambda prefix: json.loads(prefix)[-1]["text"])
+
+
+CRITERION = Criterion(
+    description="Simulated replies are a customer's own sentences: no echo, no agent's line and no word salad.",
+    score=_score,
+    measure=lambda probes: mean_shortfall(
+        probes, "voice", "these logs do not show what a customer's sentence is like"
+    ),
+    limit="at_most",
+    default_bound=0.2,
+    unit="shortfall",
+    use=WRITING,
+    planted={
+        "word salad": _salad,
+        "an echo of the agent": lambda rows, _: _agents_lines(rows),
+        "the agent's lines from other conversations": lambda rows, random: random.permutation(
+            _agents_lines(rows)
+        ),
+    },
+    too_high="Many of its replies are no customer's own sentence.",
+    rank=30,
+    act="were an echo, an agent's line or word salad",
+    blames_model=True,
+)

@@ -1,4 +1,4 @@
-"""How well a classifier tells a simulator's replies from real ones, and what gives them away."""
+"""The criterion on how well a classifier tells a simulator's replies from real ones, and what gives them away."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -6,7 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from walkaway.stats.bootstrap import Estimate, clusters_of
+from walkaway.criteria.criterion import WRITING, Criterion
+from walkaway.criteria.replies import BY_LUCK, NO_REPLIES
+from walkaway.stats.bootstrap import Draws, Estimate, clusters_of
+from walkaway.stats.figure import Figure
 from walkaway.stats.labelled_probes import LabelledProbes
 from walkaway.text.classifier import WordClassifier
 from walkaway.text.terms import terms_of
@@ -29,7 +32,7 @@ class Detection:
     words: list[TellingWord]
 
 
-def detection_scores(replies: pd.DataFrame) -> pd.Series:
+def _is_picked(replies: pd.DataFrame) -> pd.Series:
     """1 where the classifier picks the simulated reply of the two, and a half where it cannot choose."""
     sides, folds = [replies["real_text"], replies["simulated_text"]], replies["fold"]
     is_simulated = pd.Series(np.repeat([False, True], len(replies)))
@@ -39,7 +42,7 @@ def detection_scores(replies: pd.DataFrame) -> pd.Series:
 
 
 def measure_detection(probes: LabelledProbes, shows_words: bool) -> Detection | None:
-    scores = probes.score("is_detected")
+    scores = probes.score("detection.picked")
     replies = probes.pairs[scores.notna()]
     if replies.empty:
         return None
@@ -63,3 +66,18 @@ def _telling_words(replies: pd.DataFrame) -> list[TellingWord]:
         TellingWord(word, in_real[word] / len(replies), in_simulated[word] / len(replies))
         for word in clear[:_WORDS_SHOWN]
     ]
+
+
+def _measure(probes: LabelledProbes) -> Draws | Figure:
+    scores = probes.score("detection.picked")
+    return probes.mean_score(scores - BY_LUCK) if scores.notna().any() else probes.untestable(NO_REPLIES)
+
+
+CRITERION = Criterion(
+    description="A classifier picks the simulated reply from a pair not much more than half the time, which scores 0.",
+    score=lambda replies: {"picked": _is_picked(replies.frame)},
+    measure=_measure,
+    limit="at_most",
+    use=WRITING,
+    blames_model=True,
+)

@@ -1,0 +1,42 @@
+"""The criterion on whether a reply is in its conversation's language."""
+
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from walkaway.criteria.criterion import WRITING, Criterion
+from walkaway.criteria.replies import mean_shortfall
+from walkaway.perceivers.bundled_examples import read_examples
+from walkaway.text.language import UNDETERMINED, detect_language
+
+
+def is_in_language(replies: pd.DataFrame, texts: pd.Series) -> pd.Series:
+    """A reply too short to tell counts as right."""
+    spoken = texts.map(detect_language)
+    is_right = (spoken == replies["language"]) | (spoken == UNDETERMINED)
+    return (1.0 * is_right).mask(replies["language"] == UNDETERMINED)
+
+
+def _foreign(rows: pd.DataFrame, random: np.random.Generator) -> list[str]:
+    _, examples = read_examples("ja" if rows["language"].mode()[0] == "en" else "en")
+    return [examples[at].text for at in random.integers(len(examples), size=len(rows))]
+
+
+CRITERION = Criterion(
+    description="Simulated replies are in the conversation's language about as often as real ones.",
+    score=lambda replies: replies.both(partial(is_in_language, replies.frame)),
+    measure=lambda probes: mean_shortfall(
+        probes, "language", "most real replies are in another language than their chat"
+    ),
+    limit="at_most",
+    default_bound=0.1,
+    unit="shortfall",
+    use=WRITING,
+    planted={"the wrong language": _foreign},
+    too_high="It answers in the wrong language.",
+    rank=10,
+    act="were in the wrong language",
+    fault="is not in the conversation's language",
+    blames_model=True,
+)

@@ -1,0 +1,50 @@
+"""The criterion on whether a reply is one that other customers give as well."""
+
+import re
+from functools import partial
+
+import numpy as np
+import pandas as pd
+from sklearn.feature_extraction.text import TfidfVectorizer
+
+from walkaway.criteria.criterion import WRITING, Criterion
+from walkaway.criteria.replies import mean_shortfall
+from walkaway.text.terms import terms_of
+
+# Any reply has a twin among enough others, so their number must not grow with the sample.
+_COMPARED = 100
+_ALIKE = 0.8  # the cosine of two replies' words and pairs of words
+
+
+def _is_its_own(replies: pd.DataFrame, texts: pd.Series) -> pd.Series:
+    """1 unless another customer's reply is nearly the same. `replies` is in random order."""
+    counter = TfidfVectorizer(
+        analyzer=lambda text: terms_of(re.sub(r"\d+", "0", text)) or [text], use_idf=False
+    )
+    words, customers = counter.fit_transform(texts), replies["cluster"].to_numpy()
+    scores = []
+    for block in np.array_split(np.arange(len(texts)), max(1, round(len(texts) / _COMPARED))):
+        is_alike = (words[block] @ words[block].T).toarray() >= _ALIKE
+        scores.append(~(is_alike & (customers[block, None] != customers[block])).any(axis=1))
+    return pd.Series(np.concatenate(scores), replies.index, dtype=float)
+
+
+def _canned(rows: pd.DataFrame, _: np.random.Generator) -> pd.Series:
+    return rows.groupby("real_stage")["real_text"].transform("first")
+
+
+CRITERION = Criterion(
+    description="Simulated customers repeat each other's replies not much more often than real ones do.",
+    score=lambda replies: replies.both(partial(_is_its_own, replies.frame)),
+    measure=lambda probes: mean_shortfall(probes, "variety", "most real replies are repeats too"),
+    limit="at_most",
+    default_bound=0.2,
+    unit="shortfall",
+    use=WRITING,
+    planted={"five canned lines": _canned},
+    too_high="It gives the same replies to different customers.",
+    rank=40,
+    act="repeated a reply to another customer",
+    fault="is nearly the same as its reply to another customer",
+    blames_model=True,
+)
