@@ -80,7 +80,7 @@ def map_table(
         rest = {name: place for place, name in enumerate(header) if name and place not in ids}
         packed = {"profile": packed["profile"] or rest}
     filters = {named(column): spellings(wanted) for column, wanted in source.where.items()}
-    reader = MessageReader(source, table.layout, notes) if isinstance(source, LogSource) else None
+    reader = MessageReader(source, notes, table.layout) if isinstance(source, LogSource) else None
     return MappedTable(table, standard, packed, filters, reader)
 
 

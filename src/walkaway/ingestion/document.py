@@ -8,7 +8,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path, PurePosixPath
 from typing import BinaryIO, cast
 
@@ -67,71 +67,60 @@ class Document:
     @contextmanager
     def text(self) -> Iterator[io.TextIOWrapper]:
         """Line endings are kept, as the csv module wants them."""
-        if line := self._first_undecodable_line:
+        encoding, bad_line = self._decoding
+        if bad_line:
             raise InputError(
-                f"{self}, line {line}: not {self.encoding.removesuffix('-sig')} text. Save the file as UTF-8, "
+                f"{self}, line {bad_line}: not {encoding.removesuffix('-sig')} text. Save the file as UTF-8, "
                 'or name its encoding in the settings, such as encoding = "cp1250".'
             )
         with self.open() as stream:
-            yield io.TextIOWrapper(stream, self.encoding, newline="")
+            yield io.TextIOWrapper(stream, encoding, newline="")
 
     def lines(self) -> Iterator[str]:
         with self.text() as text:
-            yield from text
+            for number, line in enumerate(iter(partial(text.readline, limits.LINE_BYTES + 3), ""), 1):
+                if limits.is_too_long(line):
+                    raise InputError(f"{self}, line {number}: longer than the limit of {limits.LINE_SIZE}")
+                yield line
 
-    def chunks(self) -> Iterator[bytes]:
-        most, size = limits.most_unpacked(self.local.stat().st_size), 0
+    @contextmanager
+    def read_as(self, form: str) -> Iterator[None]:
+        """A damaged file can fail anywhere in a library's readers, with any class of error."""
+        try:
+            yield
+        except InputError:
+            raise
+        except Exception as error:
+            raise InputError(f"{self}: not a readable {form}", f"{type(error).__name__}: {error}") from None
+
+    @property
+    def encoding(self) -> str:
+        return self._decoding[0]
+
+    @cached_property
+    def _decoding(self) -> tuple[str, int | None]:
+        """A byte order mark comes first, then the settings, then UTF-8, then chardet's choice of code page.
+
+        Also gives the first line that does not decode, so that no line can fail once reading has begun.
+        """
+        known = _detect(self.start(256), _SELF_EVIDENT) or self.stated_encoding
+        encoding = known if known and codecs.lookup(known).name != "utf-8" else "utf-8-sig"
+        bad_line = self._undecodable_line(encoding)
+        if bad_line and not known and (code_page := self._code_page()):
+            return code_page, self._undecodable_line(code_page)
+        return encoding, bad_line
+
+    def _chunks(self) -> Iterator[bytes]:
+        size = 0
         with self.open() as stream:
             while chunk := stream.read(_CHUNK):
-                if (size := size + len(chunk)) > most:
-                    raise InputError(limits.unpacks_too_far(self.name))
+                limits.verify_unpacked(self.name, self.local, size := size + len(chunk))
                 yield chunk
-
-    @cached_property
-    def encoding(self) -> str:
-        """A byte order mark comes first, then the settings, then UTF-8, then chardet's choice of code page."""
-        encoding = _detect(self.start(256), _SELF_EVIDENT) or self.stated_encoding
-        if not encoding and self._first_line_not_utf8:
-            sample = self._beyond_ascii()
-            encoding = None if _is_damaged_utf8(sample) else _detect(sample, _CODE_PAGES)
-        return "utf-8-sig" if not encoding or codecs.lookup(encoding).name == "utf-8" else encoding
-
-    def verify_line_sizes(self) -> None:
-        if line := self._first_long_line:
-            raise InputError(
-                f"{self}, line {line}: longer than the limit of {limits.LINE_BYTES // 2**20} MiB"
-            )
-
-    @cached_property
-    def _first_long_line(self) -> int | None:
-        line, run = 1, 0
-        for chunk in self.chunks():
-            ends = [end for end in (chunk.find(b"\n"), chunk.find(b"\r")) if end >= 0]
-            run += min(ends, default=len(chunk))
-            if run > limits.LINE_BYTES:
-                return line
-            if ends:
-                run = len(chunk) - 1 - max(chunk.rfind(b"\n"), chunk.rfind(b"\r"))
-            line += chunk.count(b"\n")
-        return None
-
-    @cached_property
-    def _first_undecodable_line(self) -> int | None:
-        """The whole file is decoded before any line is read, so that no later line can fail."""
-        return (
-            self._first_line_not_utf8
-            if self.encoding == "utf-8-sig"
-            else self._undecodable_line(self.encoding)
-        )
-
-    @cached_property
-    def _first_line_not_utf8(self) -> int | None:
-        return self._undecodable_line("utf-8")
 
     def _undecodable_line(self, encoding: str) -> int | None:
         decoder, line = codecs.getincrementaldecoder(encoding)(), 1
         try:
-            for chunk in self.chunks():
+            for chunk in self._chunks():
                 line += decoder.decode(chunk).count("\n")
             decoder.decode(b"", final=True)
         except UnicodeDecodeError as error:
@@ -140,14 +129,17 @@ class Document:
             return line
         return None
 
-    def _beyond_ascii(self) -> bytes:
+    def _code_page(self) -> str | None:
         """chardet reads only a file's start, so the long stretches that would tell it nothing are left out."""
         sample = b""
-        for chunk in self.chunks():
+        for chunk in self._chunks():
             sample += _LONG_ASCII.sub(rb"\1\2", chunk)
             if len(sample) > chardet.DEFAULT_MAX_BYTES:
                 break
-        return sample
+        # After one bad byte in UTF-8 chardet names a code page, which would garble every other accent.
+        text = sample.decode("utf-8", "replace")
+        is_damaged_utf8 = len(text) - len(text.encode("ascii", "ignore")) >= 2 * text.count("\ufffd")
+        return None if is_damaged_utf8 else _detect(sample, _CODE_PAGES)
 
 
 def _detect(sample: bytes, encodings: list[str]) -> str | None:
@@ -161,9 +153,3 @@ def _detect(sample: bytes, encodings: list[str]) -> str | None:
     )
     best = max(guesses, key=lambda guess: guess["confidence"] * _WEIGHTS.get(guess["encoding"] or "", 1))
     return best["encoding"] if best["confidence"] >= _LEAST_CONFIDENCE else None
-
-
-def _is_damaged_utf8(sample: bytes) -> bool:
-    """After one bad byte chardet names a code page, which would garble every other accent in the file."""
-    text = sample.decode("utf-8", "replace")
-    return len(text) - len(text.encode("ascii", "ignore")) >= 2 * text.count("\ufffd")

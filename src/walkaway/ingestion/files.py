@@ -72,7 +72,7 @@ class InputFile:
 def _is_whole_gzip(path: Path) -> bool:
     try:
         with gzip.open(path) as stream:
-            stream.seek(most_unpacked(path.stat().st_size))
+            stream.seek(most_unpacked(path))
     except EOFError:
         return False
     except (OSError, zlib.error):

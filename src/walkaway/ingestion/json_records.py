@@ -33,7 +33,6 @@ def is_json_lines(document: Document) -> bool:
 
 
 def json_lines(document: Document) -> Iterator[tuple[int, str]]:
-    document.verify_line_sizes()
     for number, line in enumerate(document.lines(), 1):
         if not line.isspace():
             if limits.is_too_deep(line):
@@ -113,28 +112,18 @@ def _documents(document: Document) -> Iterator[tuple[int, Any]]:
             except RecursionError:
                 raise _too_deep(document, line) from None
             except ValueError as error:
-                more = (
-                    text.read(max(_CHUNK, len(buffer) - at))
-                    if len(buffer) - at <= limits.LINE_BYTES
-                    else None
-                )
-                if more:
+                is_within_limit = len(buffer) - at <= limits.LINE_BYTES
+                if is_within_limit and (more := text.read(max(_CHUNK, len(buffer) - at))):
                     buffer, at = buffer[at:] + more, 0
                     continue
                 if at == len(buffer) and not is_open:
                     return
                 place = line + buffer.count("\n", at, getattr(error, "pos", at))
-                cause = (
-                    "not valid JSON"
-                    if more == ""
-                    else f"not valid JSON, or a record of over {limits.LINE_BYTES // 2**20} MiB"
-                )
-                raise InputError(f"{document}, line {place}: {cause}") from None
-            if end - at > limits.LINE_BYTES // 4 and len(buffer[at:end].encode()) > limits.LINE_BYTES:
-                raise InputError(
-                    f"{document}, line {line}: a record of over {limits.LINE_BYTES // 2**20} MiB"
-                )
-            if limits.is_too_deep(buffer[at:end]):
+                too_long = "" if is_within_limit else f", or a record of over {limits.LINE_SIZE}"
+                raise InputError(f"{document}, line {place}: not valid JSON{too_long}") from None
+            if limits.is_too_long(written := buffer[at:end]):
+                raise InputError(f"{document}, line {line}: a record of over {limits.LINE_SIZE}")
+            if limits.is_too_deep(written):
                 raise _too_deep(document, line)
             yield line, record
             line, at = line + buffer.count("\n", at, end), end

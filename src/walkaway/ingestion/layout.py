@@ -23,3 +23,6 @@ class Layout:
         if stated is None and standard in self.columns:
             return first_at(record, self.columns[standard])
         return field_of(record, standard, stated)
+
+
+NO_LAYOUT = Layout()

@@ -1,10 +1,12 @@
 """Sizes far above real use. Input past them is refused before it can fill memory."""
 
 import re
+from pathlib import Path
 
 from walkaway.core.errors import InputError
 
 LINE_BYTES = 32 * 2**20  # also of one JSON record or CSV row
+LINE_SIZE = "32 MiB"
 MESSAGE_CHARACTERS = 1_000_000
 PROFILE_CHARACTERS = 100_000  # of all of its values together
 ID_CHARACTERS = 1000
@@ -18,22 +20,34 @@ _STRING = re.compile(r'"[^"\\]*+(?:\\.[^"\\]*+)*+"?', re.DOTALL)
 _BRACKET = re.compile(r"[\[\]{}]")
 
 
-def most_unpacked(packed_bytes: int) -> int:
-    return max(_UNPACKED_FLOOR, _UNPACKED_RATIO * packed_bytes)
+def most_unpacked(packed: Path) -> int:
+    return max(_UNPACKED_FLOOR, _UNPACKED_RATIO * packed.stat().st_size)
 
 
-def unpacks_too_far(name: str) -> str:
-    return f"{name}: unpacks to over {_UNPACKED_RATIO} times its size, which is past the limit. Unpack it yourself."
+def verify_unpacked(name: str, packed: Path, size: int) -> None:
+    if size > most_unpacked(packed):
+        raise InputError(
+            f"{name}: unpacks to over {_UNPACKED_RATIO} times its size, which is past the limit. Unpack it yourself."
+        )
 
 
-def most_in_cells(packed_bytes: int) -> int:
+class CellRoom:
     """Of a Parquet file or workbook. It stores a repeated value once, so it may well unpack further than gzip."""
-    return 5 * most_unpacked(packed_bytes)
+
+    def __init__(self, name: str, packed: Path) -> None:
+        self.name, self.left = name, 5 * most_unpacked(packed)
+
+    def take(self, size: int) -> None:
+        self.left -= size
+        if self.left < 0:
+            raise InputError(
+                f"{self.name}: its cells unpack to over {5 * _UNPACKED_RATIO:,} times its size, which is past the "
+                "limit. Export fewer columns."
+            )
 
 
-def holds_too_much(name: str) -> str:
-    ratio = 5 * _UNPACKED_RATIO
-    return f"{name}: its cells unpack to over {ratio:,} times its size, which is past the limit. Export fewer columns."
+def is_too_long(line: str) -> bool:
+    return len(line) > LINE_BYTES // 4 and len(line.rstrip("\r\n").encode()) > LINE_BYTES
 
 
 def verify_width(name: str, columns: int) -> None:

@@ -13,6 +13,7 @@ from walkaway.ingestion.files import InputFile, local_file
 from walkaway.ingestion.inputs import NamedFile, named_files, scratch_folder
 from walkaway.ingestion.joins import verify_joins
 from walkaway.ingestion.staging import READER_VERSION, load_file
+from walkaway.ingestion.truncation import has_uncut_sources
 from walkaway.sample import is_sample
 from walkaway.store.database import Store
 
@@ -35,7 +36,7 @@ def load_inputs(store: Store, job: Job, scope: Scope) -> Load:
     """Store all of the input or none of it."""
     install_macros(store, job.workspace)
     # A run that died between loading and cutting leaves no trustworthy record of what changed.
-    if store.value("select count(*) from sources where is_active <> is_derived"):
+    if has_uncut_sources(store):
         store.execute("delete from facts where name = 'truncation_rules'")
     load = Load()
     is_gathering = scope == "gather"
@@ -58,7 +59,7 @@ def load_inputs(store: Store, job: Job, scope: Scope) -> Load:
         _require_logs(
             store, bool(job.settings.logs), may_be_empty=is_gathering and bool(load.notes or load.named)
         )
-        if store.value("select count(*) from sources where is_active <> is_derived"):
+        if has_uncut_sources(store):
             verify_joins(store, load.example_customer_ids)
     if is_gathering and (
         resting := store.value("select count(*) from sources where is_history and not is_active")

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from typing import Any
 
@@ -10,7 +10,7 @@ from walkaway.core.messages import ATTACHMENT, ContentReader, content_of, kind_o
 from walkaway.core.settings.sources import LogSource
 from walkaway.ingestion.column_names import key_for, plain
 from walkaway.ingestion.json_values import decoded, field_of, value_at
-from walkaway.ingestion.layout import Layout
+from walkaway.ingestion.layout import NO_LAYOUT, Layout
 from walkaway.ingestion.vocabulary import FALSE, TRUE, sides_of
 
 _PRIVATE = {"private", "isprivate", "internal", "isinternal", "isnote", "privatenote", "internalnote"}
@@ -25,7 +25,7 @@ _LANGCHAIN_CLASS = re.compile("(human|ai|system|tool|function)message(chunk)?", 
 
 
 class MessageReader:
-    def __init__(self, source: LogSource, layout: Layout, notes: Counter[str]) -> None:
+    def __init__(self, source: LogSource, notes: Counter[str], layout: Layout = NO_LAYOUT) -> None:
         self.source, self.layout = source, layout
         self.sides = sides_of(source.roles, layout)
         self.content = ContentReader(source.text_parts, notes)
@@ -36,6 +36,15 @@ class MessageReader:
 
     def side_of(self, role: Any) -> str | None:
         return self.sides.get(str(role).strip().lower())
+
+    def with_other_side(self, names: Iterable[str]) -> dict[str, str]:
+        """Each name's role. Customers have all sorts of names, so the only one left is the side that is missing."""
+        roles = {name: name for name in names}
+        unplaced = [name for name in roles if self.side_of(name) is None]
+        missing = {"agent", "customer"} - set(map(self.side_of, roles))
+        if len(unplaced) == len(missing) == 1:
+            roles[unplaced[0]] = next(role for role, side in self.sides.items() if side in missing)
+        return roles
 
     def read(self, message: Any) -> dict[str, Any]:
         """Its role, content and timestamp."""
@@ -114,9 +123,7 @@ def is_message(value: Any) -> bool:
         return len(value) == 2 and value[0] in ("user", "human", "assistant", "ai", "system")
     message = unwrapped(value) if isinstance(value, dict) else {}
     stated = str(_role_name(message.get("type")))
-    has_role = (
-        key_for("role", message, None) is not None and plain(str(key_for("role", message, None))) != "type"
-    )
+    has_role = plain(key_for("role", message, None) or "type") != "type"
     has_words = key_for("content", message, None) is not None
     return (
         message.get("role") is not None

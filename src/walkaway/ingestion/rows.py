@@ -13,7 +13,7 @@ from walkaway.core.errors import InputError
 from walkaway.core.messages import whole_characters
 from walkaway.ingestion import limits
 from walkaway.ingestion.document import Document
-from walkaway.ingestion.layout import Layout
+from walkaway.ingestion.layout import NO_LAYOUT, Layout
 from walkaway.ingestion.totals import without_totals
 
 _BATCH_ROWS = 4096
@@ -37,7 +37,7 @@ class Table:
     header_line: int = 1
     malformed: list[Record] = field(default_factory=list)  # filled while the batches are read
     totals: list[int] = field(default_factory=list)  # the lines of rows of totals, filled likewise
-    layout: Layout = field(default_factory=Layout)
+    layout: Layout = NO_LAYOUT
     added: Sequence[str] = ()  # the names in the header that the format gave, and not the file
     is_converted: bool = False  # its columns are the standard ones, and its rows are read and filtered
 
@@ -48,7 +48,7 @@ class NativeLines:
 
     form: str
     batches: Batches
-    layout: Layout = field(default_factory=Layout)
+    layout: Layout = NO_LAYOUT
 
 
 def in_batches(rows: Iterable[Sequence[Any]]) -> Batches:
@@ -69,22 +69,13 @@ def header_score(cells: Sequence[str], is_known: IsKnown) -> int:
     return sum(is_known(cell) for cell in cells if len(cell) < 200)
 
 
-def find_header(opening: Sequence[Record], is_known: IsKnown) -> int:
-    """Its place among the first rows. A title may stand above it."""
-    scores = [header_score(cells, is_known) for _, cells in opening]
-    if max(scores) >= 2:
-        return scores.index(max(scores))
-    filled = [sum(map(bool, cells)) for _, cells in opening]
-    return next((place for place, count in enumerate(filled) if count > max(filled) / 2), 0)
-
-
 def table_of(
     form: str,
     document: Document,
     records: Iterator[Record],
     is_known: IsKnown,
-    pads_rows: bool = False,
-    may_have_totals: bool = False,
+    pads_rows: bool,
+    has_totals: bool,
 ) -> Table:
     opening = []
     for line, cells in islice(records, ROWS_BEFORE_HEADER):
@@ -93,7 +84,7 @@ def table_of(
         opening.append((line, cells[: limits.COLUMNS]))
     if not opening:
         return Table(form, [], iter(()))
-    place = find_header(opening, is_known)
+    place = _find_header(opening, is_known)
     header_line, header = opening[place]
     while len(header) > 1 and not header[-1].strip():
         header = header[:-1]
@@ -103,7 +94,7 @@ def table_of(
 
     def rows() -> Iterator[tuple[Any, ...]]:
         below = chain(opening[place + 1 :], records)
-        for line, cells in without_totals(below, header, totals) if may_have_totals else below:
+        for line, cells in without_totals(below, header, totals) if has_totals else below:
             if len(cells) != width:
                 if "".join(cells[width:]).strip() or (len(cells) < width and not pads_rows):
                     malformed.append((line, [cell[: limits.ID_CHARACTERS] for cell in cells[:width]]))
@@ -114,6 +105,15 @@ def table_of(
                 yield line, *cells
 
     return Table(form, [name.strip() for name in header], in_batches(rows()), header_line, malformed, totals)
+
+
+def _find_header(opening: Sequence[Record], is_known: IsKnown) -> int:
+    """Its place among the first rows. A title may stand above it."""
+    scores = [header_score(cells, is_known) for _, cells in opening]
+    if max(scores) >= 2:
+        return scores.index(max(scores))
+    filled = [sum(map(bool, cells)) for _, cells in opening]
+    return next((place for place, count in enumerate(filled) if count > max(filled) / 2), 0)
 
 
 def as_table(form: str, document: Document, for_keys: Iterable[tuple[int, Any]], records: Records) -> Table:
@@ -147,9 +147,13 @@ def as_text(value: Any) -> str | None:
     return None if value is None else value.isoformat() if isinstance(value, date) else str(value)
 
 
-def as_records(document: Document, table: Table) -> Records:
-    for batch in table.batches:
+def named_rows(names: Sequence[str], batches: Iterable[list[pa.Array]]) -> Records:
+    for batch in batches:
         for line, *cells in zip(*(column.to_pylist() for column in batch), strict=True):
-            yield line, dict(zip(table.header, cells, strict=True))
+            yield line, dict(zip(names, cells, strict=True))
+
+
+def as_records(document: Document, table: Table) -> Records:
+    yield from named_rows(table.header, table.batches)
     if table.malformed:
         raise InputError(f"{document}, line {table.malformed[0][0]}: not as many cells as the header")

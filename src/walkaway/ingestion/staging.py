@@ -20,7 +20,7 @@ from walkaway.ingestion.id_map import read_id_map
 from walkaway.ingestion.mapped_table import MappedTable
 from walkaway.ingestion.reader import read_document
 from walkaway.ingestion.rows import Batches, NativeLines
-from walkaway.ingestion.times import BEFORE_ZONE, AmbiguousDate, UnknownZone, respell
+from walkaway.ingestion.times import BEFORE_ZONE, UnclearTime, respell
 from walkaway.ingestion.vocabulary import role_lists, status_lists
 from walkaway.store.database import Store
 
@@ -165,17 +165,11 @@ def _respell_times(store: Store, document: Document, source: AnySource) -> bool:
     lines = dict(store.execute("select written, min(line) from odd_times group by all").fetchall())
     try:
         respelled = respell(lines, source.date_order, source.timezone)
-    except AmbiguousDate as doubt:
+    except UnclearTime as doubt:
+        written, cause = doubt.args
         raise InputError(
-            f"{document}, line {lines[doubt.written]}: day, month and year could be read in more than one order. "
-            f'Set date_order = "dmy", "mdy" or "ymd" in [[{source.kind}]].',
-            f"It has {doubt.written.replace(BEFORE_ZONE, ' ')!r}.",
-        ) from None
-    except UnknownZone as doubt:
-        raise InputError(
-            f"{document}, line {lines[doubt.written]}: the row's time zone is unknown, or its name stands for "
-            f'several. Name the zone of such rows in [[{source.kind}]], such as timezone = "America/Chicago".',
-            f"It has {doubt.written.replace(BEFORE_ZONE, ' ')!r}.",
+            f"{document}, line {lines[written]}: {cause.format(f'[[{source.kind}]]')}",
+            f"It has {written.replace(BEFORE_ZONE, ' ')!r}.",
         ) from None
     store.insert("spellings", [{"written": written, "iso": iso} for written, iso in respelled.items()])
     return bool(respelled)

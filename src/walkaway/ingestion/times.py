@@ -8,7 +8,7 @@ from datetime import UTC, datetime, timedelta
 
 from dateutil import parser
 
-from walkaway.ingestion.zones import ABBREVIATIONS, zone_named
+from walkaway.ingestion.zones import ABBREVIATIONS, offset_of
 
 BEFORE_ZONE = "\x1f"  # stands between a time and the cell that names its zone
 
@@ -26,17 +26,18 @@ _NUMERIC = re.compile(
 _COMPACT = re.compile(r"(\d{4})(\d\d)(\d\d)[t ]?(\d\d)(\d\d)(\d\d)(z|[+-]\d{4})?")
 _WORDED = re.compile(rf"(?P<date>.*[a-z]{{3}}.*?)(?:,| at)? {_CLOCK}")
 _SERIAL = re.compile(r"[2-7]\d{4}[.,]\d*[1-9]\d*")
+_NEEDS_ORDER = (
+    'day, month and year could be read in more than one order. Set date_order = "dmy", "mdy" or "ymd" in {}.'
+)
+_NEEDS_ZONE = (
+    "the row's time zone is unknown, or its name stands for several. Name the zone of such rows in {}, "
+    'such as timezone = "America/Chicago".'
+)
 _EXCEL_EPOCH = datetime(1899, 12, 30)
 
 
-class AmbiguousDate(Exception):
-    def __init__(self, written: str) -> None:
-        self.written = written
-
-
-class UnknownZone(Exception):
-    def __init__(self, written: str) -> None:
-        self.written = written
+class UnclearTime(Exception):
+    """Its arguments are the time as written, and the cause and remedy, which lack only the settings' section."""
 
 
 def respell(written: Iterable[str], date_order: str | None, usual_zone: str | None = None) -> dict[str, str]:
@@ -63,7 +64,7 @@ def as_seconds(written: Iterable[str], date_order: str | None) -> dict[str, floa
             seconds[text] = _seconds(text)
         except ValueError:
             odd.append(text)
-    with suppress(AmbiguousDate, ValueError):
+    with suppress(UnclearTime, ValueError):
         seconds |= {text: _seconds(iso) for text, iso in respell(odd, date_order).items()}
     return seconds
 
@@ -82,10 +83,10 @@ def _tidy(text: str) -> str:
 def _in_own_zone(iso: str, written: str, usual_zone: str | None) -> str:
     if "T" not in iso or (time := datetime.fromisoformat(iso)).tzinfo:
         return iso
-    if zone := zone_named(written.partition(BEFORE_ZONE)[2]):
-        return iso + time.replace(tzinfo=zone).isoformat()[-6:]
+    if offset := offset_of(written.partition(BEFORE_ZONE)[2], time):
+        return iso + offset
     if usual_zone is None:
-        raise UnknownZone(written)
+        raise UnclearTime(written, _NEEDS_ZONE)
     return iso
 
 
@@ -94,11 +95,11 @@ def _order_of(dates: dict[str, re.Match[str]]) -> str:
     is_month_first = any(int(match["b"]) > 12 for match in dates.values())
     for text, match in dates.items():
         if len(match["c"]) < 4 and not is_month_first:
-            raise AmbiguousDate(text)  # 26/03/01 may start with the day or the year
+            raise UnclearTime(text, _NEEDS_ORDER)  # 26/03/01 may start with the day or the year
     if is_day_first == is_month_first:
         for text, match in sorted(dates.items()):
             if int(match["a"]) != int(match["b"]):
-                raise AmbiguousDate(text)
+                raise UnclearTime(text, _NEEDS_ORDER)
     return "dmy" if is_day_first else "mdy"
 
 
@@ -135,10 +136,10 @@ def _with_clock(day: datetime, match: re.Match[str]) -> str:
         if hour > 12:
             raise ValueError("no such hour on a twelve-hour clock")
         hour = hour % 12 + 12 * (half[0] == "p" or half in ("午後", "下午"))
-    text = f"{day.replace(hour=hour, minute=int(match['minute'])):%Y-%m-%dT%H:%M}"
+    time = day.replace(hour=hour, minute=int(match["minute"]))
+    text = time.isoformat(timespec="minutes")
     if match["second"]:
         text += f":{int(match['second']):02}" + (f".{match['fraction']}" if match["fraction"] else "")
-    zone = match["zone"] or ""
-    if offset := re.search(r"([+-])(\d\d?):?(\d\d)?$", zone):
-        return f"{text}{offset[1]}{int(offset[2]):02}:{offset[3] or '00'}"
-    return text + (f"{ABBREVIATIONS[zone]:+03}:00" if zone else "")
+    if not (offset := offset_of(match["zone"] or "", time)) and match["zone"]:
+        raise ValueError("no such zone")
+    return text + offset

@@ -26,6 +26,11 @@ def verify_marker(marker: str | None) -> None:
         raise InputError("outcomes.marker matches an empty message, so everyone would be a buyer")
 
 
+def has_uncut_sources(store: Store) -> bool:
+    """Whether a source has come or gone since the last cut."""
+    return bool(store.value("select count(*) from sources where is_active <> is_derived"))
+
+
 def truncate(store: Store, job: Job) -> int:
     """Returns how many conversations were derived anew."""
     outcomes = job.settings.outcomes
@@ -41,7 +46,7 @@ def truncate(store: Store, job: Job) -> int:
         "has_outcome_source": outcomes.marker is not None or has_payments,
     }
     is_full = store.fact("truncation_rules") != digest(rules)
-    if not is_full and not store.value("select count(*) from sources where is_active <> is_derived"):
+    if not is_full and not has_uncut_sources(store):
         return 0
     with store.transaction():
         for step in _STEPS:

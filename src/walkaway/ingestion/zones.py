@@ -1,7 +1,7 @@
 """Time zones as exports name them."""
 
 import re
-from datetime import timedelta, timezone, tzinfo
+from datetime import datetime
 from functools import cache
 from zoneinfo import ZoneInfo, available_timezones
 
@@ -43,10 +43,12 @@ def _by_name() -> dict[str, str]:
     return {**cities, **{zone.lower(): zone for zone in zones}, **_RAILS}
 
 
-def zone_named(name: str) -> tzinfo | None:
-    name = " ".join(name.split()).lstrip("'").lower()
+def offset_of(zone: str, time: datetime) -> str:
+    """Such as +09:00, for a time that was written in that zone. Empty if the zone is unknown."""
+    name = " ".join(zone.split()).lstrip("'").lower()
     if name in ABBREVIATIONS:
-        return timezone(timedelta(hours=ABBREVIATIONS[name]))
+        return f"{ABBREVIATIONS[name]:+03}:00"
     if match := _OFFSET.fullmatch(name):
-        return timezone(int(f"{match[1]}1") * timedelta(hours=int(match[2]), minutes=int(match[3] or 0)))
-    return ZoneInfo(_by_name()[name]) if name in _by_name() else None
+        return f"{match[1]}{int(match[2]):02}:{match[3] or '00'}"
+    is_known = name and name in _by_name()
+    return time.replace(tzinfo=ZoneInfo(_by_name()[name])).isoformat()[-6:] if is_known else ""

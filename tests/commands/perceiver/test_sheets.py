@@ -46,6 +46,7 @@ def test_files_of_one_name_are_different_labellers():
         ("conversation_id,customer_turn,stage\nc1,0,engaging\n", "line 2: customer_turn"),
         ("row_id,stage\nt1,\n", "no stage is filled in"),
         ("", "expected the row_id column"),
+        ('row_id,stage,notes\nt1,engaging,"odd\nt2,deciding,\n', "line 2: not valid CSV"),
         ("PK\x03\x04", "save it as CSV"),
     ],
 )

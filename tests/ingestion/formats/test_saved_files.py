@@ -16,7 +16,7 @@ import pytest
 from tests.builders import as_rows, at, chat, counted, derived_tables, fates, loaded, write_logs, write_table
 from walkaway import InputError
 from walkaway.ingestion import limits
-from walkaway.ingestion.times import AmbiguousDate, respell
+from walkaway.ingestion.times import BEFORE_ZONE, UnclearTime, respell
 
 TEXTS = {
     "en": 'Café, "naïve"; NA\nsecond line',
@@ -150,8 +150,20 @@ def test_more_spellings():
         "46082.375": "2026-03-01T09:00:00",
         "3/1/26 12:05 am": "2026-03-01T00:05",
     }
-    with pytest.raises(AmbiguousDate):
+    with pytest.raises(UnclearTime):
         respell(["13/03/2026 10:00", "03/14/2026 10:00"], None)
+
+
+@pytest.mark.parametrize(
+    ("zone", "offset"), [("JST", "+09:00"), ("UTC+9", "+09:00"), ("-0330", "-03:30"), ("+05:30", "+05:30")]
+)
+def test_a_zone_reads_the_same_after_a_time_as_in_a_column(zone, offset):
+    written = [f"13/03/2026 10:00 {zone}", f"13/03/2026 10:00{BEFORE_ZONE}{zone}"]
+    assert respell(written, None) == dict.fromkeys(written, f"2026-03-13T10:00{offset}")
+
+
+def test_an_offset_that_no_zone_has_is_not_read():
+    assert respell(["13/03/2026 10:00 +25:00"], None) == {}
 
 
 def test_day_and_month_that_could_be_swapped_are_asked_about():

@@ -65,25 +65,24 @@ def draft_settings(job: Job, folder: Path) -> Draft:
 
 
 def _try(job: Job, proposals: list[Proposal]) -> Preview:
-    while True:
-        try:
-            with loaded_for_preview(_with(job, proposals)) as store:
-                unsure = [proposal for proposal in proposals if proposal.needs_timezone]
-                if not unsure or not (hours := likeliest_offset(store, unsure[0].kind)):
-                    return examine(store, _with(job, proposals))
-            break
-        except ZoneNeeded as needed:
-            bare = [
-                proposal for proposal in proposals if proposal.kind == needed.kind and not proposal.timezone
-            ]
-            if not bare:
-                raise
-            for proposal in bare:
-                proposal.timezone, proposal.needs_timezone = "UTC", True
+    """Times that turn out to need a zone are tried as UTC, and then in the zone that fits the payments best."""
+    tried = _with(job, proposals)
+    try:
+        with loaded_for_preview(tried) as store:
+            unsure = [entry for entry in proposals if entry.needs_timezone and entry.timezone == "UTC"]
+            if not unsure or not (hours := likeliest_offset(store, unsure[0].kind)):
+                return examine(store, tried)
+        zone = f"Etc/GMT{-hours:+d}"  # these names have the sign reversed
+    except ZoneNeeded as needed:
+        unsure, zone = (
+            [entry for entry in proposals if entry.kind == needed.kind and not entry.timezone],
+            "UTC",
+        )
+        if not unsure:
+            raise
     for proposal in unsure:
-        proposal.timezone = f"Etc/GMT{-hours:+d}"  # these names have the sign reversed
-    with loaded_for_preview(_with(job, proposals)) as store:
-        return examine(store, _with(job, proposals))
+        proposal.timezone, proposal.needs_timezone = zone, True
+    return _try(job, proposals)
 
 
 def _with(job: Job, proposals: list[Proposal]) -> Job:

@@ -84,8 +84,8 @@ def _in_messages(items: list[dict[str, Any]]) -> tuple[int, dict[str, str], dict
 def _plain_values(records: list[dict[str, Any]]) -> pd.DataFrame:
     return as_frame(
         [
-            {key: as_cell(value) for key, value in one.items() if not isinstance(value, list)}
-            for one in records
+            {key: as_cell(value) for key, value in record.items() if not isinstance(value, list)}
+            for record in records
         ]
     )
 

@@ -3,10 +3,10 @@
 from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import Any
 
 import pandas as pd
-import pyarrow as pa
 
 from walkaway.commands.init.nested import guess_nested
 from walkaway.commands.init.sides import Sides
@@ -23,7 +23,7 @@ from walkaway.ingestion.column_names import bare
 from walkaway.ingestion.columns import map_table
 from walkaway.ingestion.document import Document
 from walkaway.ingestion.reader import read_document
-from walkaway.ingestion.rows import Table
+from walkaway.ingestion.rows import Table, named_rows
 
 _ROWS_LOOKED_AT = 50_000
 
@@ -50,11 +50,9 @@ class Proposal:
 
     def values(self, standard: str) -> set[str]:
         column = self.columns.get(standard)
-        return (
-            set()
-            if self.rows is None or column not in self.rows
-            else set(self.rows[column].str.lower()) - {""}
-        )
+        if self.rows is None or column not in self.rows:
+            return set()
+        return set(self.rows[column].str.lower()) - {""}
 
 
 def propose(document: Document, source: AnySource, ids: dict[str, set[str]]) -> Proposal:
@@ -68,7 +66,8 @@ def propose(document: Document, source: AnySource, ids: dict[str, set[str]]) -> 
         return proposal
     # The status is looked for here, so its absence need not stop anything yet.
     mapped = map_table(content, source, document, Counter(), insists=False)
-    proposal.rows = rows = _first_rows(content)
+    first_rows = islice(named_rows(content.header, content.batches), _ROWS_LOOKED_AT)
+    proposal.rows = rows = as_frame([row for _, row in first_rows], content.header)
     found = {name: column for name in type(source.columns).model_fields if (column := mapped.column(name))}
     if (
         isinstance(source, LogSource)
@@ -110,12 +109,3 @@ def propose(document: Document, source: AnySource, ids: dict[str, set[str]]) -> 
         guess("paid_at", time_score, filled)
         guess("status", lambda cells: cells.str.contains("(?i)paid|succe|fail").mean() - 0.5, filled)
     return proposal
-
-
-def _first_rows(table: Table) -> pd.DataFrame:
-    records: list[dict[str, str | None]] = []
-    for _, *columns in table.batches:
-        records += pa.table(dict(zip(table.header, columns, strict=True))).to_pylist()
-        if len(records) >= _ROWS_LOOKED_AT:
-            break
-    return as_frame(records, table.header)

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import islice, pairwise
+from typing import Any
 
 import pandas as pd
 
@@ -16,7 +17,7 @@ from walkaway.ingestion.columns import map_table
 from walkaway.ingestion.document import Document
 from walkaway.ingestion.layout import Layout
 from walkaway.ingestion.reader import read_document
-from walkaway.ingestion.rows import NativeLines, Table
+from walkaway.ingestion.rows import NativeLines, Table, named_rows
 from walkaway.ingestion.vocabulary import sides_of
 from walkaway.text.masking import mask
 
@@ -96,25 +97,18 @@ def _side_by_name(role: str) -> str | None:
 def _messages(
     content: Table | NativeLines, source: LogSource, document: Document
 ) -> Iterator[tuple[str, str, str]]:
-    for chat, role, text in (
-        _native(content) if isinstance(content, NativeLines) else _rows(content, source, document)
-    ):
-        if role is not None and str(role).strip() and text:
-            yield str(chat), str(role).strip(), str(text)
+    if isinstance(content, NativeLines):
+        messages = _native(content)
+    else:
+        mapped = map_table(content, source, document, Counter())
+        messages = ((row["conversation_id"], row) for _, row in named_rows(mapped.names, mapped.batches()))
+    for chat, message in messages:
+        if (role := message.get("role")) is not None and str(role).strip() and message.get("content"):
+            yield str(chat), str(role).strip(), str(message["content"])
 
 
-def _native(content: NativeLines) -> Iterator[tuple[object, ...]]:
-    for _, texts in content.batches:
-        for text in texts.to_pylist():
-            with suppress(ValueError, KeyError, TypeError, AttributeError):  # a bad row
-                record = json.loads(text)
-                yield from ((record["id"], one.get("role"), one.get("content")) for one in record["messages"])
-
-
-def _rows(table: Table, source: LogSource, document: Document) -> Iterator[tuple[object, ...]]:
-    mapped = map_table(table, source, document, Counter())
-    for _, *columns in mapped.batches():
-        cells = dict(zip(mapped.names, columns, strict=True))
-        yield from zip(
-            *(cells[name].to_pylist() for name in ("conversation_id", "role", "content")), strict=True
-        )
+def _native(content: NativeLines) -> Iterator[tuple[Any, dict[str, Any]]]:
+    for _, row in named_rows(["text"], content.batches):
+        with suppress(ValueError, KeyError, TypeError):  # a bad row
+            record = json.loads(row["text"])
+            yield from ((record["id"], {**message}) for message in record["messages"])

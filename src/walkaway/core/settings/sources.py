@@ -191,6 +191,11 @@ class LogSource(Source):
     guests: Texts | None = None
     """Customer ids that many strangers share. By default that is 0, unless the customers are numbered from 0."""
 
+    def with_columns(self, *kept: str, **named: str) -> Self:
+        """For a format that knows its own columns: only those in `kept` stay as the user named them."""
+        columns = LogColumns(**self.columns.model_dump(include=set(kept)) | named)
+        return self.model_copy(update={"columns": columns})
+
 
 class PaymentSource(Source):
     kind: ClassVar[str] = "payments"

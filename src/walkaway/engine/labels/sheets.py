@@ -1,6 +1,5 @@
 """Read people's labels from filled sheets and plain tables, however a spreadsheet saved them."""
 
-import csv
 import io
 import re
 import unicodedata
@@ -12,6 +11,7 @@ from pathlib import Path
 from walkaway.core.errors import InputError
 from walkaway.core.turns import STAGES
 from walkaway.ingestion.document import Document
+from walkaway.ingestion.formats.delimited import csv_records
 
 # A sheet's row id, or a conversation's id and the number of a customer turn.
 TurnName = str | tuple[str, int]
@@ -86,29 +86,26 @@ def _turn_name(row: dict[str, str], place: str) -> TurnName:
 
 
 def _read_table(path: Path) -> tuple[list[str], list[Record]]:
-    text = _decoded(path)
-    for separator in ",;\t":
-        records = _records(path, text, separator)
-        header = [re.sub(r"[\s-]+", "_", _folded(title)) for title in next(records, ("", []))[1]]
-        if "row_id" in header or {"conversation_id", "customer_turn"} <= set(header):
-            # Spreadsheets leave out empty cells at the end of a row.
-            return header, [(place, cells + [""] * (len(header) - len(cells))) for place, cells in records]
-    raise InputError(
-        f"{path}, line 1: expected the row_id column of an exported sheet, "
-        "or the columns conversation_id, customer_turn and stage."
+    rows = csv_records(
+        str(path), io.StringIO(_decoded(path), newline=""), lambda cell: _title(cell) in _NOT_LABELS
     )
+    records = (
+        (f"{path}, line {line}{'' if row == line else f' (spreadsheet row {row})'}", cells)
+        for row, (line, cells) in enumerate(rows, 1)
+        if cells
+    )
+    header = list(map(_title, next(records, ("", []))[1]))
+    if "row_id" not in header and not {"conversation_id", "customer_turn"} <= set(header):
+        raise InputError(
+            f"{path}, line 1: expected the row_id column of an exported sheet, "
+            "or the columns conversation_id, customer_turn and stage."
+        )
+    # Spreadsheets leave out empty cells at the end of a row.
+    return header, [(place, cells + [""] * (len(header) - len(cells))) for place, cells in records]
 
 
-def _records(path: Path, text: str, separator: str) -> Iterator[Record]:
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator)
-    line = 1
-    try:
-        for row, cells in enumerate(reader, 1):
-            if any(map(str.strip, cells)) and not (row == 1 and cells[0].startswith("sep=")):
-                yield f"{path}, line {line}{'' if row == line else f' (spreadsheet row {row})'}", cells
-            line = reader.line_num + 1
-    except csv.Error as error:
-        raise InputError(f"{path}, line {line}: not a table: {error}") from None
+def _title(cell: str) -> str:
+    return re.sub(r"[\s-]+", "_", _folded(cell))
 
 
 def _decoded(path: Path) -> str:

@@ -3,7 +3,7 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain, islice
 from typing import Any
 
@@ -16,13 +16,12 @@ from walkaway.core.settings.sources import LogSource
 from walkaway.ingestion.column_names import key_for, plain
 from walkaway.ingestion.formats import chatwoot
 from walkaway.ingestion.formats.input_format import Export, InputFormat
-from walkaway.ingestion.formats.unpacking import lacks_role, log_source
 from walkaway.ingestion.json_records import is_json_lines, json_lines, parsed_line
 from walkaway.ingestion.json_values import decoded, field_of, value_at
-from walkaway.ingestion.layout import Layout
+from walkaway.ingestion.layout import NO_LAYOUT, Layout
 from walkaway.ingestion.mapped_table import spellings
 from walkaway.ingestion.messages import MessageReader, is_message
-from walkaway.ingestion.rows import RECORDS_LOOKED_AT, Batches, NativeLines, in_batches
+from walkaway.ingestion.rows import RECORDS_LOOKED_AT, Batches, NativeLines, Records, in_batches
 
 _MESSAGE_KEYS = ("role", "content", "timestamp")
 _OTHER_LISTS = (
@@ -44,11 +43,11 @@ def _recognise(file: Export) -> bool:
 
 
 def _path_of_messages(file: Export) -> str | None:
-    stated = log_source(file).columns.messages
+    stated = file.logs.columns.messages
     for record in file.first_records:
         if (path := stated or key_for("messages", record, None)) and _listed(record, path) is not None:
             return path
-    if stated or not lacks_role(file) or file.has("input output", "query answer"):
+    if stated or not file.lacks_role or file.has("input output", "query answer"):
         return None
     lists = ((path, _listed(record, path)) for record in file.first_records[:20] for path in _OTHER_LISTS)
     return next((path for path, messages in lists if messages and any(map(is_message, messages))), None)
@@ -60,11 +59,11 @@ def _listed(record: Mapping[str, Any], path: str | None) -> list[Any] | None:
 
 
 def _read(file: Export) -> NativeLines:
-    source, records, path = log_source(file), file.records(), _path_of_messages(file)
+    source, records, path = file.logs, file.records(), _path_of_messages(file)
     if path in _OTHER_LISTS:
-        source = source.model_copy(update={"columns": source.columns.model_copy(update={"messages": path})})
+        source = source.with_columns(*source.columns.model_fields_set, messages=str(path))
     messages = _first_messages(file.first_records, source)
-    layout = chatwoot.LAYOUT if chatwoot.is_chatwoot(messages[:RECORDS_LOOKED_AT]) else Layout()
+    layout = chatwoot.LAYOUT if chatwoot.is_chatwoot(messages[:RECORDS_LOOKED_AT]) else NO_LAYOUT
     opening = list(islice(records, RECORDS_LOOKED_AT))
     is_one_a_line = (
         file.is_json and len({line for line, _ in opening}) == len(opening) > 1 and is_json_lines(file)
@@ -72,9 +71,7 @@ def _read(file: Export) -> NativeLines:
     if is_one_a_line and _is_native(file.first_records, source):
         return NativeLines("JSON Lines", _native_batches(file, source, layout, messages), layout)
     form = "JSON" if file.is_json else f"JSON in {file.table().form}"
-    return NativeLines(
-        form, in_batches(as_native_lines(file, chain(opening, records), source, layout)), layout
-    )
+    return native_lines(form, file, chain(opening, records), source, layout)
 
 
 def _first_messages(records: Iterable[dict[str, Any]], source: LogSource) -> list[dict[str, Any]]:
@@ -84,9 +81,8 @@ def _first_messages(records: Iterable[dict[str, Any]], source: LogSource) -> lis
 
 def _is_native(objects: list[dict[str, Any]], source: LogSource) -> bool:
     """Whether converting would change nothing outside the messages."""
-    if source.model_fields_set & {"columns", "where", "fields", "attributes"} or not _has_ids(
-        objects, source
-    ):
+    is_mapped = source.model_fields_set & {"columns", "where", "fields", "attributes"}
+    if is_mapped or not _has_ids(objects, source):
         return False
     return all(
         all(record.get(key) == value for key, value in conversation_fields(record, source).items())
@@ -97,7 +93,7 @@ def _is_native(objects: list[dict[str, Any]], source: LogSource) -> bool:
 
 def _native_batches(file: Export, source: LogSource, layout: Layout, seen: list[dict[str, Any]]) -> Batches:
     """DuckDB parses a line as it stands if each of its messages is only a role, words and a time."""
-    reader = MessageReader(source, layout, file.notes)
+    reader = MessageReader(source, file.notes, layout)
     keys = {key for message in seen for key in message if re.fullmatch(r"\w{1,40}", key, re.ASCII)}
     idle = [
         key
@@ -128,15 +124,18 @@ def _has_ids(records: Iterable[dict[str, Any]], source: LogSource) -> bool:
     return any(_id_of(record, source) is not None for record in records)
 
 
-def as_native_lines(
-    file: Export, records: Iterable[tuple[int, Any]], source: LogSource, layout: Layout | None = None
-) -> Iterator[tuple[int, str]]:
-    records = iter(records)
+def native_lines(
+    form: str, file: Export, records: Records, source: LogSource, layout: Layout = NO_LAYOUT
+) -> NativeLines:
+    return NativeLines(form, in_batches(_converted(file, records, source, layout)), layout)
+
+
+def _converted(file: Export, records: Records, source: LogSource, layout: Layout) -> Records:
     opening = list(islice(records, RECORDS_LOOKED_AT))
     first = [record for _, record in opening if isinstance(record, dict)]
     needs_ids = not _has_ids(first, source) and not source.columns.conversation_id
     on_conversations, on_messages = _filters(first, source)
-    reader = MessageReader(source, layout or Layout(), file.notes)
+    reader = MessageReader(source, file.notes, layout)
     seen: Counter[str] = Counter()
     has_passed = not first
     for line, record in chain(opening, records):
@@ -147,7 +146,10 @@ def as_native_lines(
             if needs_ids and native["id"] is None:
                 # From the content, so that neither order nor file splits change it. Twins are numbered.
                 name = digest(
-                    {**native, "messages": messages and [_as_written(one, source) for one in messages]}
+                    {
+                        **native,
+                        "messages": messages and [_as_written(message, source) for message in messages],
+                    }
                 )[:16]
                 seen[name] += 1
                 native["id"] = name if seen[name] == 1 else f"{name}-{seen[name]}"
@@ -179,7 +181,7 @@ def passes(record: Any, filters: Mapping[str, Sequence[str]]) -> bool:
     for path, wanted in filters.items():
         value = decoded(value_at(record, path))
         if not any(
-            str(one).strip().lower() in wanted for one in (value if isinstance(value, list) else [value])
+            str(held).strip().lower() in wanted for held in (value if isinstance(value, list) else [value])
         ):
             return False
     return True

@@ -6,7 +6,7 @@ from typing import Any
 from walkaway.core.errors import InputError
 from walkaway.ingestion.column_names import places_of, plain
 from walkaway.ingestion.formats.input_format import Export, InputFormat
-from walkaway.ingestion.formats.unpacking import lacks_role, log_source, unpacked
+from walkaway.ingestion.formats.unpacking import unpacked
 from walkaway.ingestion.json_values import value_at
 from walkaway.ingestion.rows import Table
 
@@ -21,14 +21,14 @@ _CUSTOMERS = "customer_id user_id from_end_user_id end_user_id contact_id custom
 
 def _column(file: Export, standard: str) -> str | None:
     usual = places_of(list(map(plain, _USUAL[standard].split())), file.columns)
-    return getattr(log_source(file).columns, standard) or next((file.columns[place] for place in usual), None)
+    return getattr(file.logs.columns, standard) or next((file.columns[place] for place in usual), None)
 
 
 def _recognise(file: Export) -> bool:
-    columns = log_source(file).columns
+    columns = file.logs.columns
     is_stated = bool(columns.customer_text or columns.agent_text)
     return is_stated or (
-        lacks_role(file) and not columns.content and all(_column(file, name) for name in _USUAL)
+        file.lacks_role and not columns.content and all(_column(file, name) for name in _USUAL)
     )
 
 

@@ -1,7 +1,7 @@
 """What an input format is, and the file as a format sees it."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,11 +9,20 @@ from itertools import islice
 from typing import Any
 
 from walkaway.core.errors import InputError
-from walkaway.core.settings.sources import AnySource, Source
-from walkaway.ingestion.column_names import plain
+from walkaway.core.settings.sources import AnySource, LogSource, PaymentSource, Source
+from walkaway.ingestion.column_names import candidates, plain
 from walkaway.ingestion.document import Document
 from walkaway.ingestion.json_records import is_json, json_records
-from walkaway.ingestion.rows import RECORDS_LOOKED_AT, IsKnown, NativeLines, Records, Table, as_records
+from walkaway.ingestion.rows import (
+    RECORDS_LOOKED_AT,
+    IsKnown,
+    NativeLines,
+    Record,
+    Records,
+    Table,
+    as_records,
+    table_of,
+)
 
 
 @dataclass(kw_only=True)
@@ -27,6 +36,20 @@ class Export(Document):
 
     def table(self) -> Table:
         return self.read_table(self)
+
+    def table_of(self, form: str, records: Iterator[Record], pads_rows: bool = False) -> Table:
+        return table_of(form, self, records, self.is_known, pads_rows, isinstance(self.source, PaymentSource))
+
+    @property
+    def logs(self) -> LogSource:
+        assert isinstance(self.source, LogSource)
+        return self.source
+
+    @property
+    def lacks_role(self) -> bool:
+        """A column named `type` often holds something else."""
+        usual = {self.columns[place].lower() for place in candidates("logs", "role", self.columns)}
+        return not self.logs.columns.role and usual <= {"type"}
 
     def records(self) -> Records:
         """Each row or JSON value, after the number of its line."""

@@ -6,14 +6,11 @@ from typing import Any
 
 from walkaway.core.errors import InputError
 from walkaway.core.messages import ATTACHMENT, ContentReader
-from walkaway.core.settings.sources import LogColumns
-from walkaway.ingestion.formats.chats import as_native_lines
+from walkaway.ingestion.formats.chats import native_lines
 from walkaway.ingestion.formats.input_format import Export, InputFormat
-from walkaway.ingestion.formats.unpacking import log_source
 from walkaway.ingestion.json_values import first_at, value_at
 from walkaway.ingestion.layout import Layout
-from walkaway.ingestion.messages import MessageReader
-from walkaway.ingestion.rows import NativeLines, in_batches
+from walkaway.ingestion.rows import NativeLines
 
 _CUSTOMERS = ("user", "lead", "contact")
 _LAYOUT = Layout(roles={"agent": "team", "customer": "contact"})
@@ -38,11 +35,9 @@ def _recognise(file: Export) -> bool:
 
 
 def _read(file: Export) -> NativeLines:
-    source = log_source(file)
-    source = source.model_copy(update={"columns": LogColumns(customer_id=source.columns.customer_id)})
-    content = MessageReader(source, _LAYOUT, file.notes).content
+    content = ContentReader(file.logs.text_parts, file.notes)
     conversations = ((line, _conversation(file, line, record, content)) for line, record in file.records())
-    return NativeLines("Intercom", in_batches(as_native_lines(file, conversations, source, _LAYOUT)), _LAYOUT)
+    return native_lines("Intercom", file, conversations, file.logs.with_columns("customer_id"), _LAYOUT)
 
 
 def _conversation(file: Export, line: int, record: Any, content: ContentReader) -> Any:

@@ -6,7 +6,6 @@ from typing import Any
 from walkaway.ingestion.column_names import key_for
 from walkaway.ingestion.formats.input_format import Export, InputFormat
 from walkaway.ingestion.formats.traces import Span, table_of_spans
-from walkaway.ingestion.formats.unpacking import lacks_role, log_source
 from walkaway.ingestion.json_values import decoded, field_of, first_at
 from walkaway.ingestion.rows import Table
 from walkaway.ingestion.vocabulary import TRUE
@@ -15,14 +14,14 @@ from walkaway.ingestion.vocabulary import TRUE
 def _recognise(file: Export) -> bool:
     if any(isinstance(record.get("trace"), dict) for record in file.first_records):
         return True
-    if not file.has("input output") or (log_source(file).columns.content and not file.is_json):
+    if not file.has("input output") or (file.logs.columns.content and not file.is_json):
         return False
     # Other logs of a model's calls have the same shape.
     has_histories = any(
         isinstance(decoded(first_at(record, "input")), list | dict) for record in file.first_records
     )
     has_sessions = any(key_for("conversation_id", record, None) for record in file.first_records[:1])
-    return file.has("session_id", "trace_id") or (has_histories and has_sessions and lacks_role(file))
+    return file.has("session_id", "trace_id") or (has_histories and has_sessions and file.lacks_role)
 
 
 def _read(file: Export) -> Table:

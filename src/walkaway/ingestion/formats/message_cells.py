@@ -1,12 +1,8 @@
 """Tables with a whole message as JSON in one cell, as LangChain and n8n keep a chat's history."""
 
-from collections.abc import Iterator
-from typing import Any
-
 from walkaway.ingestion.formats.input_format import Export, InputFormat
-from walkaway.ingestion.formats.unpacking import lacks_role, log_source, unpacked
+from walkaway.ingestion.formats.unpacking import unpacked
 from walkaway.ingestion.json_values import decoded
-from walkaway.ingestion.layout import Layout
 from walkaway.ingestion.messages import MessageReader, is_message
 from walkaway.ingestion.rows import Table
 
@@ -20,20 +16,15 @@ def _column(file: Export) -> str | None:
 
 
 def _recognise(file: Export) -> bool:
-    return lacks_role(file) and _column(file) is not None
+    return file.lacks_role and _column(file) is not None
 
 
 def _read(file: Export) -> Table:
-    source, column = log_source(file), str(_column(file))
-    inner = source.model_copy(update={"columns": type(source.columns)(private=source.columns.private)})
-    reader = MessageReader(inner, Layout(), file.notes)
+    column, reader = str(_column(file)), MessageReader(file.logs.with_columns("private"), file.notes)
     # The history is in the order of its serial ids, which a query need not keep.
     is_numbered = all(str(record.get("id")).isdecimal() for record in file.first_records)
-
-    def messages(row: dict[str, Any]) -> Iterator[dict[str, Any]]:
-        yield reader.read(row[column])
-
-    return unpacked(file, "Messages", ("role", "content"), messages, {"order": "id"} if is_numbered else {})
+    order = {"order": "id"} if is_numbered else {}
+    return unpacked(file, "Messages", ("role", "content"), lambda row: [reader.read(row[column])], order)
 
 
 FORMAT = InputFormat("Message cells", _recognise, _read)

@@ -1,14 +1,11 @@
 """Parquet tables. Rows are numbered in place of lines."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from walkaway.core.errors import InputError
 from walkaway.ingestion import limits
 from walkaway.ingestion.document import Document
 from walkaway.ingestion.formats.input_format import Export, InputFormat
@@ -23,14 +20,13 @@ def _recognise(file: Export) -> bool:
 
 
 def _read(document: Document) -> Table:
-    room = limits.most_in_cells(document.local.stat().st_size)
-    with _readable(document):
+    stated, found = (limits.CellRoom(document.name, document.local) for _ in range(2))
+    with document.read_as("Parquet file"):
         metadata = pq.read_metadata(document.local)
         limits.verify_width(document.name, metadata.num_columns)
         groups = map(metadata.row_group, range(metadata.num_row_groups))
         chunks = [group.column(place) for group in groups for place in range(group.num_columns)]
-        if sum(chunk.total_uncompressed_size + 4 * chunk.num_values for chunk in chunks) > room:
-            raise InputError(limits.holds_too_much(document.name))
+        stated.take(sum(chunk.total_uncompressed_size + 4 * chunk.num_values for chunk in chunks))
         # Read as a dictionary, a repeated text can be measured before it is written out for each row.
         # One that is stored as differences cannot be read so, and comes in small batches.
         deltas = [chunk for chunk in chunks if any("DELTA" in name for name in chunk.encodings)]
@@ -40,15 +36,13 @@ def _read(document: Document) -> Table:
             document.local, read_dictionary=texts - {chunk.path_in_schema for chunk in deltas}
         )
     largest = max((chunk.total_uncompressed_size for chunk in deltas), default=1)
-    batch_rows = max(8, min(_BATCH_ROWS, room // largest))
+    batch_rows = max(8, min(_BATCH_ROWS, found.left // largest))
 
     def batches() -> Batches:
-        row, left = 1, room
-        with _readable(document), file:
+        row = 1
+        with document.read_as("Parquet file"), file:
             for batch in file.iter_batches(batch_rows):
-                size = sum(map(_size, batch.columns))
-                if (left := left - size) < 0:
-                    raise InputError(limits.holds_too_much(document.name))
+                found.take(size := sum(map(_size, batch.columns)))
                 step = max(1, len(batch) * _BATCH_BYTES // max(size, 1))
                 for part in (batch.slice(start, step) for start in range(0, len(batch), step)):
                     yield [pa.array(range(row, row + len(part)), pa.int64()), *map(_as_text, part.columns)]
@@ -77,14 +71,6 @@ def _as_text(column: Any) -> pa.Array:
         )
         return pa.array(texts, pa.string())
     return column.cast(pa.string())
-
-
-@contextmanager
-def _readable(document: Document) -> Iterator[None]:
-    try:
-        yield
-    except (pa.ArrowException, OSError, KeyError) as error:
-        raise InputError(f"{document}: not a readable Parquet file", str(error)) from None
 
 
 FORMAT = InputFormat("Parquet", _recognise, _read, kinds=(), suffixes=(".parquet",), last_bytes=rb"PAR1\Z")

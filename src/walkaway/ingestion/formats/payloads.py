@@ -8,7 +8,6 @@ from typing import Any
 from walkaway.core.messages import calls_tools, kind_of
 from walkaway.core.settings.sources import LogSource
 from walkaway.ingestion.json_values import decoded, first_at
-from walkaway.ingestion.layout import Layout
 from walkaway.ingestion.messages import MessageReader, is_message, unwrapped
 
 Message = tuple[str, str]  # user, assistant or tool, and the words
@@ -25,7 +24,7 @@ _MOST_WRAPPINGS = 12
 
 class PayloadReader:
     def __init__(self, source: LogSource, notes: Counter[str]) -> None:
-        self._reader = MessageReader(LogSource(text_parts=source.text_parts), Layout(), notes)
+        self._reader = MessageReader(LogSource(text_parts=source.text_parts), notes)
 
     def messages(self, value: Any, speaker: str, ids: Collection[Any], wrappings: int = 0) -> list[Message]:
         """`speaker` said whatever names no role. A function's arguments that are among `ids` are no words."""

@@ -3,18 +3,17 @@
 import warnings
 import zipfile
 from collections.abc import Iterator
-from contextlib import contextmanager
 from datetime import datetime, timedelta
 from itertools import islice
 from typing import Any
 
 from walkaway.core.errors import InputError
-from walkaway.core.settings.sources import PaymentSource
 from walkaway.ingestion import limits
 from walkaway.ingestion.document import Document
 from walkaway.ingestion.formats.input_format import Export, InputFormat
-from walkaway.ingestion.rows import ROWS_BEFORE_HEADER, Record, Table, header_score, table_of
+from walkaway.ingestion.rows import ROWS_BEFORE_HEADER, Record, Table, header_score
 
+_FORM = ".xlsx workbook"
 _EXACT_DIGITS = 10**15
 _OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 
@@ -28,36 +27,20 @@ def _read(document: Export) -> Table:
 
     if document.start().startswith(_OLD_EXCEL):
         raise InputError(f"{document}: an old or encrypted Excel file. Save it as .xlsx or CSV.")
-    with _readable(document), zipfile.ZipFile(document.local) as archive:
-        if sum(entry.file_size for entry in archive.infolist()) > limits.most_unpacked(
-            document.local.stat().st_size
-        ):
-            raise InputError(limits.unpacks_too_far(document.name))
+    with document.read_as(_FORM), zipfile.ZipFile(document.local) as archive:
+        limits.verify_unpacked(
+            document.name, document.local, sum(part.file_size for part in archive.infolist())
+        )
         if not any(name.startswith("xl/") for name in archive.namelist()):
             raise InputError(f"{document}: a zip file, and no workbook. Unpack it, and name what it holds.")
 
     def records() -> Iterator[Record]:
-        with document.local.open("rb") as stream, _readable(document):
+        with document.local.open("rb") as stream, document.read_as(_FORM):
             with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which are not read
                 sheets = openpyxl.load_workbook(stream, read_only=True, data_only=True).worksheets
             yield from _records(document, _choose_sheet(document, sheets))
 
-    has_totals = isinstance(document.source, PaymentSource)
-    return table_of(
-        "xlsx", document, records(), document.is_known, pads_rows=True, may_have_totals=has_totals
-    )
-
-
-@contextmanager
-def _readable(document: Document) -> Iterator[None]:
-    try:
-        yield
-    except InputError:
-        raise
-    except Exception as error:  # a damaged workbook can fail anywhere in the zip or XML readers
-        raise InputError(
-            f"{document}: not a readable .xlsx workbook", f"{type(error).__name__}: {error}"
-        ) from None
+    return document.table_of("xlsx", records(), pads_rows=True)
 
 
 def _choose_sheet(document: Export, sheets: list[Any]) -> Any:
@@ -80,14 +63,13 @@ def _choose_sheet(document: Export, sheets: list[Any]) -> Any:
 
 def _records(document: Document, sheet: Any) -> Iterator[Record]:
     sheet.reset_dimensions()  # some writers state them wrongly, which would drop rows
-    room = limits.most_in_cells(document.local.stat().st_size)
+    room = limits.CellRoom(document.name, document.local)
     for number, row in enumerate(sheet.iter_rows(), 1):
         if number > limits.SHEET_ROWS:
             raise InputError(f"{document}: has a row past Excel's limit of {limits.SHEET_ROWS:,} rows")
         cells = [_as_text(cell) for cell in row]
         # An empty cell takes time too, and a row is padded up to its last one.
-        if (room := room - sum(map(len, cells)) - 8 * len(cells)) < 0:
-            raise InputError(limits.holds_too_much(document.name))
+        room.take(sum(map(len, cells)) + 8 * len(cells))
         if any(map(str.strip, cells)):
             yield number, cells
 

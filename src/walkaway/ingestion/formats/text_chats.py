@@ -11,9 +11,6 @@ from walkaway.core.errors import InputError
 from walkaway.core.messages import ATTACHMENT
 from walkaway.ingestion.document import Document
 from walkaway.ingestion.formats.input_format import Export, InputFormat
-from walkaway.ingestion.formats.speakers import with_other_side
-from walkaway.ingestion.formats.unpacking import log_source
-from walkaway.ingestion.layout import Layout
 from walkaway.ingestion.messages import MessageReader
 from walkaway.ingestion.rows import Table, in_batches
 
@@ -75,15 +72,14 @@ def chat_name(document: Document) -> str:
 
 
 def _read(file: Export) -> Table:
-    file.verify_line_sizes()
     product = str(_product(file))
     lines = (
         (number, line.rstrip("\r\n").replace("\xa0", " ")) for number, line in enumerate(file.lines(), 1)
     )
     messages = _whatsapp(lines) if product == "WhatsApp" else _line(file, lines)
-    reader = MessageReader(log_source(file), Layout(), file.notes)
+    reader = MessageReader(file.logs, file.notes)
     said = [(message, *_said(message)) for message in messages]
-    roles = with_other_side(dict.fromkeys(name for _, name, _ in said if name), reader)
+    roles = reader.with_other_side(dict.fromkeys(name for _, name, _ in said if name))
     # Two customers may share a name, but not a number.
     phones = [name for name in roles if _PHONE.fullmatch(name) and reader.side_of(roles[name]) == "customer"]
     customer = re.sub(r"[^+\d]", "", phones[0]) if len(phones) == 1 else None

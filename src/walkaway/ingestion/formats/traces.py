@@ -12,7 +12,6 @@ from walkaway.core.errors import InputError
 from walkaway.ingestion.formats.chats import conversation_fields, passes
 from walkaway.ingestion.formats.input_format import Export
 from walkaway.ingestion.formats.payloads import Message, PayloadReader
-from walkaway.ingestion.formats.unpacking import log_source
 from walkaway.ingestion.json_values import value_at
 from walkaway.ingestion.mapped_table import spellings
 from walkaway.ingestion.rows import Table, as_cell, in_batches
@@ -83,7 +82,7 @@ def table_of_spans(form: str, file: Export, spans: Iterable[tuple[int, Span | No
 
 
 def _rows(file: Export, spans: Iterable[tuple[int, Span | None]]) -> Iterator[tuple[Any, ...]]:
-    source, reader = log_source(file), PayloadReader(log_source(file), file.notes)
+    source, reader = file.logs, PayloadReader(file.logs, file.notes)
     columns, filters = source.columns, {path: spellings(wanted) for path, wanted in source.where.items()}
     traces: dict[Any, _Trace] = defaultdict(lambda: _Trace([]))
     has_passed = not filters

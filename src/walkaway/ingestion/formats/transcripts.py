@@ -6,10 +6,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from walkaway.ingestion.formats.input_format import Export, InputFormat
-from walkaway.ingestion.formats.speakers import with_other_side
-from walkaway.ingestion.formats.unpacking import lacks_role, log_source, unpacked
+from walkaway.ingestion.formats.unpacking import unpacked
 from walkaway.ingestion.json_values import value_at
-from walkaway.ingestion.layout import Layout
 from walkaway.ingestion.messages import MessageReader
 from walkaway.ingestion.rows import Table
 
@@ -39,12 +37,12 @@ def _column(file: Export) -> str | None:
         named = [{match["name"] for _, match in lines[:200] if match} for lines in cells if lines]
         return 2 * sum(len(names) > 1 for names in named) > len(named)
 
-    stated = log_source(file).columns.content
+    stated = file.logs.columns.content
     return next(filter(holds_transcripts, [stated] if stated else file.columns), None)
 
 
 def _read(file: Export) -> Table:
-    column, reader = str(_column(file)), MessageReader(log_source(file), Layout(), file.notes)
+    column, reader = str(_column(file)), MessageReader(file.logs, file.notes)
 
     def messages(row: dict[str, Any]) -> Iterator[dict[str, Any]]:
         lines = _lines(value_at(row, column))
@@ -56,12 +54,10 @@ def _read(file: Export) -> Table:
                 # A time of day alone cannot place the cut.
                 time = time if time and re.search(r"\d[-/.]\d+[-/.]\d", time) else None
                 found.append((roles.get(match["name"], match["name"]), time, [match["text"]]))
-            elif _NOTICE.match(line):
-                found.append(("note", None, [line]))
-            elif found:
+            elif found and not _NOTICE.match(line):
                 found[-1][2].append(line)
             else:
-                found.append(("note", None, [line]))  # a title
+                found.append(("note", None, [line]))  # a notice or a title
         for role, time, texts in found or [("note", None, [])]:
             yield {"role": role, "timestamp": time, "content": "\n".join(texts).strip()}
 
@@ -79,7 +75,7 @@ def _roles(names: list[str], reader: MessageReader, notes: Counter[str]) -> dict
         notes[_NAME_LEFT_IN] += sum(counts[name] for name in repeated)
         return {name: name for name in known}
     speakers = [*known, *repeated]
-    return with_other_side(speakers if len(speakers) > 1 else counts, reader)
+    return reader.with_other_side(speakers if len(speakers) > 1 else counts)
 
 
-FORMAT = InputFormat("Transcripts", lambda file: lacks_role(file) and _column(file) is not None, _read)
+FORMAT = InputFormat("Transcripts", lambda file: file.lacks_role and _column(file) is not None, _read)

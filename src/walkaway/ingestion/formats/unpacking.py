@@ -6,22 +6,9 @@ from typing import Any
 
 import pyarrow as pa
 
-from walkaway.core.settings.sources import LogSource
-from walkaway.ingestion.column_names import candidates
 from walkaway.ingestion.formats.input_format import Export
 from walkaway.ingestion.layout import Layout
-from walkaway.ingestion.rows import Batches, Table, as_cell
-
-
-def log_source(file: Export) -> LogSource:
-    assert isinstance(file.source, LogSource)
-    return file.source
-
-
-def lacks_role(file: Export) -> bool:
-    """A column named `type` often holds something else."""
-    usual = [file.columns[place].lower() for place in candidates("logs", "role", file.columns)]
-    return not log_source(file).columns.role and not set(usual) - {"type"}
+from walkaway.ingestion.rows import Batches, Table, as_cell, named_rows
 
 
 def unpacked(
@@ -38,12 +25,8 @@ def unpacked(
 
     def batches() -> Batches:
         for batch in table.batches:
-            rows = zip(*(column.to_pylist() for column in batch[1:]), strict=True)
-            found = [
-                (place, message)
-                for place, row in enumerate(rows)
-                for message in messages_in(dict(zip(table.header, row, strict=True)))
-            ]
+            rows = enumerate(named_rows(table.header, [batch]))
+            found = [(place, message) for place, (_, row) in rows for message in messages_in(row)]
             places = pa.array([place for place, _ in found], pa.int64())
             # The cell that held the messages is not copied for each of them.
             kept = (

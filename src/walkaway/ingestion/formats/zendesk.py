@@ -4,14 +4,12 @@ from collections.abc import Iterator
 from typing import Any
 
 from walkaway.core.errors import InputError
-from walkaway.core.settings.sources import LogColumns
-from walkaway.ingestion.formats.chats import as_native_lines
+from walkaway.ingestion.formats.chats import native_lines
 from walkaway.ingestion.formats.input_format import Export, InputFormat
-from walkaway.ingestion.formats.unpacking import log_source, unpacked
+from walkaway.ingestion.formats.unpacking import unpacked
 from walkaway.ingestion.json_values import decoded, first_at
-from walkaway.ingestion.layout import Layout
 from walkaway.ingestion.messages import MessageReader
-from walkaway.ingestion.rows import NativeLines, Table, in_batches
+from walkaway.ingestion.rows import NativeLines, Table
 
 _REQUESTER = "requester_id requester.id"
 _AUTHOR = "author_id author.id"
@@ -31,14 +29,13 @@ def _ticket(record: Any) -> Any:
 
 
 def _recognise(file: Export) -> bool:
-    columns = log_source(file).columns
+    columns = file.logs.columns
     has_requester = any(first_at(_ticket(record), _REQUESTER) for record in file.first_records)
     return has_requester and not (columns.role or columns.messages or file.has("role", "messages"))
 
 
 def _read(file: Export) -> NativeLines | Table:
-    source = log_source(file)
-    reader = MessageReader(source, Layout(), file.notes)
+    reader = MessageReader(file.logs, file.notes)
 
     def role(ticket: Any, comment: Any) -> str:
         author = _id(first_at(comment, _AUTHOR))
@@ -83,11 +80,8 @@ def _read(file: Export) -> NativeLines | Table:
                 customer = first_at(ticket, f"requester.email via.source.from.address {_REQUESTER}")
                 yield line, {**ticket, "customer_id": customer, "messages": messages}
 
-    own = LogColumns(
-        **source.columns.model_dump(include={"conversation_id", "customer_id", "paid", "paid_at"})
-    )
-    lines = as_native_lines(file, conversations(), source.model_copy(update={"columns": own}))
-    return NativeLines("Zendesk", in_batches(lines))
+    source = file.logs.with_columns("conversation_id", "customer_id", "paid", "paid_at")
+    return native_lines("Zendesk", file, conversations(), source)
 
 
 def _id(value: Any) -> str | None:

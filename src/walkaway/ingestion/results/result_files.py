@@ -14,7 +14,6 @@ from walkaway.ingestion.reader import read_table
 from walkaway.ingestion.results.attempts import ResultFile, as_name
 from walkaway.ingestion.results.survey_tables import add_surveys, is_column, read_runs
 from walkaway.ingestion.results.tau import SIMULATIONS_FOLDER, read_tau, read_tau2
-from walkaway.ingestion.rows import Table, as_table
 
 _INDEX_FILE = "results.json"
 
@@ -38,7 +37,7 @@ def load_results(
         if not table:
             raise InputError("--survey takes FILE=TABLE: a result file, and the table of its runs' surveys.")
         for document in _documents(table):
-            add_surveys(_file_named(files, "survey", entry), document, _table(document))
+            add_surveys(_file_named(files, "survey", entry), document, read_table(document, is_column))
     return list(files.values())
 
 
@@ -63,16 +62,14 @@ def _documents(argument: str) -> Iterator[Document]:
 
 
 def _read(document: Document) -> ResultFile:
-    if not is_json(document):
-        return read_runs(document, read_table(document, is_column))
-    is_object = document.opening.lstrip().startswith("{")
-    whole = whole_json(document, may_go_on=True) if is_object else None
-    if isinstance(whole, dict) and {"simulations", "simulation_index", "tasks"} & whole.keys():
-        return read_tau2(document, whole)
-    records = list(json_records(document))
-    if not records or _is_tau(records[0][1]):
-        return read_tau(document, records)
-    return read_runs(document, as_table("JSON", document, records, iter(records)))
+    if is_json(document):
+        whole = whole_json(document, may_go_on=True) if document.opening.lstrip().startswith("{") else None
+        if isinstance(whole, dict) and {"simulations", "simulation_index", "tasks"} & whole.keys():
+            return read_tau2(document, whole)
+        records = list(json_records(document))
+        if not records or _is_tau(records[0][1]):
+            return read_tau(document, records)
+    return read_runs(document, read_table(document, is_column))
 
 
 def _is_tau(record: Any) -> bool:
@@ -80,13 +77,6 @@ def _is_tau(record: Any) -> bool:
         return False
     is_table = {"success", "group"} & set(map(bare, record))
     return "traj" in record or ({"task_id", "reward"} <= record.keys() and not is_table)
-
-
-def _table(document: Document) -> Table:
-    if not is_json(document):
-        return read_table(document, is_column)
-    records = list(json_records(document))
-    return as_table("JSON", document, records, iter(records))
 
 
 def _give_name(files: dict[Path, ResultFile], flag: str, entry: str) -> None:

@@ -6,6 +6,7 @@ from typing import Annotated, Any, TypeVar
 from pydantic import (
     AfterValidator,
     AliasChoices,
+    AliasPath,
     BaseModel,
     ConfigDict,
     Field,
@@ -53,16 +54,12 @@ class Expected(Schema):
     actions: list[Action] | None = None
 
 
-class TauInfo(Schema):
-    task: Any = None
-    error: Any = None
-
-
 class TauRun(Schema):
     task_id: Id
     reward: FiniteFloat
     trial: Id | None = None
-    info: TauInfo | None = None
+    task: Any = Field(None, validation_alias=AliasPath("info", "task"))
+    error: Any = Field(None, validation_alias=AliasPath("info", "error"))
     traj: list[Message] | None = None
 
 
@@ -98,17 +95,6 @@ class Tau2Participant(Schema):
     persona_config: Any = None
 
 
-class Environment(Schema):
-    domain_name: Name | None = None
-    policy: str | None = None
-
-
-class Tau2Info(Schema):
-    user_info: Tau2Participant = Tau2Participant()
-    agent_info: Tau2Participant = Tau2Participant()
-    environment_info: Environment = Environment()
-
-
 class Tau2Task(Schema):
     id: Id
     evaluation_criteria: Expected | None = None
@@ -119,7 +105,10 @@ class Indexed(Schema):
 
 
 class Tau2File(Schema):
-    info: Tau2Info = Tau2Info()
+    simulator: Tau2Participant = Field(Tau2Participant(), validation_alias=AliasPath("info", "user_info"))
+    agent: Tau2Participant = Field(Tau2Participant(), validation_alias=AliasPath("info", "agent_info"))
+    domain: Name | None = Field(None, validation_alias=AliasPath("info", "environment_info", "domain_name"))
+    policy: str | None = Field(None, validation_alias=AliasPath("info", "environment_info", "policy"))
     tasks: list[Tau2Task] = []
     simulations: list[Any] | None = None
     simulation_index: list[Indexed] | None = None

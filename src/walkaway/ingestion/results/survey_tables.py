@@ -21,6 +21,7 @@ from walkaway.ingestion.results.attempts import (
 )
 from walkaway.ingestion.results.schemas import Transcript, as_turns, checked
 from walkaway.ingestion.rows import Table, as_records
+from walkaway.ingestion.vocabulary import FALSE, TRUE
 
 _NAMES = {
     "task": "task taskid",
@@ -34,12 +35,8 @@ _NAMES = {
 _COLUMNS = {name: standard for standard, names in _NAMES.items() for name in names.split()}
 _SURVEY = "survey"
 _ANSWERS = {
-    **dict.fromkeys(
-        ["1", "true", "t", "yes", "y", "pass", "passed", "success", "wahr", "vrai", "verdadero"], True
-    ),
-    **dict.fromkeys(
-        ["0", "false", "f", "no", "n", "fail", "failed", "failure", "falsch", "faux", "falso"], False
-    ),
+    **dict.fromkeys([*TRUE, "pass", "passed", "success"], True),
+    **dict.fromkeys([*FALSE, "fail", "failed", "failure"], False),
 }
 _UNANSWERED = ("na", "n/a", "#n/a", "nan", "null")
 _SCALE = re.compile(r"\(\s*(\d+)\s*(?:-|–|\.\.|to)\s*(\d+)\s*\)$")

@@ -33,9 +33,9 @@ def read_tau(document: Document, records: Sequence[tuple[int, Any]]) -> ResultFi
         place = f"{document}, line {line}, run {number}"
         run = checked(TauRun, record, place)
         attempts.append(Attempt(run.task_id, run.trial, is_success(run.reward), place, as_turns(run.traj)))
-        if run.info and isinstance(run.info.task, dict):
-            definitions[run.task_id] = _definition(checked(Expected, run.info.task, f"{place}, info.task"))
-        crashes += bool(run.info and run.info.error is not None)
+        if isinstance(run.task, dict):
+            definitions[run.task_id] = _definition(checked(Expected, run.task, f"{place}, info.task"))
+        crashes += run.error is not None
     results = ResultFile(
         document.name, "tau-bench", len(records), attempts, Counter(), definitions=definitions
     )
@@ -58,27 +58,22 @@ def read_tau2(document: Document, record: dict[str, Any]) -> ResultFile:
         elif run.reward_info is None or run.reward_info.reward is None:
             left_out["no reward"] += 1
         else:
-            has_won = is_success(run.reward_info.reward)
-            attempts.append(
-                Attempt(
-                    run.task_id, run.trial, has_won, place, as_turns(run.messages) or spoken_turns(run.ticks)
-                )
-            )
+            turns = as_turns(run.messages) or spoken_turns(run.ticks)
+            attempts.append(Attempt(run.task_id, run.trial, is_success(run.reward_info.reward), place, turns))
     if missing := {entry.id for entry in file.simulation_index or ()} - set(ids):
         raise InputError(
             f"{document}: its index lists {len(missing):,} runs that are not in the {SIMULATIONS_FOLDER} "
             "folder beside it."
         )
-    environment = file.info.environment_info
     results = ResultFile(
         name=document.name,
         form="tau2-bench",
         records=len(ids),
         attempts=attempts,
         left_out=left_out,
-        agent=_participant(file.info.agent_info, environment.policy),
-        simulator=_participant(file.info.user_info),
-        domain=environment.domain_name,
+        agent=_participant(file.agent, file.policy),
+        simulator=_participant(file.simulator),
+        domain=file.domain,
         definitions={task.id: _definition(task.evaluation_criteria or Expected()) for task in file.tasks},
     )
     if unscored := set(results.definitions) - {attempt.task for attempt in attempts}:
@@ -98,14 +93,14 @@ def _simulations(document: Document, file: Tau2File) -> Iterator[tuple[str, Any]
 
 
 def _participant(participant: Tau2Participant, policy: str | None = None) -> Participant:
-    behaviour = [(participant.llm_args or {}).get(name) for name in _BEHAVIOUR]
+    arguments = participant.llm_args or {}
+    behaviour = [arguments.get(name) for name in _BEHAVIOUR]
     prompts = [
         participant.implementation,
         participant.global_simulation_guidelines,
         participant.persona_config,
         policy,
     ]
-    arguments = participant.llm_args or {}
     address = str(arguments.get("api_base") or arguments.get("base_url") or "")
     # Behind one name, another server or another field of the request can mean another model.
     served = [
