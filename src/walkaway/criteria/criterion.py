@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Annotated, Any, Literal, get_args
 
 import numpy as np
@@ -87,3 +88,7 @@ class Criterion:
                 f"must be a lower bound below {self.ideal:g} and an upper bound above {self.ideal:g}"
             )
         return bounds
+
+
+# The usual criterion on the words: how far the simulator's replies fall short of the real ones.
+word_criterion = partial(Criterion, limit="at_most", unit="shortfall", use=WRITING, blames_model=True)

@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from walkaway.criteria.criterion import WRITING, Criterion
+from walkaway.criteria.criterion import word_criterion
 from walkaway.criteria.replies import mean_shortfall
 from walkaway.perceivers.bundled_examples import read_examples
 from walkaway.text.language import UNDETERMINED, detect_language
@@ -23,20 +23,16 @@ def _foreign(rows: pd.DataFrame, random: np.random.Generator) -> list[str]:
     return [examples[at].text for at in random.integers(len(examples), size=len(rows))]
 
 
-CRITERION = Criterion(
+CRITERION = word_criterion(
     description="Simulated replies are in the conversation's language about as often as real ones.",
     score=lambda replies: replies.both(partial(is_in_language, replies.frame)),
     measure=lambda probes: mean_shortfall(
         probes, "language", "most real replies are in another language than their chat"
     ),
-    limit="at_most",
     default_bound=0.1,
-    unit="shortfall",
-    use=WRITING,
     planted={"the wrong language": _foreign},
     too_high="It answers in the wrong language.",
     rank=10,
     act="were in the wrong language",
     fault="is not in the conversation's language",
-    blames_model=True,
 )

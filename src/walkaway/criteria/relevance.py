@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from walkaway.criteria.criterion import REACTIONS, Criterion
+from walkaway.criteria.criterion import REACTIONS, word_criterion
 from walkaway.criteria.replies import BY_LUCK, NO_REPLIES, Replies
 from walkaway.stats.figure import Figure
 from walkaway.stats.labelled_probes import LabelledProbes
@@ -55,18 +55,15 @@ def _from_elsewhere(rows: pd.DataFrame, random: np.random.Generator) -> pd.Serie
     return shuffled.transform(lambda texts: np.roll(texts.to_numpy(), 1))
 
 
-CRITERION = Criterion(
+CRITERION = word_criterion(
     description="Simulated replies answer the agent's last turn. Real ones score 0, and unrelated ones 1.",
     score=_score,
     measure=_measure,
-    limit="at_most",
     default_bound=0.65,
-    unit="shortfall",
     use=REACTIONS,
     planted={"a real reply from another conversation, at the same turn": _from_elsewhere},
     too_high="Its replies do not answer what the agent said.",
     rank=70,
     act="fitted another chat better than their own",
     fault="fits other agent turns better than this one",
-    blames_model=True,
 )

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from sklearn.feature_extraction.text import TfidfVectorizer
 
-from walkaway.criteria.criterion import WRITING, Criterion
+from walkaway.criteria.criterion import word_criterion
 from walkaway.criteria.replies import mean_shortfall
 from walkaway.text.terms import terms_of
 
@@ -33,18 +33,14 @@ def _canned(rows: pd.DataFrame, _: np.random.Generator) -> pd.Series:
     return rows.groupby("real_stage")["real_text"].transform("first")
 
 
-CRITERION = Criterion(
+CRITERION = word_criterion(
     description="Simulated customers repeat each other's replies not much more often than real ones do.",
     score=lambda replies: replies.both(partial(_is_its_own, replies.frame)),
     measure=lambda probes: mean_shortfall(probes, "variety", "most real replies are repeats too"),
-    limit="at_most",
     default_bound=0.2,
-    unit="shortfall",
-    use=WRITING,
     planted={"five canned lines": _canned},
     too_high="It gives the same replies to different customers.",
     rank=40,
     act="repeated a reply to another customer",
     fault="is nearly the same as its reply to another customer",
-    blames_model=True,
 )

@@ -8,7 +8,7 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
-from walkaway.criteria.criterion import WRITING, Criterion
+from walkaway.criteria.criterion import word_criterion
 from walkaway.criteria.language import is_in_language
 from walkaway.criteria.replies import Replies, mean_shortfall
 from walkaway.text.classifier import WordClassifier
@@ -97,16 +97,13 @@ def _agents_lines(rows: pd.DataFrame) -> pd.Series:
     return rows["prefix"].map(lambda prefix: json.loads(prefix)[-1]["text"])
 
 
-CRITERION = Criterion(
+CRITERION = word_criterion(
     description="Simulated replies are a customer's own sentences: no echo, no agent's line and no word salad.",
     score=_score,
     measure=lambda probes: mean_shortfall(
         probes, "voice", "these logs do not show what a customer's sentence is like"
     ),
-    limit="at_most",
     default_bound=0.2,
-    unit="shortfall",
-    use=WRITING,
     planted={
         "word salad": _salad,
         "an echo of the agent": lambda rows, _: _agents_lines(rows),
@@ -117,5 +114,4 @@ CRITERION = Criterion(
     too_high="Many of its replies are no customer's own sentence.",
     rank=30,
     act="were an echo, an agent's line or word salad",
-    blames_model=True,
 )
