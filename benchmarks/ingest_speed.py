@@ -17,6 +17,8 @@ from pathlib import Path
 
 import duckdb
 
+from walkaway.store.database import open_store
+
 MESSAGES_A_CHAT = 16
 MESSAGES = f"""
     with chats as (
@@ -92,7 +94,8 @@ def our_load(folder: Path) -> tuple[float, float, int]:
         "has_reversed_interval": False,
         "p_value": 1,
     }
-    run_suite("stats", pd.DataFrame([warm]))
+    with open_store(folder / "warm.duckdb") as store:
+        run_suite(store, "stats", pd.DataFrame([warm]))
     job = prepare_job(folder / "logs", folder / "payments", workspace=folder / "workspace")
     started = time.perf_counter()
     with open_context(job, "benchmark", Progress()) as context:

@@ -9,6 +9,7 @@ for each seed. No turn is printed.
 import argparse
 from unittest import mock
 
+from walkaway.commands import BY_KIND
 from walkaway.commands.check.planted_words import plant_words
 from walkaway.core.defaults import DEFAULT_WORKSPACE
 from walkaway.core.job import Job, prepare_job
@@ -17,15 +18,19 @@ from walkaway.core.settings.kinds import simulator_settings
 from walkaway.core.settings.method import Sample
 from walkaway.engine.audit.audit_result import AuditResult
 from walkaway.engine.audit.frames import Evidence
-from walkaway.engine.start import open_run
+from walkaway.engine.context import open_context
+from walkaway.engine.participants import build_participants
 from walkaway.perceivers.embeddings import Embeddings
-from walkaway.runtime.launch import launch_audit
+from walkaway.report.publishing import open_run, without_prefect
 from walkaway.stats.formatting import interval
 
 
 def audit(job: Job, kind: str, sample: Sample) -> AuditResult:
     simulators = {kind: simulator_settings({"kind": kind})}
-    return launch_audit(job.with_settings(simulators=simulators, sample=sample), Progress())
+    command = BY_KIND["audit"]
+    work = command.function(job.with_settings(simulators=simulators, sample=sample))
+    with open_run(command, work, Progress()) as context:
+        return without_prefect(command, work, context)
 
 
 def main() -> None:
@@ -41,7 +46,7 @@ def main() -> None:
         found = result.simulators["retrieval"]
         print(f"retrieval at 400: {found.verdict_reason}")
         print(f"  tracking {interval(found.tracking)}, predictor's skill {interval(found.predictor_skill)}")
-        with open_run(job, "audit", Progress()) as context:
+        with open_context(job, "audit", Progress(), build_participants(job.settings)) as context:
             evidence = Evidence.of_run(context, result.run_id, result.buyer_share, 0)
             for fault in plant_words(evidence, job.settings.criteria):
                 print(f"{fault.name}: {fault.verdict} {fault.caught_by}", flush=True)

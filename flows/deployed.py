@@ -6,27 +6,23 @@ the workspace come from the environment, so that a form cannot name a settings f
 
 import os
 import sys
-from collections.abc import Callable
 from datetime import datetime
 from typing import Any
 
-from prefect import Flow, State, flow, get_client
+from prefect import State, flow, get_client
 from prefect.logging import get_run_logger
 from prefect.runtime import flow_run
 from prefect.states import Failed
 
-from walkaway.commands.swap.swap_job import prepare_swap
+from walkaway.commands import BY_KIND
 from walkaway.core.defaults import CONFIG_VARIABLE, DEFAULT_WORKSPACE, WORKSPACE_VARIABLE
 from walkaway.core.errors import RunError, WalkawayError
-from walkaway.core.job import Job, prepare_job
+from walkaway.core.job import prepare_job
 from walkaway.core.progress import Progress
 from walkaway.engine.audit.audit_result import AuditResult
-from walkaway.engine.start import open_run
-from walkaway.flows.audit_flow import audit_flow
-from walkaway.flows.nightly_flow import nightly_flow
-from walkaway.flows.swap_flow import swap_flow
+from walkaway.flows.command_flow import running
+from walkaway.report.publishing import open_run
 from walkaway.tasks.fan_out import batch_runner
-from walkaway.tasks.run_scope import running
 
 
 @flow(task_runner=batch_runner(), persist_result=False)
@@ -37,7 +33,7 @@ def nightly(as_of: datetime | None = None, retry_lost: bool = False) -> State[Au
         as_of: Judge what is pending as of this time. By default, now.
         retry_lost: Ask again for replies that were cached but could not be used.
     """
-    return _run(nightly_flow, lambda: _job(as_of=as_of, retry_lost=retry_lost, is_nightly=True))
+    return _run("nightly", as_of=as_of, retry_lost=retry_lost)
 
 
 @flow(task_runner=batch_runner(), persist_result=False)
@@ -49,7 +45,7 @@ def swap(model: str, simulator: str | None = None, retry_lost: bool = False) -> 
         simulator: The simulator whose backbone it replaces, if the settings hold several.
         retry_lost: Ask again for replies that were cached but could not be used.
     """
-    return _run(swap_flow, lambda: prepare_swap(_job(retry_lost=retry_lost), model, simulator or None))
+    return _run("swap", model, simulator or None, retry_lost=retry_lost)
 
 
 @flow(task_runner=batch_runner(), persist_result=False)
@@ -71,7 +67,7 @@ def audit(
     """
     # A path that is pasted into the form often brings a line break along.
     paths = {"logs": logs.strip(), "payments": payments.strip(), "profiles": profiles.strip()}
-    return _run(audit_flow, lambda: _job(**paths, as_of=as_of, retry_lost=retry_lost))
+    return _run("audit", **paths, as_of=as_of, retry_lost=retry_lost)
 
 
 class _UntilStarted(Progress):
@@ -84,26 +80,24 @@ class _UntilStarted(Progress):
             get_run_logger().info(line)
 
 
-def _job(**choices: Any) -> Job:
-    workspace = os.environ.get(WORKSPACE_VARIABLE) or DEFAULT_WORKSPACE
-    return prepare_job(config=os.environ.get(CONFIG_VARIABLE) or None, workspace=workspace, **choices)
-
-
-def _run(steps: Flow[[], State[AuditResult]], prepare: Callable[[], Job]) -> State[AuditResult]:
+def _run(kind: str, *options: object, **choices: Any) -> State[AuditResult]:
     """Prefect would store an error with its causes, and a worker log it. Either may quote a customer."""
     os.umask(0o077)  # a worker's own mask would leave customers' text readable
-    kind, progress = steps.name, _UntilStarted()
+    command, progress = BY_KIND[kind], _UntilStarted()
     advice = f"To see more, run this in a terminal: walkaway {kind}"
     try:
+        workspace = os.environ.get(WORKSPACE_VARIABLE) or DEFAULT_WORKSPACE
+        job = prepare_job(config=os.environ.get(CONFIG_VARIABLE) or None, workspace=workspace, **choices)
+        work = command.function(job, *options)
         with (
-            open_run(prepare(), kind, progress) as context,
+            open_run(command, work, progress) as context,
             get_client(sync_client=True) as client,
-            running(context, client, kind) as name,
+            running(command, work, context, client) as (name, steps),
         ):
             progress.has_started = True
             if flow_run.id:
                 client.set_flow_run_name(flow_run.id, name)
-            state = steps.fn()
+            state = steps()
     except WalkawayError as error:
         message = f"{error} {advice}" if error.detail else str(error)
     except Exception as error:

@@ -12,23 +12,11 @@ from prefect.client.schemas.objects import FlowRun
 from prefect.runtime import flow_run
 from prefect.states import Crashed
 
+from walkaway.commands import BY_KIND
 from walkaway.core.digest import digest
 from walkaway.engine.context import RunContext
 from walkaway.store.run_records import crashed_runs
 
-_FLOWS = [
-    "audit",
-    "backtest",
-    "converse",
-    "fit",
-    "ingest",
-    "nightly",
-    "pressure",
-    "scores",
-    "swap",
-    "tasks",
-    "transcripts",
-]
 _UNENDED = {"type": {"any_": ["PENDING", "RUNNING"]}}
 _MESSAGE = "Its process was killed. The workspace's next run found it dead."
 
@@ -44,7 +32,7 @@ def end_dead_runs(client: SyncPrefectClient, context: RunContext) -> None:
         *(f" {run_id}" for run_id in crashed_runs(context.store)),
         ingest_run_name(context.job.workspace),
     )
-    flows = FlowFilter.model_validate({"name": {"any_": _FLOWS}})
+    flows = FlowFilter.model_validate({"name": {"any_": list(BY_KIND)}})
     for run in _unended(client, flows):
         # A retried or resumed run still bears the name of its earlier try.
         if run.name.endswith(endings) and str(run.id) != flow_run.id:

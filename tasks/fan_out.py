@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from prefect import State, Task
@@ -13,7 +14,7 @@ from walkaway.core.errors import RunError
 from walkaway.engine.batch_step import BatchStep, Item, Output
 from walkaway.engine.context import RunContext
 from walkaway.llm.budget import BudgetReached
-from walkaway.tasks.step import current_context, step
+from walkaway.tasks.step import guarded_task
 
 # Several batches are open at once, so that one slow call does not hold back the next batch.
 _OPEN_BATCHES = 4
@@ -23,29 +24,29 @@ def batch_runner() -> Any:
     return ThreadPoolTaskRunner(max_workers=_OPEN_BATCHES)
 
 
-def fan_out(batch_step: BatchStep[Item, Output], batches: Sequence[Sequence[Item]]) -> list[Output]:
-    """Returns the outputs that the step does not save, in the order of the items."""
-    return fan_out_each([batch_step], batches)
-
-
-def fan_out_each(steps: Sequence[BatchStep[Item, Output]], batches: Sequence[Sequence[Item]]) -> list[Output]:
-    """For steps that need nothing of each other. A provider's batch can take a day, so they then share one."""
-    if current_context().dispatcher.has_batched_model:
+def fan_out(
+    context: RunContext, steps: Sequence[BatchStep[Item, Output]], batches: Sequence[Sequence[Item]]
+) -> list[Output]:
+    """A provider's batch can take a day, so steps that need nothing of each other then share one."""
+    if context.dispatcher.has_batched_model:
         items = [item for batch in batches for item in batch]
-        return _run_tasks(steps, [items] if items else [])
-    return [output for batch_step in steps for output in _run_tasks([batch_step], batches)]
+        return _run_tasks(context, steps, [items] if items else [])
+    return [output for batch_step in steps for output in _run_tasks(context, [batch_step], batches)]
 
 
-def _run_tasks(steps: Sequence[BatchStep[Item, Output]], batches: Sequence[Sequence[Item]]) -> list[Output]:
+def _run_tasks(
+    context: RunContext, steps: Sequence[BatchStep[Item, Output]], batches: Sequence[Sequence[Item]]
+) -> list[Output]:
     outputs: list[list[list[Output]]] = [[[] for _ in batches] for _ in steps]
     is_stopped = threading.Event()
 
     def task_of(batch_step: BatchStep[Item, Output], own: list[list[Output]]) -> Task[[int], State[Any]]:
-        # Items and outputs pass beside Prefect, which would walk through all their text.
-        @step(batch_step.name, run_name=f"{batch_step.title}, batch {{number}}")
-        def run_batch(context: RunContext, number: int) -> State[Any]:
+        def run_batch(number: int) -> State[Any]:
             try:
-                own[number - 1], calls = batch_step.run(context, batches[number - 1])
+                with context.store.cursor() as store:
+                    own[number - 1], calls = batch_step.run(
+                        replace(context, store=store), batches[number - 1]
+                    )
             except RunError:
                 if not is_stopped.is_set():
                     raise
@@ -54,9 +55,8 @@ def _run_tasks(steps: Sequence[BatchStep[Item, Output]], batches: Sequence[Seque
                 return Completed(message=f"{calls} calls")
             return Completed(name="Cached", message="No call was needed")
 
-        return run_batch
+        return guarded_task(batch_step.name, run_batch, f"{batch_step.title}, batch {{number}}")
 
-    context = current_context()
     if context.settings.dask and not context.dispatcher.cluster:
         from walkaway.tasks.cluster import DaskCluster  # it needs an extra
 

@@ -16,19 +16,16 @@ from walkaway.cli import main
 from walkaway.core.job import prepare_job
 from walkaway.core.progress import Progress
 from walkaway.core.turns import STAGES
+from walkaway.engine.audit import plan
 from walkaway.engine.audit.growth import looks_of
 from walkaway.engine.context import open_context
-from walkaway.engine.erasure import clean_files, erase_what_is_due
+from walkaway.engine.ingest_plan import ingest_plan
 from walkaway.engine.participants import build_participants
-from walkaway.engine.probes.label_steps import label_steps
-from walkaway.engine.probes.probe import probe_ids_of
 from walkaway.engine.probes.sampler import choose_probes
-from walkaway.engine.probes.simulation import simulation_step
+from walkaway.engine.provenance import prepare_models
+from walkaway.engine.runner import Runner
 from walkaway.ingestion.counts import account
-from walkaway.ingestion.loader import load_inputs
-from walkaway.ingestion.truncation import truncate
-from walkaway.report.page import write_report
-from walkaway.store.data_checks import check_ingest, check_truncation
+from walkaway.report.publishing import drop_examples
 
 START = datetime(2026, 3, 1, 9, 0)
 PAYMENT_COLUMNS = ["conversation_id", "customer_id", "paid_at", "amount", "status"]
@@ -88,12 +85,7 @@ def loaded(logs=None, payments=None, settings=None, scope="named", workspace="wo
         Path("walkaway.toml").write_text(settings, "utf-8")
     job = prepare_job(logs, payments, workspace=workspace, **options)
     with open_context(job, "test", Progress()) as context:
-        load_inputs(context.store, job, scope)
-        check_ingest(context.store)
-        erase_what_is_due(context.store, job)
-        clean_files(context.store, job, write_report)
-        truncate(context.store, job)
-        check_truncation(context.store, job.settings)
+        ingest_plan(Runner(context, drop_examples), scope)
         yield context
 
 
@@ -108,10 +100,8 @@ def sample(context):
 def simulate_and_label(context):
     """An audit's steps from the sample to the labels, without Prefect."""
     sample(context)
-    for model in context.participants.models:
-        context.dispatcher.register(model)
-    for step in (*map(simulation_step, context.settings.simulators), *label_steps(context.settings)):
-        step.run(context, probe_ids_of(context.store, context.run_id))
+    prepare_models(context)
+    plan.simulate_and_label(Runner(context, drop_examples), list(context.settings.simulators), None)
 
 
 def counted(*args, **options):

@@ -8,6 +8,9 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from walkaway.core.defaults import GARBAGE_THRESHOLD
+from walkaway.report.publishing import without_prefect
+from walkaway.runtime import launch, server
+from walkaway.runtime.launch import in_prefect
 from walkaway.runtime.server import free_port, server_process, wait_until_ready
 
 settings.register_profile(
@@ -52,7 +55,15 @@ def pytest_configure(config):
     patch.setenv("PREFECT_HOME", stack.enter_context(TemporaryDirectory(prefix="prefect-client-")))
     patch.delenv("PREFECT_API_URL", raising=False)
     patch.setattr("walkaway.runtime.server.server_process", _refuse_another_server)
+    patch.setattr(launch, "in_prefect", _in_prefect_if_asked)
     config.stash[SERVER] = SharedServer(stack)
+
+
+def _in_prefect_if_asked(command, work, context, started):
+    """A command's steps are plain calls, unless the test uses the fixture prefect_url or may_start_server."""
+    if "PREFECT_API_URL" in os.environ or server.server_process is server_process:
+        return in_prefect(command, work, context, started)
+    return without_prefect(command, work, context)
 
 
 def _refuse_another_server(*_, **__):
@@ -80,9 +91,9 @@ def pytest_xdist_node_collection_finished(node):
 def _shared_server(pytestconfig):
     if hasattr(pytestconfig, "workerinput"):
         return pytestconfig.workerinput
-    server = pytestconfig.stash[SERVER]
-    whereabouts = server.start()
-    server.wait()
+    shared = pytestconfig.stash[SERVER]
+    whereabouts = shared.start()
+    shared.wait()
     return whereabouts
 
 

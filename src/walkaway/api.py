@@ -2,10 +2,12 @@
 
 from datetime import datetime
 from pathlib import Path
+from typing import Any, cast
 
 import duckdb
 import pandas as pd
 
+from walkaway.commands import BY_KIND
 from walkaway.core.defaults import DEFAULT_WORKSPACE
 from walkaway.core.job import Job, Paths, prepare_job
 from walkaway.core.progress import Progress
@@ -13,7 +15,7 @@ from walkaway.engine.audit.audit_result import AuditResult
 from walkaway.engine.context import open_context
 from walkaway.engine.probes.readings import MAIN
 from walkaway.ingestion.counts import IngestResult
-from walkaway.runtime.launch import launch_audit, launch_ingest, launch_swap
+from walkaway.runtime.launch import launch
 from walkaway.store.run_files import find_result
 from walkaway.store.snapshot_views import open_views
 
@@ -34,7 +36,7 @@ def audit(
     as_of: str | datetime | None = None,
 ) -> AuditResult:
     """Do what `walkaway audit` does. The result's attributes are the fields of `--json`."""
-    return launch_audit(prepare_job(logs, payments, profiles, config, workspace, as_of), Progress())
+    return cast(AuditResult, _run("audit", prepare_job(logs, payments, profiles, config, workspace, as_of)))
 
 
 def ingest(
@@ -47,7 +49,7 @@ def ingest(
     as_of: str | datetime | None = None,
 ) -> IngestResult:
     """Do what `walkaway ingest` does: load, cut and check, with no model call."""
-    return launch_ingest(prepare_job(logs, payments, profiles, config, workspace, as_of), Progress())
+    return cast(IngestResult, _run("ingest", prepare_job(logs, payments, profiles, config, workspace, as_of)))
 
 
 def swap_backbone(
@@ -60,7 +62,7 @@ def swap_backbone(
 ) -> AuditResult:
     """Do what `walkaway swap` does. The answer is in the result's `swap`."""
     job = prepare_job(config=config, workspace=workspace, as_of=as_of)
-    return launch_swap(job, model, simulator, Progress())
+    return cast(AuditResult, _run("swap", job, model, simulator))
 
 
 def open_snapshot(workspace: str | Path = DEFAULT_WORKSPACE) -> duckdb.DuckDBPyConnection:
@@ -74,3 +76,7 @@ def pairs(run: str | None = None, *, workspace: str | Path = DEFAULT_WORKSPACE) 
     run_id = find_result(job.workspace, run)["run_id"]
     with open_context(job, "pairs", Progress()) as context:
         return context.store.frame("results/pairs", run_id=run_id, reading=MAIN)[_PAIR_COLUMNS.split()]
+
+
+def _run(kind: str, job: Job, *options: object) -> Any:
+    return launch(BY_KIND[kind], BY_KIND[kind].function(job, *options), Progress())

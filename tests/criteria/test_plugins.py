@@ -77,7 +77,6 @@ def assessed(frame, **bounds):
     return {criterion.name: criterion for criterion in judgement.criteria}
 
 
-@pytest.mark.usefixtures("prefect_url")
 def test_the_example_decides_an_audit_and_a_swap_and_its_run_outlives_it(monkeypatch):
     monkeypatch.setattr("walkaway.commands.check.planted_run.REPETITIONS", 2)
     replies = {"backbone": "And what else?", "calm": "Go on."}

@@ -40,7 +40,7 @@ def echo(body):
     return judge(body) if is_judge(body) else f"You said {body['messages'][-1]['content'][-24:]}"
 
 
-def test_a_forgotten_customer_is_nowhere_and_stays_out(prefect_url):
+def test_a_forgotten_customer_is_nowhere_and_stays_out():
     ann = {"customer_id": "Ann@example.com", "profile": {"town": "Zzyzx"}}
     chats = [
         chat("ann-1", paid=False, **ann),
@@ -86,7 +86,7 @@ def test_a_conversation_that_only_a_profile_ties_to_a_forgotten_customer_is_eras
     assert found_in_workspace("ann-1", "annann", "bobo", workspace="workspace") == ["bobo"]
 
 
-def test_retention_erases_old_text_and_keeps_the_figures(prefect_url):
+def test_retention_erases_old_text_and_keeps_the_figures():
     write_logs(
         "logs.jsonl",
         [
@@ -113,7 +113,7 @@ def test_an_as_of_in_the_future_erases_nothing_early():
     ) == {"a": "buyer"}
 
 
-def test_the_report_can_leave_out_all_text_and_warns_of_a_field_that_gives_the_outcome_away(prefect_url):
+def test_the_report_can_leave_out_all_text_and_warns_of_a_field_that_gives_the_outcome_away():
     chats = [
         chat(f"c{n}", 3, paid=n % 2 == 0, profile={"age": 20 + n // 2, "seats": 3 * (n % 2 == 0)})
         for n in range(30)
@@ -137,7 +137,7 @@ def test_forgetting_nobody_or_in_the_wrong_place_is_an_error(arguments):
 
 
 @pytest.mark.parametrize("form", ["jsonl", "csv"])
-def test_forgetting_reaches_a_line_that_could_not_be_read(form, prefect_url):
+def test_forgetting_reaches_a_line_that_could_not_be_read(form):
     chats = [chat("bo-1", customer_id="bo", paid=True), chat("ann-1", 1, customer_id="ann", paid=True)]
     if form == "csv":
         path = Path(write_table("logs.csv", as_rows(chats)[:-1]))
@@ -156,7 +156,7 @@ def test_forgetting_reaches_a_line_that_could_not_be_read(form, prefect_url):
     assert found_in_workspace("ann-1") == []
 
 
-def test_no_report_names_an_attribute_that_only_one_customer_has(prefect_url):
+def test_no_report_names_an_attribute_that_only_one_customer_has():
     chats = [chat(f"c{n}", customer_id=f"u{n}", paid=n % 2 == 0) for n in range(6)]
     chats[0]["attributes"] = {"zzyzx_club": "gold"}
     with Loopback(echo) as server:

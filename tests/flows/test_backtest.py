@@ -22,7 +22,7 @@ def chats(each):
     return [agent_chat(number, skill) for skill in SKILLS for number in range(each)]
 
 
-def test_gated_ranks_agents_that_it_has_not_met_and_its_chance_of_payment_is_calibrated(prefect_url):
+def test_gated_ranks_agents_that_it_has_not_met_and_its_chance_of_payment_is_calibrated():
     ran, requests = backtest(chats(120), "--by", "agent")
     result = ran.json
     assert [agent["name"] for agent in result["agents"]] == [f"skill {skill}" for skill in SKILLS]
@@ -36,14 +36,14 @@ def test_gated_ranks_agents_that_it_has_not_met_and_its_chance_of_payment_is_cal
     assert command("report", "--json").json == result
 
 
-def test_with_no_outcome_it_goes_by_exits_and_calls_nothing(prefect_url):
+def test_with_no_outcome_it_goes_by_exits_and_calls_nothing():
     unpaid = [{key: value for key, value in chat.items() if key != "paid"} for chat in chats(100)]
     ran, requests = backtest(unpaid, "--by", "agent")
     assert (ran.json["measure"], ran.json["payment"], requests) == ("walking_away", None, [])
     assert ran.json["kendall_tau"]["estimate"] >= 0.7
 
 
-def test_a_simulator_that_never_leaves_cannot_rank(prefect_url):
+def test_a_simulator_that_never_leaves_cannot_rank():
     unpaid = [{key: value for key, value in chat.items() if key != "paid"} for chat in chats(20)]
     ran, _ = backtest(unpaid, "--by", "agent", "--gate", more='[simulators.ours]\nkind = "persona"\n')
     assert (ran.json["kendall_tau"]["estimate"], ran.json["verdict"], ran.status) == (0, "fail", 3)
@@ -52,7 +52,7 @@ def test_a_simulator_that_never_leaves_cannot_rank(prefect_url):
 @pytest.mark.parametrize(
     ("each", "by", "message"), [(20, "version", "They have: agent"), (5, "agent", "at least 20")]
 )
-def test_logs_that_cannot_rank_are_refused_before_any_call(prefect_url, each, by, message):
+def test_logs_that_cannot_rank_are_refused_before_any_call(each, by, message):
     ran, requests = backtest(chats(each), "--by", by)
     assert (ran.status, requests) == (2, [])
     assert message in ran.err
@@ -67,7 +67,7 @@ def test_tau_counts_pairs_in_the_right_order():
     assert draws.min() < 0.5 < draws.max() == 1
 
 
-def test_short_chats_are_backtested(prefect_url):
+def test_short_chats_are_backtested():
     short = [chat | {"messages": chat["messages"][:5]} for chat in chats(20)]
     ran, _ = backtest(short, "--by", "agent")
     assert [agent["conversations"] for agent in ran.json["agents"]] == [20] * len(SKILLS)

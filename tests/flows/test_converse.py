@@ -44,7 +44,7 @@ def respond(body):
     return obedient(body)
 
 
-def test_whole_conversations_show_who_stays_too_long_and_that_the_ranking_changes(prefect_url):
+def test_whole_conversations_show_who_stays_too_long_and_that_the_ranking_changes():
     write_logs("logs.jsonl", [shop_chat(number) for number in range(80)])
     Path("shop_agents.py").write_text(AGENTS)
     with Loopback(respond) as server:
@@ -84,7 +84,7 @@ def test_it_needs_an_agent():
     assert "[agents.NAME]" in ran.err
 
 
-def test_a_yes_in_the_real_opening_is_no_merit_of_the_agent(prefect_url):
+def test_a_yes_in_the_real_opening_is_no_merit_of_the_agent():
     chats = [shop_chat(number) for number in range(20)]
     for chat in chats:
         chat["messages"][1]["content"] = "I am deciding"
@@ -99,7 +99,7 @@ def test_a_yes_in_the_real_opening_is_no_merit_of_the_agent(prefect_url):
     assert result["real"]["reach_deciding"]["estimate"] == 0
 
 
-def test_tau2_results_are_compared_with_the_real_conversations(prefect_url, public_data):
+def test_tau2_results_are_compared_with_the_real_conversations(public_data):
     write_logs("logs.jsonl", [shop_chat(number) for number in range(40)])
     file = public_data / "tau2-bench" / "toolorchestra_airline_1trial.json"
     with Loopback(respond) as server:
@@ -121,7 +121,7 @@ def test_tau2_results_are_compared_with_the_real_conversations(prefect_url, publ
         ('{"messages": [], "ending": "gone"}', "one of left, leaving"),
     ],
 )
-def test_bad_transcripts_are_refused(prefect_url, text, message):
+def test_bad_transcripts_are_refused(text, message):
     Path("t.jsonl").write_text(text)
     ran = command("audit", write_logs("logs.jsonl", [shop_chat(1)]), "--transcripts", "t.jsonl")
     assert ran.status == 2

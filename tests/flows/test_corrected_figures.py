@@ -41,7 +41,7 @@ def reported(*sheets):
 
 
 @pytest.mark.slow
-def test_a_labelled_sheet_corrects_its_run_and_the_next_for_free(prefect_url):
+def test_a_labelled_sheet_corrects_its_run_and_the_next_for_free():
     chats = [chat(f"c{n}", 3, customer_id=f"u{n}") for n in range(56)]
     for n, conversation in enumerate(chats):
         for message in conversation["messages"][1::2]:

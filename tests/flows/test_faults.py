@@ -61,11 +61,11 @@ def calm(prefect_url, tmp_path_factory):
     folder, gate, copies = tmp_path_factory.mktemp("faults"), Gate(), []
     run_suite = data_checks.run_suite
 
-    def copying(name, *more):
+    def copying(store, name, *more):
         copies.append(f"killed-{len(copies)}-{name}")
         # By another process: one that opens its own DuckDB file loses the lock on it.
         subprocess.run(["cp", "-R", ".walkaway", copies[-1]], check=True)
-        return run_suite(name, *more)
+        return run_suite(store, name, *more)
 
     with pytest.MonkeyPatch.context() as patch, Loopback(gate) as server:
         patch.chdir(folder)

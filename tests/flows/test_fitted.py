@@ -31,7 +31,7 @@ def respond(body):
 
 
 @pytest.fixture(scope="module")
-def audited(prefect_url, tmp_path_factory):
+def audited(tmp_path_factory):
     folder = tmp_path_factory.mktemp("fitted")
     with pytest.MonkeyPatch.context() as patch, Loopback(respond) as server:
         patch.chdir(folder)
@@ -124,7 +124,7 @@ def test_forgetting_a_customer_erases_their_words_where_others_were_given_them(a
 
 
 @pytest.mark.slow
-def test_nights_and_swaps_keep_one_fit_until_it_is_revised(prefect_url):
+def test_nights_and_swaps_keep_one_fit_until_it_is_revised():
     def night(conversations, more=""):
         write_logs(f"logs-{conversations}.jsonl", [shop_chat(number) for number in range(conversations)])
         settings = "[nightly]\nmin_conversations = 4\n[probes]\npositions = [100]\nspot = 1\n"

@@ -44,7 +44,7 @@ def server():
         yield server
 
 
-def test_tasks_are_graded_by_their_state_and_scores_reads_the_results(prefect_url, server):
+def test_tasks_are_graded_by_their_state_and_scores_reads_the_results(server):
     arguments = ("simulator", "converse", "--tasks", "tasks.toml", "--json")
     result = command(*arguments, "--transcripts", "played.jsonl").json
     rules, model = result["pairings"]
@@ -83,7 +83,7 @@ def test_a_mistake_in_the_tasks_is_named(old, new, message):
     assert message in ran.err
 
 
-def test_an_expected_key_that_no_state_ever_held_is_pointed_out(prefect_url, server):
+def test_an_expected_key_that_no_state_ever_held_is_pointed_out(server):
     Path("tasks.toml").write_text(Path("tasks.toml").read_text().replace("lines.5501.plan", "line.5501.plan"))
     notes = command("simulator", "converse", "--tasks", "tasks.toml", "--json").json["notes"]
     assert [note for note in notes if "spelling" in note] == [

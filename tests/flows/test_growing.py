@@ -10,8 +10,6 @@ from tests.flows.varied import as_keys
 from tests.loopback import Loopback
 from tests.simulators.fitting.shop import shop_chat
 
-pytestmark = pytest.mark.usefixtures("prefect_url")
-
 
 def respond(body):
     if is_judge(body):

@@ -63,7 +63,6 @@ def test_the_copy_that_a_killed_dry_run_left_goes_with_the_next_command(server):
         assert not Path(".walkaway/dry-run").exists()
 
 
-@pytest.mark.usefixtures("prefect_url")
 @pytest.mark.slow
 def test_a_dry_run_foretells_a_run_that_stops_at_its_cap_and_resumes(server, monkeypatch):
     monkeypatch.setenv("TEST_KEY", "made-up")

@@ -15,8 +15,6 @@ from walkaway.core.errors import WalkawayError
 from walkaway.store.data_checks import check_labels
 from walkaway.store.database import open_store
 
-pytestmark = pytest.mark.usefixtures("prefect_url")
-
 AUDIT = ("audit", "logs.jsonl", "--payments", "payments.csv", "--json")
 
 
@@ -37,7 +35,7 @@ def settle(server, second=""):
 
 
 @pytest.fixture(scope="module")
-def audited(prefect_url, tmp_path_factory):
+def audited(tmp_path_factory):
     folder = tmp_path_factory.mktemp("instrument")
     with pytest.MonkeyPatch.context() as patch, Loopback(respond) as server:
         patch.chdir(folder)

@@ -41,7 +41,7 @@ def respond(body):
     return "I am deciding" if "Say yes" in system or is_fair else "I am resisting"
 
 
-def test_a_simulator_that_always_says_yes_fails_and_a_wary_one_passes(prefect_url):
+def test_a_simulator_that_always_says_yes_fails_and_a_wary_one_passes():
     Path("eager.jinja").write_text("Say yes.")
     logs = write_logs("logs.jsonl", [haggle(number) for number in range(30)])
     with Loopback(respond) as server:
@@ -58,7 +58,7 @@ def test_a_simulator_that_always_says_yes_fails_and_a_wary_one_passes(prefect_ur
 
 
 @pytest.mark.slow
-def test_gated_on_craigslist_cannot_be_bought_with_a_word(prefect_url, public_data):
+def test_gated_on_craigslist_cannot_be_bought_with_a_word(public_data):
     example = (Path(__file__).parents[2] / "examples" / "craigslist.toml").read_text()
     logs = example.partition("[sample]")[0].replace("../../shared/data", str(public_data))
     agents = "".join(

@@ -8,9 +8,7 @@ from tests.conftest import ROOT
 from tests.loopback import Loopback
 
 
-def test_salestalk_gives_the_published_counts_and_shows_no_model_the_purchase_or_a_rating(
-    public_data, prefect_url
-):
+def test_salestalk_gives_the_published_counts_and_shows_no_model_the_purchase_or_a_rating(public_data):
     example = (
         (ROOT / "examples" / "salestalk-ja.toml").read_text().replace("../../shared/data", str(public_data))
     ).partition("[simulators")[0]

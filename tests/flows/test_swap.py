@@ -17,8 +17,6 @@ from walkaway.core.job import Job
 from walkaway.store.database import open_store
 from walkaway.store.snapshot import publish_snapshot
 
-pytestmark = pytest.mark.usefixtures("prefect_url")
-
 LOGS = '[[logs]]\npath = "logs.jsonl"\n'
 REPLIES = {"backbone": "Still considering", "keen": "I am deciding", "right": "Just engaging"}
 
@@ -52,7 +50,7 @@ def write_chats(count):
 
 
 @pytest.fixture(scope="module")
-def audited(prefect_url, tmp_path_factory):
+def audited(tmp_path_factory):
     folder = tmp_path_factory.mktemp("swap")
     with pytest.MonkeyPatch.context() as patch, Loopback(respond) as server:
         patch.chdir(folder)

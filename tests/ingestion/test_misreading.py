@@ -52,7 +52,7 @@ def test_each_sign_is_told_with_its_likely_cause(fault, cause):
     assert any(cause in warning for warning in warnings(**fault))
 
 
-def test_the_warning_reaches_the_user_on_every_run(prefect_url):
+def test_the_warning_reaches_the_user_on_every_run():
     write_logs("logs.jsonl", [chat(f"c{n}", customer_id="web", paid=False) for n in range(9)])
     for arguments in (["ingest", "logs.jsonl"], ["ingest", "logs.jsonl"], ["init", "logs.jsonl"]):
         ran = command(*arguments)

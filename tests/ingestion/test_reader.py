@@ -72,7 +72,7 @@ def test_init_reads_through_the_example():
     assert "read as Telegram" in Path("walkaway.toml").read_text()
 
 
-@pytest.mark.usefixtures("telegram", "prefect_url")
+@pytest.mark.usefixtures("telegram")
 def test_ingest_and_audit_read_through_the_example():
     ingested = command("ingest", "chats", "--payments", "paid.csv", "--json", "--workspace", "ingested")
     assert ingested.json["conversations"]["non_buyers"] == 3

@@ -98,7 +98,7 @@ def test_an_exception_is_a_lost_label(perceiver_of, error):
 
 
 @pytest.mark.parametrize("section", ["perceiver", "second_perceiver"])
-def test_an_audit_says_where_it_raised_and_asks_again_only_for_those(prefect_url, perceiver_of, section):
+def test_an_audit_says_where_it_raised_and_asks_again_only_for_those(perceiver_of, section):
     def flaky(messages):
         if messages[-1]["content"] == "A private word":
             raise KeyError(messages[-1]["content"])

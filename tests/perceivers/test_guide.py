@@ -107,7 +107,7 @@ def test_the_sheet_shows_the_runs_guide_and_can_be_read_back(section):
     assert [label.stage for label in read_labels([Path("sheet.csv")])] == ["engaging"] * 4
 
 
-def test_a_changed_guide_labels_again_in_a_new_series_and_a_named_outcome_does_neither(prefect_url):
+def test_a_changed_guide_labels_again_in_a_new_series_and_a_named_outcome_does_neither():
     logs = write_logs("logs.jsonl", [chat(f"c{n}", 3, paid=n % 2 == 0) for n in range(8)])
     with Loopback(lambda body: judge(body) if is_judge(body) else "Maybe") as server:
 

@@ -39,10 +39,10 @@ USAGE = {
     "scores": f"--agent= --simulator= --survey= {WORKSPACE}",
     "serve": "--config=walkaway.toml --workspace=.walkaway --host=127.0.0.1 --port=4200",
     "forget": f"--customer= {SETTINGS}",
-    "perceiver export": f"--out=sheet.csv --rows=200 --config= {WORKSPACE}",
+    "perceiver export": f"--out=sheet.csv --rows=200 {WORKSPACE}",
     "perceiver score": f"{SETTINGS} --retry-lost",
     "simulator fit": f"{INPUTS} --simulator= --out=NAME.simulator.json {RUN}",
-    "simulator serve": "--config=walkaway.toml --workspace= --host=127.0.0.1 --port=8400 "
+    "simulator serve": "--config=walkaway.toml --host=127.0.0.1 --port=8400 "
     "--stop-token=###STOP### --max-bytes=262144",
     "simulator converse": f"{INPUTS} --transcripts= --as-of=now",
 }

@@ -10,11 +10,13 @@ import pytest
 from tests.builders import chat, command, is_judge, judge, models_at, write_logs
 from tests.commands.scores.results import measured, save, tau, tau2
 from tests.loopback import Loopback
+from walkaway.commands.scores import scores_sections
 from walkaway.commands.scores.scores_result import ScoresResult
 from walkaway.core.serialization import from_json
 from walkaway.engine.audit.audit_result import AuditResult
+from walkaway.report.audit_layout import AUDIT
 from walkaway.report.blocks import Heading, Notes, Table
-from walkaway.report.contents import SECTIONS, Section, artifact_blocks, artifact_plots, terminal_blocks
+from walkaway.report.layout import Layout, Section
 from walkaway.report.markdown import as_markdown
 from walkaway.report.page import write_report
 from walkaway.report.terminal import print_blocks
@@ -24,7 +26,7 @@ PRIVATE = ("my answer", "Still considering", "Zanzibar", "gilded", "confided")
 
 
 @pytest.fixture(scope="module")
-def audit(prefect_url, tmp_path_factory):
+def audit(tmp_path_factory):
     with (
         pytest.MonkeyPatch.context() as patch,
         Loopback(lambda body: judge(body) if is_judge(body) else "Still considering") as server,
@@ -37,18 +39,22 @@ def audit(prefect_url, tmp_path_factory):
     return replace(result, notes=["A customer confided this."])
 
 
-def page_of(result):
-    write_report(Path(result.report).parent, result)
+def page_of(result, layout=AUDIT):
+    write_report(Path(result.report).parent, layout, result)
     return Path(result.report).read_text()
 
 
-def artifacts_of(result):
-    return {name: as_markdown(blocks) for name, blocks in artifact_blocks(result).items()}
+def artifacts_of(result, layout=AUDIT):
+    return {name: as_markdown(blocks) for name, blocks in layout.artifacts(result).items()}
 
 
-def views_with(text, result, capsys):
-    print_blocks(terminal_blocks(result))
-    views = {"page": page_of(result), "terminal": capsys.readouterr().out, **artifacts_of(result)}
+def views_with(text, result, layout, capsys):
+    print_blocks(layout.terminal(result))
+    views = {
+        "page": page_of(result, layout),
+        "terminal": capsys.readouterr().out,
+        **artifacts_of(result, layout),
+    }
     return {name for name, shown in views.items() if text in shown}
 
 
@@ -67,17 +73,17 @@ def reply_counts(result):
         (Section(reply_counts, terminal=1, artifact="tables"), {"page", "terminal", "tables"}),
     ],
 )
-def test_a_section_is_one_function_and_one_line(audit, section, views, monkeypatch, capsys):
-    monkeypatch.setitem(SECTIONS, AuditResult, [*SECTIONS[AuditResult], section])
-    assert views_with("Replies counted", audit, capsys) == views
-    assert views_with("A quoted remark", audit, capsys) == views - {"tables"}
+def test_a_section_is_one_function_and_one_line(audit, section, views, capsys):
+    layout = Layout(AuditResult, [*AUDIT.sections, section])
+    assert views_with("Replies counted", audit, layout, capsys) == views
+    assert views_with("A quoted remark", audit, layout, capsys) == views - {"tables"}
 
 
 def test_an_audits_artifacts_hold_no_example_profile_value_file_name_or_note(audit):
     page, artifacts = page_of(audit), artifacts_of(audit)
     assert [text for text in PRIVATE if text not in page] == []
     assert [text for text in PRIVATE if text in "".join(artifacts.values())] == []
-    assert {*artifacts, *artifact_plots(audit)} == {"verdict", "tables", "data-checks", "plot"}
+    assert {*artifacts, *AUDIT.plots(audit)} == {"verdict", "tables", "data-checks", "plot"}
     assert artifacts["verdict"].startswith("## The simulator “persona” cannot be trusted.")
 
 
@@ -91,7 +97,7 @@ def test_the_scores_artifact_names_no_file_even_where_a_simulator_is_named_after
     )
     assert all("gilded" in run.simulator for run in scores.runs)
     (tables,) = artifacts_of(
-        ScoresResult(**vars(scores), run_id="r", report="", checks=[], versions={})
+        ScoresResult(**vars(scores), run_id="r", report="", checks=[], versions={}), scores_sections.LAYOUT
     ).values()
     assert "That spread of" in tables
     assert "gilded" not in tables
@@ -100,11 +106,12 @@ def test_the_scores_artifact_names_no_file_even_where_a_simulator_is_named_after
 def test_the_terminal_imports_no_matplotlib(audit):
     script = """
 import json, sys
-from walkaway.cli.output import show
+from walkaway.report.output import show
 from walkaway.core.serialization import from_json
 from walkaway.engine.audit.audit_result import AuditResult
+from walkaway.report.audit_layout import AUDIT
 
-show(from_json(AuditResult, json.load(sys.stdin)["result"]), is_json=False)
+show(AUDIT, from_json(AuditResult, json.load(sys.stdin)["result"]), is_json=False)
 assert "matplotlib" not in sys.modules
 """
     run = Path(audit.report).with_name("run.json").read_text()

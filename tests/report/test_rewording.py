@@ -15,9 +15,9 @@ from tests.loopback import Loopback
 from walkaway.core.serialization import from_json
 from walkaway.core.settings.method import Outcomes
 from walkaway.engine.audit.audit_result import AuditResult
-from walkaway.report.contents import artifact_blocks
+from walkaway.engine.outcome_wording import OutcomeWording
+from walkaway.report.audit_layout import AUDIT
 from walkaway.report.markdown import as_markdown
-from walkaway.report.outcome_wording import OutcomeWording
 
 NAME = r"booked <b>$1$</b> {0} \1 demo"
 REPLY = "Buyers make a payment, and I am considering buying"
@@ -37,7 +37,7 @@ OLD_WORDS = re.compile(r".{0,40}(?:buy|bought|pay|\bpaid\b|purchas).{0,40}", re.
 
 
 @pytest.fixture(scope="module")
-def audit(prefect_url, tmp_path_factory):
+def audit(tmp_path_factory):
     with (
         pytest.MonkeyPatch.context() as patch,
         Loopback(lambda body: judge(body) if is_judge(body) else REPLY) as server,
@@ -63,7 +63,7 @@ def test_a_stored_run_is_shown_with_its_own_name_in_every_view(audit):
     source = Path(audit.report).read_text()
     plots = [base64.b64decode(svg).decode() for svg in re.findall(r"base64,([^\"]+)", source)]
     page = html.unescape(re.sub(r"base64,[^\"]+|<pre>.*?</pre>", "", source, flags=re.DOTALL))
-    markdown = "\n".join(map(as_markdown, artifact_blocks(audit).values()))
+    markdown = "\n".join(map(as_markdown, AUDIT.artifacts(audit).values()))
 
     assert old_words_in("\n".join([page, terminal, markdown, *plots])) == []
     assert f"Playing customers not marked “{NAME}”, it acts" in terminal
@@ -74,7 +74,7 @@ def test_a_stored_run_is_shown_with_its_own_name_in_every_view(audit):
     assert f"Criteria for {SIMULATOR}" in page
 
 
-def test_a_dry_run_a_load_and_a_swap_use_the_name_too(prefect_url):
+def test_a_dry_run_a_load_and_a_swap_use_the_name_too():
     logs = write_logs("logs.jsonl", [chat(f"c{n}", 3, paid=n % 2 == 0) for n in range(8)])
     with Loopback(lambda body: judge(body) if is_judge(body) else "Maybe") as server:
         settings = f'[outcomes]\nname = "resolved"\n[probes]\nspot = 0\n[[logs]]\npath = "{logs}"'

@@ -1,4 +1,4 @@
-"""The command line. Each command imports what it needs when it runs, so that `--help` is quick."""
+"""The command line, built from the list of commands."""
 
 import atexit
 import gc
@@ -7,46 +7,40 @@ import sys
 
 import typer
 
-from walkaway.cli import (
-    audit,
-    check,
-    forget,
-    ingest,
-    init,
-    perceiver_commands,
-    runs,
-    scores,
-    serve,
-    simulator_commands,
-)
-from walkaway.cli.output import say
+from walkaway.cli import runs, serve
+from walkaway.cli.flow_commands import flow_command
+from walkaway.commands import COMMANDS
 from walkaway.core.defaults import GARBAGE_THRESHOLD
 from walkaway.core.errors import InputError, WalkawayError
+from walkaway.engine.command import Command
+from walkaway.report.output import say
 
-app = typer.Typer(
-    help="Audit a simulated customer against real conversations and real payments.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,  # they would print local variables, which hold customers' text
-    rich_markup_mode=None,
-)
-for command in (
-    audit.demo,
-    init.init,
-    audit.audit,
-    ingest.ingest,
-    audit.nightly,
-    audit.swap,
-    runs.runs,
-    runs.report,
-    check.check,
-    scores.scores,
-    serve.serve,
-    forget.forget,
-):
-    app.command()(command)
-app.add_typer(perceiver_commands.app, name="perceiver")
-app.add_typer(simulator_commands.app, name="simulator")
+_GROUPS = {
+    "perceiver": "Measure the perceiver against people's labels, or teach it; export a sheet to label.",
+    "simulator": "Build a calibrated simulator; offer it as an endpoint; test it; run it against your agent.",
+}
+
+
+def build_app(commands: list[Command]) -> typer.Typer:
+    app = typer.Typer(
+        help="Audit a simulated customer against real conversations and real payments.",
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,  # they would print local variables, which hold customers' text
+        rich_markup_mode=None,
+    )
+    groups = {"": app}
+    for name, description in _GROUPS.items():
+        groups[name] = typer.Typer(help=description, no_args_is_help=True, rich_markup_mode=None)
+        app.add_typer(groups[name], name=name)
+    for command in commands:
+        if not command.when:
+            group, _, name = command.name.rpartition(" ")
+            others = [other for other in commands if other.when and other.name == command.name]
+            groups[group].command(name)(flow_command(command, others) if command.kind else command.function)
+    for function in (runs.runs, runs.report, serve.serve):
+        app.command()(function)
+    return app
 
 
 def main() -> None:
@@ -54,7 +48,7 @@ def main() -> None:
     gc.set_threshold(GARBAGE_THRESHOLD)
     atexit.register(gc.freeze)  # or Python would search all those modules for garbage as it exits
     try:
-        app(prog_name="walkaway")
+        build_app(COMMANDS)(prog_name="walkaway")
     except WalkawayError as error:
         say(f"Error: {error}\n{error.detail}".strip(), style="red")
         sys.exit(2 if isinstance(error, InputError) else 1)

@@ -2,24 +2,25 @@
 
 from pathlib import Path
 
-from walkaway.cli import options
-from walkaway.cli.output import gate_audit, print_json, say, show
+import typer
+
+from walkaway.commands import BY_KIND
 from walkaway.core.defaults import DEFAULT_WORKSPACE
 from walkaway.core.errors import InputError
+from walkaway.engine import options
+from walkaway.engine.command import Verdicts
 from walkaway.report.blocks import Table
+from walkaway.report.output import print_json, say, show
 from walkaway.report.terminal import print_blocks
-from walkaway.store.run_files import find_run, published_runs, run_folder
+from walkaway.store.run_files import REPORT_FILE, find_run, published_runs, run_folder
 
 
 def runs(workspace: options.Workspace = DEFAULT_WORKSPACE, is_json: options.Json = False) -> None:
     """List the workspace's runs."""
     listed = []
     for run in published_runs(Path(workspace).expanduser()):
-        result = run.pop("result") or {}
-        verdicts = {name: figures["verdict"] for name, figures in result.get("simulators", {}).items()}
-        if swap := result.get("swap"):
-            verdicts[f"swap to {swap['model']}"] = swap["verdict"]
-        listed.append({**run, "verdicts": verdicts})
+        result, verdicts = run.pop("result"), BY_KIND[run["kind"]].verdicts
+        listed.append({**run, "verdicts": verdicts(result) if result and verdicts else {}})
     if is_json:
         print_json({"runs": listed})
     elif not listed:
@@ -29,7 +30,7 @@ def runs(workspace: options.Workspace = DEFAULT_WORKSPACE, is_json: options.Json
         print_blocks([Table(["Run", "Kind", "Status", "Verdicts"], rows, range(4))])
 
 
-def _in_a_line(verdicts: dict[str, str | None]) -> str:
+def _in_a_line(verdicts: Verdicts) -> str:
     return ", ".join(f"{name}: {verdict or 'outcome-informed'}" for name, verdict in verdicts.items())
 
 
@@ -40,36 +41,22 @@ def report(
     gate: options.Gate = False,
 ) -> None:
     """Write a run's report again, and show its result."""
-    from walkaway.commands.backtest.backtest_result import BacktestResult
-    from walkaway.commands.converse.converse_result import ConverseResult
-    from walkaway.commands.converse.graded.tasks_result import TasksResult
-    from walkaway.commands.pressure.pressure_result import PressureResult
-    from walkaway.commands.scores.scores_result import ScoresResult
     from walkaway.core.serialization import from_json
     from walkaway.engine.audit.audit_result import AuditResult
     from walkaway.engine.audit.later_labels import with_later_labels
+    from walkaway.report.layout import Layout
     from walkaway.report.page import write_report
-    from walkaway.store.run_files import REPORT_FILE
 
     home = Path(workspace).expanduser().resolve()
     record = find_run(home, run)
-    folder = run_folder(home, record["run_id"])
-    kind = {
-        "backtest": BacktestResult,
-        "converse": ConverseResult,
-        "pressure": PressureResult,
-        "scores": ScoresResult,
-        "tasks": TasksResult,
-        "transcripts": ConverseResult,
-    }.get(record["kind"], AuditResult)
-    if gate and kind is not AuditResult:
-        raise InputError(
-            f"--gate: run {record['run_id']} has no verdict, since its kind is {record['kind']}."
-        )
-    result: object = from_json(kind, {**record["result"], "report": str(folder / REPORT_FILE)})
+    command, folder = BY_KIND[record["kind"]], run_folder(home, record["run_id"])
+    if gate and not command.verdicts:
+        raise InputError(f"--gate: run {record['run_id']} has no verdict, since its kind is {command.kind}.")
+    layout = Layout.named(command.layout)
+    result: object = from_json(layout.result, {**record["result"], "report": str(folder / REPORT_FILE)})
     if isinstance(result, AuditResult):
-        result = with_later_labels(result, home, lambda text: say(text, stderr=True))
-    write_report(folder, result)
-    show(result, is_json)
-    if isinstance(result, AuditResult):
-        gate_audit(result, gate)
+        result = with_later_labels(result, home, say)
+    write_report(folder, layout, result)
+    show(layout, result, is_json)
+    if gate:
+        raise typer.Exit(command.exit_status(record["result"]))

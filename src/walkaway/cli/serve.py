@@ -5,9 +5,9 @@ from typing import Annotated
 
 import typer
 
-from walkaway.cli import options
-from walkaway.cli.output import say
 from walkaway.core.defaults import DEFAULT_WORKSPACE, PASSWORD_VARIABLE
+from walkaway.engine import options
+from walkaway.report.output import say
 
 Host = Annotated[
     str,

@@ -43,20 +43,13 @@ def prepare_job(
     workspace: str | Path = DEFAULT_WORKSPACE,
     as_of: str | datetime | None = None,
     retry_lost: bool = False,
-    is_nightly: bool = False,
 ) -> Job:
     try:
         time = parse_time(str(as_of)) if as_of else now()
     except ValueError as error:
         raise InputError(f"--as-of: {error}") from None
     job = job_for(load_settings(config), logs, payments, profiles, workspace)
-    retention = job.settings.privacy.retention_days
-    needed = job.settings.nightly.days + job.settings.outcomes.window_days
-    if is_nightly and retention is not None and retention < needed:
-        raise InputError(
-            f"privacy.retention_days would erase part of the nightly window, which needs {needed:g} days."
-        )
-    return replace(job, as_of=time, retry_lost=retry_lost, is_nightly=is_nightly)
+    return replace(job, as_of=time, retry_lost=retry_lost)
 
 
 def job_for(settings: Settings, logs: Paths, payments: Paths, profiles: Paths, workspace: str | Path) -> Job:

@@ -1,4 +1,4 @@
-"""A step that calls models about many items, in batches. A run and a dry run take the same ones."""
+"""A step that calls models about many items, in batches."""
 
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
@@ -19,6 +19,7 @@ class BatchStep(Generic[Item, Output]):
     title: str  # of its progress bar
     jobs: Callable[[RunContext, Sequence[Item]], Sequence[ModelJob[Output]]]  # one for each item
     save: Callable[[RunContext, list[Output]], None] | None = None
+    simulator: str = ""  # the one that it puts probes to
 
     def run(self, context: RunContext, items: Sequence[Item]) -> tuple[list[Output], int]:
         """Returns the outputs that it does not save, and how many calls the cache could not answer."""

@@ -1,7 +1,7 @@
 """Erase conversations from the workspace: a forgotten customer's, or those past the retention period."""
 
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from datetime import timedelta
 from pathlib import Path
@@ -10,18 +10,16 @@ from typing import Any
 from walkaway.core.clock import now
 from walkaway.core.errors import InputError
 from walkaway.core.job import Job
-from walkaway.core.serialization import from_json
-from walkaway.engine.audit.audit_result import AuditResult
-from walkaway.engine.audit.examples import EXAMPLES_FILE, Example, load_examples, save_examples
 from walkaway.ingestion.customer_keys import customer_keys, install_macros
 from walkaway.store.database import Store
-from walkaway.store.run_files import published_audits, run_folder
+from walkaway.store.run_files import EXAMPLES_FILE, published_audits, run_folder
 from walkaway.store.scrub import request_scrub
 from walkaway.store.snapshot import publish_snapshot
 
 _FILES_ARE_BEHIND = "files_hold_erased_text"
 
-WriteReport = Callable[[Path, AuditResult, list[Example]], None]
+# Writes a run's report again, from its folder and result, with the examples that are to be kept.
+DropExamples = Callable[[Path, Mapping[str, Any], Callable[[Any], bool]], None]
 
 
 @dataclass(frozen=True)
@@ -32,7 +30,9 @@ class Forgotten:
     simulators_to_refit: list[str]  # files that hold erased conversations
 
 
-def forget_customers(store: Store, job: Job, customer_ids: list[str], write_report: WriteReport) -> Forgotten:
+def forget_customers(
+    store: Store, job: Job, customer_ids: list[str], drop_examples: DropExamples
+) -> Forgotten:
     """Also bars them from later loads, whether or not they are stored now."""
     install_macros(store, job.workspace)
     keys = customer_keys(store, customer_ids)
@@ -49,7 +49,7 @@ def forget_customers(store: Store, job: Job, customer_ids: list[str], write_repo
         store.insert("forgotten", [{"key": key} for key in keys], on_conflict="or ignore")
         conversations = _erase(store, "of_forgotten", is_forgetting=True)
         _request_cleaning(store)
-    clean_files(store, job, write_report)
+    clean_files(store, job, drop_examples)
     payments, calls = (earlier - later for earlier, later in zip(before, counts(), strict=True))
     return Forgotten(conversations, payments, calls, files_to_refit(store))
 
@@ -91,18 +91,20 @@ def _request_cleaning(store: Store) -> None:
     request_scrub(store)
 
 
-def clean_files(store: Store, job: Job, write_report: WriteReport) -> None:
+def clean_files(store: Store, job: Job, drop_examples: DropExamples) -> None:
     """Bring reports and the snapshot up to the erasures in the store."""
     if store.fact(_FILES_ARE_BEHIND) is None:
         return
     for run in published_audits(job.workspace):
-        _drop_erased_examples(store, run_folder(job.workspace, run["run_id"]), run, write_report)
+        _drop_erased_examples(store, run_folder(job.workspace, run["run_id"]), run, drop_examples)
     shutil.rmtree(job.workspace / "incoming", ignore_errors=True)  # left by a killed load
     publish_snapshot(store, job, grace=timedelta(0))
     store.execute("delete from facts where name = ?", _FILES_ARE_BEHIND)
 
 
-def _drop_erased_examples(store: Store, folder: Path, run: dict[str, Any], write_report: WriteReport) -> None:
+def _drop_erased_examples(
+    store: Store, folder: Path, run: dict[str, Any], drop_examples: DropExamples
+) -> None:
     run_id, result = run["run_id"], run["result"]
     for draft in folder.glob(".*"):
         draft.unlink()
@@ -111,17 +113,13 @@ def _drop_erased_examples(store: Store, folder: Path, run: dict[str, Any], write
         for leftover in (folder / EXAMPLES_FILE, *folder.glob("*.html")):
             leftover.unlink(missing_ok=True)
         return
-    examples = load_examples(folder)
     query = (
         "select simulator, conversation_id, customer_turn from simulated_turns join probes using (probe_id) "
         "where run_id = ? and status = 'answered'"
     )
     stored = set(store.execute(query, run_id).fetchall())
-    kept = [
-        example
-        for example in examples
-        if (example.simulator, example.conversation_id, example.customer_turn) in stored
-    ]
-    if kept != examples:
-        write_report(folder, from_json(AuditResult, result), kept)
-        save_examples(folder, kept)
+    drop_examples(
+        folder,
+        result,
+        lambda example: (example.simulator, example.conversation_id, example.customer_turn) in stored,
+    )

@@ -2,11 +2,13 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import asdict
 
 import pandas as pd
 
 from walkaway.engine.context import RunContext
-from walkaway.engine.probes.whole_conversations import draw_conversations
+from walkaway.engine.probes.whole_conversations import draw_conversations, label_whole
+from walkaway.engine.runner import Runner
 from walkaway.simulators.fitted import FittedSimulator
 from walkaway.simulators.fitting.cross_fit import CrossFit
 from walkaway.simulators.fitting.labelled_conversation import LabelledConversation
@@ -20,9 +22,28 @@ from walkaway.simulators.fitting.stored_fits import (
     recipe_of,
 )
 from walkaway.store.expectation_suites import SuiteResult, run_suite
+from walkaway.store.run_records import read_provenance, record_provenance
 
 
-def choose_training_set(context: RunContext, fit_id: str | None) -> tuple[list[LabelledConversation], bool]:
+def fitting_steps(
+    run: Runner, fit_id: str | None = None, earlier: CrossFit | None = None
+) -> tuple[CrossFit | None, list[SuiteResult]]:
+    """A swap names its baseline's fit, and a later look goes on with the `earlier` one."""
+    if not run.context.settings.has_fitted_simulator:
+        return None, []
+    if earlier:
+        fits = run.step("fit for the new customers", extend_fits, earlier)
+    else:
+        conversations, is_labelled = run.step("choose conversations to fit on", _choose_training_set, fit_id)
+        if not is_labelled:
+            conversations = label_whole(run, "label for the fit", conversations)
+        fits = run.step("fit the simulators", fit_simulators, conversations)
+        turns = sum(len(conversation.stages) for conversation in conversations)
+        run.say(f"Fitted on {turns:,} customer turns of {len(conversations):,} conversations.")
+    return fits, [run.step("check the fits", check_fits, fits)]
+
+
+def _choose_training_set(context: RunContext, fit_id: str | None) -> tuple[list[LabelledConversation], bool]:
     """The conversations to fit on, and whether they come from a stored fit, with their labels.
 
     A swap names its baseline's fit. A night takes the frozen one, so that a change in its figures is
@@ -40,12 +61,12 @@ def choose_training_set(context: RunContext, fit_id: str | None) -> tuple[list[L
     return conversations, bool(fit_id)
 
 
-def fit_simulators(
-    context: RunContext, conversations: Sequence[LabelledConversation]
-) -> tuple[CrossFit, FitSummary]:
+def fit_simulators(context: RunContext, conversations: Sequence[LabelledConversation]) -> CrossFit:
     summary = FitSummary.of(conversations, recipe_of(context.settings, context.participants.perceiver))
     keep_fit(context.store, summary, conversations, is_frozen=context.job.is_nightly)
-    return extend_fits(context, CrossFit(conversations, {}, context.participants.embeddings)), summary
+    known = read_provenance(context.store, context.run_id)
+    record_provenance(context.store, context.run_id, {**known, "fit": asdict(summary)})
+    return extend_fits(context, CrossFit(conversations, {}, context.participants.embeddings))
 
 
 def extend_fits(context: RunContext, earlier: CrossFit) -> CrossFit:
@@ -73,7 +94,7 @@ def check_fits(context: RunContext, fits: CrossFit) -> SuiteResult:
             held[id(fit)] = Counter([*owners, *owners.values()])
         count = max(held[id(fit)][conversation_id], held[id(fit)][owner])
         rows.append({"id": conversation_id, "own_conversations": count})
-    return run_suite("fit", pd.DataFrame(rows))
+    return run_suite(context.store, "fit", pd.DataFrame(rows))
 
 
 def _owners(context: RunContext) -> dict[str, str]:

@@ -5,14 +5,24 @@ from importlib.metadata import version
 from typing import Any
 
 from walkaway.core.job import Job
+from walkaway.engine.context import RunContext
 from walkaway.engine.participants import Participants
 from walkaway.llm.calls import Model
 from walkaway.llm.embedded_model import EmbeddedModel
+from walkaway.store.run_records import read_provenance, record_provenance
 
 _PACKAGES = (
     "walkaway prefect duckdb pyarrow pandas numpy scipy statsmodels scikit-learn openai great-expectations "
     "xllamacpp onnxruntime"
 )
+
+
+def prepare_models(context: RunContext) -> None:
+    """Waits for downloads, and records the models with the run."""
+    for model in context.participants.models:
+        context.dispatcher.register(model, context.progress)
+    known = read_provenance(context.store, context.run_id)
+    record_provenance(context.store, context.run_id, known | describe_run(context.job, context.participants))
 
 
 def describe_run(job: Job, participants: Participants) -> dict[str, Any]:

@@ -42,7 +42,7 @@ def reading_warnings(store: Store) -> list[str]:
         "shifted_share": shifted / hours.total() if is_shifted else 0,
         "shift": f"{abs(shift)} hour{'s' * (abs(shift) != 1)} {'after' if shift > 0 else 'before'}",
     }
-    failing = failing_columns("reading", pd.DataFrame([figures]))
+    failing = failing_columns(store, "reading", pd.DataFrame([figures]))
     return [
         f"Warning, the input may be misread: {warning.format(**figures)}"
         for column, warning in _WARNINGS.items()

@@ -7,8 +7,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from walkaway.engine.audit.examples import Example, load_examples
 from walkaway.report.blocks import Block, Heading
-from walkaway.report.contents import page_blocks
 from walkaway.report.drawing import image_of
+from walkaway.report.layout import Layout
 from walkaway.store.run_files import REPORT_FILE
 from walkaway.store.workspace import write_whole
 
@@ -25,10 +25,7 @@ def as_html(blocks: Iterable[Block]) -> str:
     )
 
 
-def write_page(path: Path, result: object, examples: Iterable[Example] = ()) -> None:
-    write_whole(path, as_html(page_blocks(result, examples)))
-
-
-def write_report(folder: Path, result: object, examples: list[Example] | None = None) -> None:
+def write_report(folder: Path, layout: Layout, result: object, examples: list[Example] | None = None) -> None:
     """Write a run's page. The examples default to those saved in its folder."""
-    write_page(folder / REPORT_FILE, result, load_examples(folder) if examples is None else examples)
+    blocks = layout.page(result, load_examples(folder) if examples is None else examples)
+    write_whole(folder / REPORT_FILE, as_html(blocks))

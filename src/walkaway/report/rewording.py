@@ -7,9 +7,9 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from walkaway.engine.outcome_wording import OutcomeWording
 from walkaway.report.blocks import Block, Code, Exchange, Plot, Table, Title
 from walkaway.report.drawing import Figure
-from walkaway.report.outcome_wording import OutcomeWording
 
 _TICK_WIDTH = 20
 _LINE_WIDTH = 48

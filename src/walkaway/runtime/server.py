@@ -12,8 +12,8 @@ import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
-from importlib import import_module
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
 from walkaway.core.addresses import url_of
@@ -28,7 +28,6 @@ if TYPE_CHECKING:
 
 _SECONDS_TO_START = 300  # Prefect's own 20 are too few for a first start on a busy machine
 _SECONDS_TO_STOP = 20
-_SLOW_TO_IMPORT = ("walkaway.flows.audit_flow", "great_expectations")
 _SECONDS_TO_RECORD = (
     0.3  # a server that stops writes the task records that it has taken in, and drops the rest
 )
@@ -79,8 +78,9 @@ def _temporary_server(home: Path) -> Iterator[TemporaryServer]:
 
 @contextmanager
 def prefect_server(
-    workspace: Path, progress: Progress, started: TemporaryServer | None = None
+    workspace: Path, progress: Progress, started: TemporaryServer | None = None, needed: str = "prefect"
 ) -> Iterator["SyncPrefectClient"]:
+    """`needed` names what to import while a temporary server starts."""
     with ExitStack() as stack:
         if "prefect" not in sys.modules:
             # Prefect's own lines and tracebacks go to its server; the terminal gets ours.
@@ -97,8 +97,8 @@ def prefect_server(
                 server = started or stack.enter_context(_temporary_server(home))
                 stack.callback(_stop, server.process)
                 _release(server.process)
-                for module in _SLOW_TO_IMPORT:
-                    import_module(module)  # while the server starts
+                for name in ("walkaway.flows.command_flow", needed):
+                    resolve_name(name)
                 wait_until_ready(server.process, server.port, home)
                 stack.callback(time.sleep, _SECONDS_TO_RECORD)
                 settings = client_settings(f"http://127.0.0.1:{server.port}/api", server.password)

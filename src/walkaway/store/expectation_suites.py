@@ -7,12 +7,15 @@ import json
 import threading
 from dataclasses import dataclass
 from functools import cache
+from hashlib import sha256
 from importlib.resources import files
 from typing import Any
 
 import pandas as pd
 
+from walkaway.core.digest import digest
 from walkaway.core.errors import RunError
+from walkaway.store.database import Store
 
 _IDS_SHOWN = 10
 _one_at_a_time = threading.Lock()  # the library keeps its context in a global
@@ -25,7 +28,7 @@ class SuiteResult:
     checks: list[str]
 
 
-def run_suite(name: str, frame: pd.DataFrame) -> SuiteResult:
+def run_suite(store: Store, name: str, frame: pd.DataFrame) -> SuiteResult:
     """`frame` names its rows in an `id` column."""
     definition = _definition(name)
     checks = {
@@ -39,7 +42,9 @@ def run_suite(name: str, frame: pd.DataFrame) -> SuiteResult:
         for (_, column), description in checks.items():
             if column != "id" and frame[column].isna().any():
                 faults.append(_fault(description, frame["id"][frame[column].isna()]))
-        for outcome in _validate(definition, frame):
+        for outcome in (
+            _validate(definition, frame, "COMPLETE") if failing_columns(store, name, frame) else ()
+        ):
             config = outcome.expectation_config
             if not outcome.success:
                 rows = outcome.result.get("unexpected_index_list", frame.index)
@@ -51,10 +56,18 @@ def run_suite(name: str, frame: pd.DataFrame) -> SuiteResult:
     return SuiteResult(name, len(frame), list(checks.values()))
 
 
-def failing_columns(name: str, frame: pd.DataFrame) -> list[str]:
-    """For a suite whose failures are warnings, and stop nothing."""
-    outcomes = _validate(_definition(name), frame)
-    return [outcome.expectation_config.kwargs["column"] for outcome in outcomes if not outcome.success]
+def failing_columns(store: Store, name: str, frame: pd.DataFrame) -> list[str]:
+    """A frame is checked once, so a run in which nothing changed need not import the library."""
+    definition = _definition(name)
+    rows = pd.util.hash_pandas_object(frame, index=False).sort_values().to_numpy()
+    key = f"checked {digest(definition, list(frame.columns), sha256(rows.tobytes()).hexdigest())}"
+    if (known := store.fact(key)) is None:
+        outcomes = _validate(definition, frame, "BOOLEAN_ONLY")
+        known = json.dumps(
+            [found.expectation_config.kwargs["column"] for found in outcomes if not found.success]
+        )
+        store.set_fact(key, known)
+    return list(json.loads(known))
 
 
 def _definition(name: str) -> Any:
@@ -67,7 +80,7 @@ def _fault(description: str, ids: pd.Series) -> str:
     return f'Check "{description}" fails for: {shown}{more}'
 
 
-def _validate(definition: dict[str, Any], frame: pd.DataFrame) -> list[Any]:
+def _validate(definition: dict[str, Any], frame: pd.DataFrame, detail: str) -> list[Any]:
     import great_expectations as gx
     from great_expectations.expectations.expectation_configuration import ExpectationConfiguration
 
@@ -78,11 +91,7 @@ def _validate(definition: dict[str, Any], frame: pd.DataFrame) -> list[Any]:
             for expectation in definition["expectations"]
         ]
         suite = gx.ExpectationSuite(definition["name"], expectations)
-        result = batch.validate(suite, result_format="BOOLEAN_ONLY")
-        if not result.success:
-            result = batch.validate(
-                suite, result_format={"result_format": "COMPLETE", "partial_unexpected_count": 0}
-            )
+        result = batch.validate(suite, result_format={"result_format": detail, "partial_unexpected_count": 0})
     return list(result.results)
 
 

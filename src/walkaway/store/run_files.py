@@ -7,7 +7,7 @@ from typing import Any
 from walkaway.core.errors import InputError
 
 REPORT_FILE = "report.html"
-_WITHOUT_PROBES = ("backtest", "converse", "pressure", "scores", "tasks", "transcripts")
+EXAMPLES_FILE = "examples.json"
 
 
 def run_folder(workspace: Path, run_id: str) -> Path:
@@ -25,14 +25,18 @@ def published_runs(workspace: Path) -> list[dict[str, Any]]:
 
 
 def published_audits(workspace: Path) -> list[dict[str, Any]]:
-    """The runs that put probes to simulators."""
-    return [run for run in published_runs(workspace) if run["kind"] not in _WITHOUT_PROBES]
+    """The runs that put probes to simulators, and those that ended before they could say."""
+    return [run for run in published_runs(workspace) if not run["result"] or _has_probes(run)]
+
+
+def _has_probes(run: dict[str, Any]) -> bool:
+    return "sample" in run["result"]
 
 
 def find_result(workspace: Path, run_id: str | None) -> dict[str, Any]:
     """The result of the audit whose id starts with `run_id`, or of the latest one that has a result."""
     run = find_run(workspace, run_id, None if run_id else published_audits(workspace))
-    if run["kind"] in _WITHOUT_PROBES:
+    if not _has_probes(run):
         raise InputError(f"Run {run['run_id']} has no probes: its kind is {run['kind']}.")
     result: dict[str, Any] = run["result"]
     return result

@@ -89,7 +89,7 @@ def test_it_learns_a_teams_jargon_and_only_the_setting_turns_it_on():
     assert "taught with 90 labels by people" in checked["suites"][0]["model"]
 
 
-def test_labels_that_only_memory_could_match_show_no_gain_in_teach_score_or_audit(prefect_url):
+def test_labels_that_only_memory_could_match_show_no_gain_in_teach_score_or_audit():
     words = [first + second + "ix" for first in "bdfgk" for second in "aeio"]
     chats = shop(says=lambda number, turn: f"{words[number // 2]} " * 3)
     load(chats)
@@ -170,7 +170,7 @@ def test_erasure_reaches_taught_turns_that_outlived_their_logs():
     assert found_in_workspace("said8x", "said9x") == ["said9x"]
 
 
-def test_a_models_labels_teach_it_for_free_and_erasure_changes_it(prefect_url, monkeypatch):
+def test_a_models_labels_teach_it_for_free_and_erasure_changes_it(monkeypatch):
     write_logs("logs.jsonl", shop(12, lambda number, turn: f"I am {stage_of(number, turn)}"))
     copier = '[simulators.copier]\nkind = "retrieval"\n'
     audit = ("audit", "logs.jsonl", "--as-of", at(days=59), "--json")

@@ -9,7 +9,7 @@ from tests.simulators.serving.served import SETTINGS, SHIPPED, respond
 
 
 @pytest.fixture(scope="module")
-def shipped(prefect_url, tmp_path_factory):
+def shipped(tmp_path_factory):
     folder = tmp_path_factory.mktemp("shipped")
     with pytest.MonkeyPatch.context() as patch, Loopback(respond) as server:
         patch.chdir(folder)

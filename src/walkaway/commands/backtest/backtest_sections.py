@@ -3,6 +3,8 @@
 from walkaway.commands.backtest.backtest_result import YES_SHARE, BacktestResult, Rate
 from walkaway.report.blocks import Blocks, Caption, Heading, Plot, Table, Text, Title, finding, next_step_text
 from walkaway.report.drawing import AS_PERCENT, Figure, colour_of, panels
+from walkaway.report.layout import Layout, Section
+from walkaway.report.sections import run_sections
 from walkaway.stats.bootstrap import Estimate
 from walkaway.stats.formatting import interval, percent, points, share_interval
 
@@ -113,3 +115,16 @@ def _draw_agents(figure: Figure, result: BacktestResult) -> None:
     axes.locator_params(nbins=5, steps=[1, 2, 5, 10])
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_formatter(AS_PERCENT if has_outcomes else "{x:.1%}")
+
+
+LAYOUT = Layout(
+    BacktestResult,
+    [
+        Section(title),
+        Section(answer, terminal=1, artifact="tables"),
+        Section(agents, terminal=1),
+        Section(moves),
+        Section(payment, terminal=1, artifact="tables"),
+        *run_sections.CLOSING,
+    ],
+)

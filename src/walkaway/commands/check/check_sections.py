@@ -3,6 +3,8 @@
 from walkaway.commands.check.check_result import CaseResult, CheckResult, Score
 from walkaway.commands.check.rubric import GraderAgreement
 from walkaway.report.blocks import Blocks, Table, Text
+from walkaway.report.layout import Layout, Section
+from walkaway.report.sections import run_sections
 from walkaway.stats.formatting import MISSING, percent, signed
 
 _CHARACTERS_SHOWN = 100
@@ -66,3 +68,14 @@ def planted(result: CheckResult) -> Blocks:
     yield Table(["Fault", "Marginal bias", "Excess Δ", "Fail", "Inconclusive", "Pass", "Fails most"], rows)
     worded = [[fault.name.capitalize(), fault.verdict, ", ".join(fault.caught_by)] for fault in run.words]
     yield Table(["With every stage right, and as the words", "Verdict", "Fails on"], worded, range(3))
+
+
+LAYOUT = Layout(
+    CheckResult,
+    [
+        Section(suites, terminal=1),
+        Section(planted, terminal=1),
+        Section(run_sections.notes, terminal=1),
+        Section(run_sections.calls, terminal=1),
+    ],
+)

@@ -6,6 +6,8 @@ from walkaway.commands.converse.converse_result import ConverseResult, Pairing
 from walkaway.core.turns import MOVES
 from walkaway.report.blocks import Blocks, Caption, Heading, Plot, Table, Text, Title, finding, next_step_text
 from walkaway.report.drawing import AS_PERCENT, GREY, Axes, Figure, colour_of, legend_above, panels
+from walkaway.report.layout import CONTENTS, Layout, Section
+from walkaway.report.sections import run_sections
 from walkaway.report.sections.ranking_sections import ranking_answer, ranking_table
 from walkaway.report.sections.run_sections import json_details, usage_table
 from walkaway.stats.bootstrap import Estimate
@@ -221,3 +223,23 @@ def _draw_line(axes: Axes, figures: Sequence[Estimate | None], colour: str, labe
     if bounded:
         turns, lows, highs = zip(*bounded, strict=True)
         axes.fill_between(turns, lows, highs, color=colour, alpha=0.12, linewidth=0)
+
+
+LAYOUT = Layout(
+    ConverseResult,
+    [
+        Section(title),
+        Section(answer, terminal=1, artifact="tables"),
+        CONTENTS,
+        Section(findings, terminal=2, artifact="tables"),
+        Section(headline, terminal=1, artifact="tables"),
+        Section(run_sections.notes, terminal=2),
+        Section(outcomes, terminal=1, artifact="tables"),
+        Section(gaps, terminal=1, artifact="tables"),
+        Section(ranking, terminal=1, artifact="tables"),
+        Section(moves),
+        Section(endings),
+        Section(run_sections.calls, page=False, terminal=2),
+        Section(run_sections.report_path, page=False, terminal=2),
+    ],
+)

@@ -14,6 +14,7 @@ from walkaway.engine.run_result import about_run
 from walkaway.simulators.fitting.cross_fit import CrossFit
 from walkaway.simulators.fitting.labelled_conversation import LabelledConversation
 from walkaway.simulators.messages import as_history
+from walkaway.store.database import Store
 from walkaway.store.expectation_suites import SuiteResult, run_suite
 from walkaway.store.run_files import published_runs
 from walkaway.store.workspace import write_whole
@@ -22,7 +23,7 @@ _MANY_FLAGGED = 0.1  # a few in a hundred real turns are flagged too
 
 
 def check_episodes(
-    episodes: Sequence[Episode], openings: Sequence[LabelledConversation], fits: CrossFit | None
+    store: Store, episodes: Sequence[Episode], openings: Sequence[LabelledConversation], fits: CrossFit | None
 ) -> SuiteResult:
     customers = {one.conversation_id: one.owner for one in (*openings, *(fits.conversations if fits else ()))}
     rows = [
@@ -35,7 +36,7 @@ def check_episodes(
         }
         for episode in episodes
     ]
-    return run_suite("converse", pd.DataFrame(rows))
+    return run_suite(store, "converse", pd.DataFrame(rows))
 
 
 def summarise_episodes(context: RunContext, compared: Compared, checks: list[SuiteResult]) -> ConverseResult:

@@ -2,6 +2,7 @@
 
 from walkaway.commands.init.preview import Preview
 from walkaway.report.blocks import Blocks, Notes, Table, Text
+from walkaway.report.layout import Layout, Section
 from walkaway.report.sections.accounting_sections import loaded
 
 _MESSAGES_SHOWN = 40
@@ -22,3 +23,6 @@ def conversation(preview: Preview) -> Blocks:
     yield Notes(
         [f"The profile field {name!r} is not listed, since {why}." for name, why in preview.withheld.items()]
     )
+
+
+LAYOUT = Layout(Preview, [Section(conversation, terminal=1)])

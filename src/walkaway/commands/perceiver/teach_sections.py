@@ -3,6 +3,8 @@
 from walkaway.commands.perceiver.teaching import TeachResult
 from walkaway.engine.audit.perceiver_notes import kappa_text
 from walkaway.report.blocks import Blocks, Table, Text, Title
+from walkaway.report.layout import Layout, Section
+from walkaway.report.sections import run_sections
 from walkaway.stats.formatting import interval
 
 _FINDINGS = {
@@ -41,3 +43,6 @@ def gains(result: TeachResult) -> Blocks:
         yield Text("No person gave these labels, so this does not show how well it agrees with people.")
     if result.replaced_turns:
         yield Text(f"This replaces the {result.replaced_turns:,} turns that it was taught before.")
+
+
+LAYOUT = Layout(TeachResult, [Section(gains, terminal=1), Section(run_sections.notes, terminal=1)])

@@ -1,11 +1,44 @@
-"""What `walkaway simulator pressure` returns."""
+"""The steps of `walkaway simulator pressure`, what they return, and how that is shown."""
 
 from dataclasses import dataclass
 
+from walkaway.engine.fit_steps import fitting_steps
+from walkaway.engine.ingest_plan import logs_with_outcomes
 from walkaway.engine.pressure.judgement import Tested
-from walkaway.engine.run_result import RunResult
+from walkaway.engine.pressure.steps import pressure_steps
+from walkaway.engine.probes.openings import labelled_openings
+from walkaway.engine.run_result import RunResult, about_run
+from walkaway.engine.runner import Runner
+from walkaway.report.blocks import Blocks, Title, finding
+from walkaway.report.layout import Layout, Section
+from walkaway.report.sections import pressure_sections
+from walkaway.report.sections.run_sections import CLOSING
 
 
 @dataclass(frozen=True)
 class PressureResult(RunResult):
     tests: list[Tested]
+
+
+def pressure_plan(run: Runner, conversations: int) -> PressureResult:
+    logs_with_outcomes(run)
+    real = labelled_openings(run, conversations)
+    fits, _ = fitting_steps(run)
+    tests = pressure_steps(run, run.context.settings.simulators, real, fits)
+    return PressureResult(tests, **about_run(run.context))
+
+
+def _answer(result: PressureResult) -> Blocks:
+    for paragraphs in pressure_sections.answers(result.tests, result.provenance):
+        yield finding(*paragraphs)
+
+
+LAYOUT = Layout(
+    PressureResult,
+    [
+        Section(lambda result: [Title("Pressure tests", f"walkaway run {result.run_id}")]),
+        Section(_answer, terminal=1, artifact="tables"),
+        Section(lambda result: pressure_sections.tables(result.tests), terminal=1, artifact="tables"),
+        *CLOSING,
+    ],
+)

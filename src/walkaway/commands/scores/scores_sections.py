@@ -19,6 +19,8 @@ from walkaway.report.blocks import (
     next_step_text,
 )
 from walkaway.report.drawing import AS_PERCENT, Figure, draw_intervals, panels
+from walkaway.report.layout import CONTENTS, Layout, Section
+from walkaway.report.sections import run_sections
 from walkaway.report.sections.ranking_sections import ranking_answer, ranking_table
 from walkaway.report.sections.run_sections import json_details
 from walkaway.stats.formatting import interval, p_phrase, p_text, per_100, percent, points, share_interval
@@ -224,3 +226,21 @@ def _describe_limits(sensitivity: Sensitivity) -> str:
     if not sensitivity.exceeds_noise:
         lines.append("This is no evidence that the simulator does not matter.")
     return " ".join(lines)
+
+
+LAYOUT = Layout(
+    ScoresResult,
+    [
+        Section(title),
+        Section(answer, terminal=1, artifact="tables"),
+        CONTENTS,
+        Section(headline, terminal=1),
+        Section(higher_k, terminal=1),
+        Section(benchmarks, terminal=2),
+        Section(faults, terminal=1),
+        Section(not_measured, terminal=2),
+        Section(files),
+        Section(without_file_names, page=False, artifact="tables"),
+        Section(run_sections.report_path, page=False, terminal=2),
+    ],
+)

@@ -1,26 +1,25 @@
-"""Check the scores, and put their result together. No transcript is kept."""
-
-from dataclasses import dataclass
+"""Measure the scores, check them, and put their result together. No transcript is kept."""
 
 import pandas as pd
 
+from walkaway.commands.scores.measurements import measure_scores
 from walkaway.commands.scores.scores_result import Measured, ScoresResult
-from walkaway.core.job import Job
-from walkaway.engine.context import RunContext
 from walkaway.engine.provenance import versions
+from walkaway.engine.runner import Runner
 from walkaway.ingestion.results.attempts import ResultFile
+from walkaway.store.database import Store
 from walkaway.store.expectation_suites import SuiteResult, run_suite
 from walkaway.store.run_files import report_path
 
 
-@dataclass(frozen=True, kw_only=True)
-class ScoresJob(Job):
-    """The files are read before the run starts, so that a bad one need not wait for a server."""
+def scores_plan(run: Runner, files: list[ResultFile]) -> ScoresResult:
+    measured = run.step("measure the scores", lambda _: measure_scores(files))
+    checks, run_id = [run.check("the scores", check_scores, measured)], run.context.run_id
+    report = report_path(run.context.job.workspace, run_id)
+    return ScoresResult(**vars(measured), run_id=run_id, report=report, checks=checks, versions=versions())
 
-    files: list[ResultFile]
 
-
-def check_scores(measured: Measured) -> SuiteResult:
+def check_scores(store: Store, measured: Measured) -> SuiteResult:
     rows = []
     for number, run in enumerate(measured.runs, 1):
         before = 1.0
@@ -36,11 +35,4 @@ def check_scores(measured: Measured) -> SuiteResult:
                 }
             )
             before = figure.estimate
-    return run_suite("scores", pd.DataFrame(rows))
-
-
-def summarise_scores(context: RunContext, measured: Measured, checks: list[SuiteResult]) -> ScoresResult:
-    report = report_path(context.job.workspace, context.run_id)
-    return ScoresResult(
-        **vars(measured), run_id=context.run_id, report=report, checks=checks, versions=versions()
-    )
+    return run_suite(store, "scores", pd.DataFrame(rows))

@@ -13,9 +13,9 @@ from walkaway.core.turns import DEPTH
 from walkaway.criteria.assessment import Assessment
 from walkaway.criteria.named import NamedFigure, blaming
 from walkaway.criteria.reasons import LEFT
+from walkaway.store.run_files import EXAMPLES_FILE
 from walkaway.store.workspace import write_whole
 
-EXAMPLES_FILE = "examples.json"
 BROWSED = "To browse"
 _PER_GROUP = 3
 _PER_STAGE = 5

@@ -31,7 +31,7 @@ def check_statistics(store: Store, run_id: str, results: Mapping[str, Bias]) -> 
                 "p_value": 1.0 if result.p_value is None else result.p_value,
             }
         )
-    return run_suite("stats", pd.DataFrame(rows))
+    return run_suite(store, "stats", pd.DataFrame(rows))
 
 
 def _intervals(value: Any) -> Iterator[tuple[float, float]]:

@@ -1,11 +1,13 @@
 """Put an audit's result together from what its steps returned."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from walkaway.core.settings.root import Settings
 from walkaway.criteria.verdict import is_near_failing
 from walkaway.engine.audit.analysis import Analysis
 from walkaway.engine.audit.audit_result import AuditResult, Swap
+from walkaway.engine.audit.examples import choose_examples, save_examples
 from walkaway.engine.audit.findings import (
     describe_exaggeration,
     describe_losses,
@@ -19,18 +21,19 @@ from walkaway.engine.audit.perceiver_notes import instrument_notes
 from walkaway.engine.context import RunContext
 from walkaway.engine.pressure.judgement import Tested
 from walkaway.engine.probes.readings import MAIN
-from walkaway.engine.probes.real_turns import Drawn
 from walkaway.engine.probes.sample_counts import Sampled, what_is_missing
 from walkaway.engine.run_result import describe_fit, describe_stand_ins
+from walkaway.engine.runner import Runner
 from walkaway.ingestion.counts import IngestResult
 from walkaway.llm.usage import CallCounts
 from walkaway.simulators.fitting.cross_fit import CrossFit
+from walkaway.simulators.fitting.labelled_conversation import LabelledConversation
 from walkaway.stats.bootstrap import Resampler
 from walkaway.stats.comparison import compare_simulators
 from walkaway.stats.looks import Look
 from walkaway.stats.pairs import prepare_pairs
 from walkaway.store.expectation_suites import SuiteResult
-from walkaway.store.run_files import report_path
+from walkaway.store.run_files import report_path, run_folder
 from walkaway.store.run_records import read_provenance
 
 
@@ -43,7 +46,7 @@ class AuditParts:
     analysis: Analysis = field(default_factory=lambda: Analysis({}))
     checks: list[SuiteResult] = field(default_factory=list)
     fits: CrossFit | None = None
-    drawn: Drawn = field(default_factory=Drawn)
+    drawn: Sequence[LabelledConversation] = ()  # at random, with every turn labelled
     nightly: NightReview | None = None
     swap: Swap | None = None
     growth: Growth | None = None
@@ -56,22 +59,33 @@ class AuditParts:
         settled = {name for name, one in self.analysis.simulators.items() if one.verdict in ("pass", "fail")}
         return [name for name in settings.simulators if name not in settled]
 
-    def skips(self, look: Look, settings: Settings) -> bool:
+    def skips(self, look: Look) -> bool:
         """A look costs time, and a round of a batch, so one halfway must have a chance to save calls."""
         if not look.is_halfway:
             return False
         criteria = [
-            one for name in self.unsettled(settings) for one in self.analysis.simulators[name].criteria
+            assessment
+            for result in self.analysis.simulators.values()
+            if result.verdict not in ("pass", "fail")
+            for assessment in result.criteria
         ]
         return bool(self.swap) or not is_near_failing(criteria, self.sampled.buyers + self.sampled.non_buyers)
 
 
-def summarise_audit(context: RunContext, parts: AuditParts) -> AuditResult:
+def sum_up(run: Runner, parts: AuditParts) -> AuditResult:
+    return run.step("sum up the audit", _summarise, parts)
+
+
+def _summarise(context: RunContext, parts: AuditParts) -> AuditResult:
     store, run_id = context.store, context.run_id
     logs, sampled, analysis, nightly = parts.logs, parts.sampled, parts.analysis, parts.nightly
     provenance = read_provenance(store, run_id)
     usage = list(context.dispatcher.usages.values())
     pairs = store.frame("results/pairs", run_id=run_id, reading=MAIN)
+    if context.settings.report.conversation_text:
+        examples = choose_examples(pairs, context.settings.sample.seed, analysis.faults)
+        save_examples(run_folder(context.job.workspace, run_id), examples)
+    context.participants.embeddings.save(store)
     frames = {name: prepare_pairs(pairs[pairs["simulator"] == name]) for name in analysis.simulators}
     notes = [
         *describe_missing_encoder(context.participants.embeddings.failure),

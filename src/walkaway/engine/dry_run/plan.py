@@ -26,8 +26,6 @@ class PlannedKind:
 class PlannedCalls:
     needed: int
     cached: int
-    made: int = 0
-    failed: int = 0
 
 
 @dataclass(frozen=True)

@@ -1,36 +1,35 @@
-"""Take a run's own steps in a copy of the store, with a dispatcher that only counts calls."""
+"""Take the audit's own plan in a copy of the store, with a dispatcher that only counts calls."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from statistics import fmean
+from typing import Any
 
-from walkaway.commands.swap.baseline import pin_baseline
-from walkaway.core.job import Job
 from walkaway.core.progress import Progress
-from walkaway.engine.audit.growth import looks_of
+from walkaway.engine import fit_steps, ingest_plan
+from walkaway.engine.audit.analysis import Analysis
+from walkaway.engine.audit.plan import statistics_plan
+from walkaway.engine.audit.summary import AuditParts
+from walkaway.engine.batch_step import BatchStep
+from walkaway.engine.command import Work
 from walkaway.engine.context import RunContext
 from walkaway.engine.dry_run.call_counter import CallCounter
 from walkaway.engine.dry_run.estimates import estimate
 from walkaway.engine.dry_run.plan import FirstLook, Plan
 from walkaway.engine.erasure import erase_what_is_due
-from walkaway.engine.fit_steps import choose_training_set
 from walkaway.engine.participants import build_participants
-from walkaway.engine.probes.label_steps import label_steps
-from walkaway.engine.probes.real_turns import draw_real_turns, free_turns
-from walkaway.engine.probes.sample_counts import require_outcomes
-from walkaway.engine.probes.sampler import choose_probes, probe_batches
-from walkaway.engine.probes.simulation import simulation_step
-from walkaway.engine.probes.whole_conversations import LABEL_FOR_FIT, LABEL_REAL_TURNS
-from walkaway.ingestion.counts import IngestResult, account
-from walkaway.ingestion.loader import load_inputs
-from walkaway.ingestion.misreading import reading_warnings
-from walkaway.ingestion.truncation import truncate, verify_marker
+from walkaway.engine.probes.real_turns import predict_real_turns
+from walkaway.engine.provenance import prepare_models
+from walkaway.engine.runner import Runner
+from walkaway.ingestion.truncation import verify_marker
 from walkaway.llm.batch_ledger import describe_open_batches
 from walkaway.llm.dispatcher import open_dispatcher
 from walkaway.llm.prices import likely_tokens
 from walkaway.perceivers.taught_perceiver import load_teaching
 from walkaway.simulators.fitting.cross_fit import CrossFit
+from walkaway.simulators.fitting.labelled_conversation import LabelledConversation
 from walkaway.simulators.fitting.stored_fits import cross_fit
-from walkaway.store.data_checks import check_ingest, check_truncation
+from walkaway.store.data_checks import check_labels
 from walkaway.store.database import open_store
 from walkaway.store.disk import explaining_full_disk
 from walkaway.store.workspace import STORE_FILE, copy_of_workspace
@@ -39,8 +38,10 @@ _LABEL_KINDS = {"perceive": "label", "perceive again": "label again"}  # the res
 _GUESSED_STAGE = "engaging"
 
 
-def dry_run(job: Job, progress: Progress, is_swap: bool = False) -> Plan:
-    """For a swap, `job` comes from `prepare_swap`. It calls no model and needs no Prefect."""
+def dry_run(work: Work, progress: Progress) -> Plan:
+    """It calls no model and needs no Prefect."""
+    job = work.job
+    assert work.plan
     participants = build_participants(job.settings, needs_keys=False)
     verify_marker(job.settings.outcomes.marker)
     with (
@@ -54,87 +55,79 @@ def dry_run(job: Job, progress: Progress, is_swap: bool = False) -> Plan:
         context = RunContext(
             replace(job, workspace=copy), store, counter, Progress(), participants, "dry-run"
         )
-        first_look = None
-        if is_swap and (baseline := pin_baseline(context)):
-            context = replace(context, job=baseline.job)
-            logs, sampled, candidate = baseline.logs, baseline.sampled, list(job.settings.simulators)[-1]
-            _count_calls(context, counter, _fit(context, counter, baseline.fit_id), candidate)
-        else:
-            logs = _ingest(context)
-            first, *later = looks_of(job, logs)
-            sampled = choose_probes(context, first)
-            if sampled.is_enough:
-                fitted = _fit(context, counter, None)
-                _count_calls(context, counter, fitted)
-                _count_real_turns(context, counter, free_turns(context))
-                if later:
-                    first_look = FirstLook(sampled.buyers + sampled.non_buyers, counter.needed)
-                    sampled = choose_probes(context, later[-1])
-                    _count_calls(context, counter, fitted)
-                    if not free_turns(context):
-                        _count_real_turns(context, counter, job.settings.sample.max_real_turns)
-        plan = estimate(job, logs, sampled, counter.counts)
-        return replace(plan, first_look=first_look, notes=[*plan.notes, *describe_open_batches(store)])
-
-
-def _ingest(context: RunContext) -> IngestResult:
-    store, job = context.store, context.job
-    load = load_inputs(store, job, "gather" if job.is_nightly else "named")
-    check_ingest(store)
-    if aged := erase_what_is_due(store, job):
-        load.notes.append(
-            f"The real run would erase {aged:,} conversations that are past the retention period."
+        run = _CountingRunner(context, counter)
+        parts = work.plan(run)
+        plan = estimate(job, parts.logs, parts.sampled, counter.counts)
+        return replace(
+            plan,
+            first_look=run.looks[0] if len(run.looks) > 1 else None,
+            notes=[*plan.notes, *run.notes, *describe_open_batches(store)],
         )
-    truncate(store, job)
-    check_truncation(store, job.settings)
-    logs = account(store, job)
-    require_outcomes(logs)
-    return replace(logs, notes=[*reading_warnings(store), *load.notes, *logs.notes])
 
 
-def _count_real_turns(context: RunContext, counter: CallCounter, turns: int) -> None:
-    if turns:
-        counter.begin({"label": LABEL_REAL_TURNS.title})
-        LABEL_REAL_TURNS.run(context, draw_real_turns(context, turns))
+class _CountingRunner(Runner):
+    """It stands in for the steps that would download, fit or measure. No verdict settles, so it counts the most."""
 
+    def __init__(self, context: RunContext, counter: CallCounter) -> None:
+        super().__init__(context, lambda *_: None)
+        self.looks: list[FirstLook] = []
+        self.notes: list[str] = []
+        self._counter = counter
+        self._is_fit_guessed = False
+        self._stand_ins: dict[Callable[..., Any], Callable[..., Any]] = {
+            ingest_plan.erase: self._erase,
+            prepare_models: lambda _: None,
+            fit_steps.fit_simulators: self._fit,
+            fit_steps.extend_fits: lambda context, fits: cross_fit(context.store, context.run_id, fits),
+            predict_real_turns: lambda *_: None,
+        }
 
-def _count_calls(
-    context: RunContext,
-    counter: CallCounter,
-    fitted: tuple[CrossFit | None, bool],
-    candidate: str | None = None,
-) -> None:
-    settings, (fits, is_fit_guessed) = context.settings, fitted
-    batches = probe_batches(context, list(settings.simulators)[-1])
-    fits = fits and cross_fit(context.store, context.run_id, fits)
-    query = "select real_text from run_probes join probes using (probe_id) where run_id = ?"
-    real_texts = [text for (text,) in context.store.execute(query, context.run_id).fetchall() if text]
-    turn_tokens = round(fmean(map(likely_tokens, real_texts or [""])))
-    for name in [candidate] if candidate else settings.simulators:
-        step, is_guess = simulation_step(name, fits), is_fit_guessed and settings.simulators[name].is_fitted
-        counter.begin({"turn": step.title}, turn_tokens, is_guess)
-        for batch in batches:
-            step.run(context, batch)
-        context.store.run("probes/stand_in_turns", run_id=context.run_id, simulator=name, is_guess=is_guess)
-    for label_step in label_steps(settings, candidate):
-        counter.begin({"label": _LABEL_KINDS.get(label_step.title, label_step.title)})
-        for batch in batches:
-            label_step.run(context, batch)
+    def step(self, name: str, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+        return super().step(name, self._stand_ins.get(function, function), *args, **kwargs)
 
+    def check(self, what: str, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+        """The labels are made up, and the run that would say which are wanted is not recorded."""
+        return None if function is check_labels else super().check(what, function, *args, **kwargs)
 
-def _fit(context: RunContext, counter: CallCounter, fit_id: str | None) -> tuple[CrossFit | None, bool]:
-    """Stages that the cache lacks are guessed, which is enough to count the calls that follow."""
-    if not context.settings.has_fitted_simulator:
-        return None, False
-    conversations, is_labelled = choose_training_set(context, fit_id)
-    missing = 0
-    if not is_labelled:
-        counter.begin({"label": LABEL_FOR_FIT.title})
-        conversations, missing = LABEL_FOR_FIT.run(context, conversations)
-    if missing:
-        conversations = [
-            replace(conversation, stages=tuple(stage or _GUESSED_STAGE for stage in conversation.stages))
-            for conversation in conversations
-        ]
-    # Embeddings would not make guessed stages any truer.
-    return CrossFit(conversations, {}, None if missing else context.participants.embeddings), bool(missing)
+    def subflow(self, name: str, plan: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+        return self._measure(args[0]) if plan is statistics_plan else plan(self, *args, **kwargs)
+
+    def fan_out_each(
+        self, steps: Sequence[BatchStep[Any, Any]], batches: Sequence[Sequence[Any]]
+    ) -> list[Any]:
+        store, run_id, outputs = self.context.store, self.context.run_id, []
+        query = "select real_text from run_probes join probes using (probe_id) where run_id = ?"
+        real_texts = [text for (text,) in store.execute(query, run_id).fetchall() if text]
+        turn_tokens = round(fmean(map(likely_tokens, real_texts or [""])))
+        for step in steps:
+            simulator = self.context.settings.simulators.get(step.simulator)
+            is_guess = bool(simulator and simulator.is_fitted and self._is_fit_guessed)
+            kinds = {"turn": step.title, "label": _LABEL_KINDS.get(step.title, step.title)}
+            self._counter.begin({"turn": step.title} if simulator else kinds, turn_tokens, is_guess)
+            outputs += super().fan_out_each([step], batches)
+            if simulator:
+                store.run("probes/stand_in_turns", run_id=run_id, simulator=step.simulator, is_guess=is_guess)
+        return outputs
+
+    def _erase(self, context: RunContext, _: object) -> None:
+        if aged := erase_what_is_due(context.store, context.job):
+            self.notes.append(
+                f"The real run would erase {aged:,} conversations that are past the retention period."
+            )
+
+    def _fit(self, context: RunContext, conversations: list[LabelledConversation]) -> CrossFit:
+        """Stages that the cache lacks are guessed, which is enough to count the calls that follow."""
+        self._is_fit_guessed = bool(self._counter.needed)
+        if self._is_fit_guessed:
+            conversations = [
+                replace(conversation, stages=tuple(stage or _GUESSED_STAGE for stage in conversation.stages))
+                for conversation in conversations
+            ]
+        # Embeddings would not make guessed stages any truer.
+        embeddings = None if self._is_fit_guessed else context.participants.embeddings
+        return cross_fit(context.store, context.run_id, CrossFit(conversations, {}, embeddings))
+
+    def _measure(self, parts: AuditParts) -> AuditParts:
+        self.looks.append(FirstLook(parts.sampled.buyers + parts.sampled.non_buyers, self._counter.needed))
+        wanted = self.context.settings.sample.max_real_turns
+        return replace(parts, analysis=Analysis({}, real_turns_wanted=wanted))

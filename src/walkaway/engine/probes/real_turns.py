@@ -11,7 +11,9 @@ import pyarrow as pa
 
 from walkaway.engine.context import RunContext
 from walkaway.engine.probes.readings import MAIN
-from walkaway.engine.probes.whole_conversations import draw_conversations
+from walkaway.engine.probes.whole_conversations import draw_conversations, label_whole
+from walkaway.engine.runner import Runner
+from walkaway.simulators.fitting.cross_fit import CrossFit
 from walkaway.simulators.fitting.labelled_conversation import LabelledConversation
 from walkaway.simulators.fitting.stored_fits import note_use
 from walkaway.stats.predictor import PREDICTIONS, TURN, predict_turns
@@ -30,19 +32,23 @@ _STORED = [
 ]
 
 
-class Drawn:
-    """A random draw of conversations with every turn labelled. Prefect would walk through a dataclass's text."""
+def label_real_turns(
+    run: Runner, drawn: Sequence[LabelledConversation], fits: CrossFit | None, wanted: int
+) -> Sequence[LabelledConversation]:
+    """The largest random draw of whole conversations that is labelled already, or is worth labelling."""
+    context = run.context
+    # A night's fit may be an earlier window's.
+    if not drawn and fits and not context.job.is_nightly:
+        drawn = fits.conversations
+    most = context.settings.sample.max_real_turns
+    # The embedded perceiver costs nothing but time.
+    turns = most if context.participants.perceiver.is_stand_in else min(wanted, most)
+    more = run.step("choose real turns to label", _draw_real_turns, turns) if turns else []
+    # Draws nest, so there is nothing to add unless this one is larger.
+    return label_whole(run, "label real turns", more) if len(more) > len(drawn) else drawn
 
-    def __init__(self, conversations: Sequence[LabelledConversation] = ()) -> None:
-        self.conversations = conversations
 
-
-def free_turns(context: RunContext) -> int:
-    """How many real turns to label beyond the probes, where that costs nothing but time."""
-    return context.settings.sample.max_real_turns if context.participants.perceiver.is_stand_in else 0
-
-
-def draw_real_turns(context: RunContext, turns: int) -> list[LabelledConversation]:
+def _draw_real_turns(context: RunContext, turns: int) -> list[LabelledConversation]:
     conversations = draw_conversations(context, "all", turns)
     note_use(context.store, conversations)
     return conversations
@@ -55,10 +61,11 @@ def encoder_of_run(context: RunContext, run_id: str) -> Embed | None:
     return embeddings.load(embeddings.encoder_for(languages)) if languages else None
 
 
-def predict_real_turns(context: RunContext, labelled: Drawn, buyer_share: float | None) -> None:
+def predict_real_turns(
+    context: RunContext, conversations: Sequence[LabelledConversation], buyer_share: float | None
+) -> None:
     """Fit the predictor, and store what it expected of each turn."""
     store, run_id, settings = context.store, context.run_id, context.settings
-    conversations = labelled.conversations
     probes = store.frame("results/pairs", run_id=run_id, reading=MAIN).drop_duplicates("probe_id")
     known = read_real_turns(store, run_id)
     if known is not None and _covers(known, probes, conversations):

@@ -7,9 +7,10 @@ from functools import partial
 from typing import Literal
 
 from walkaway.core.turns import LONGEST_LEARNED
-from walkaway.engine.batch_step import BatchStep, ModelJob
+from walkaway.engine.batch_step import BatchStep, ModelJob, in_batches
 from walkaway.engine.context import RunContext
 from walkaway.engine.probes.labeller import Labeller
+from walkaway.engine.runner import Runner
 from walkaway.ingestion.conversations import read_conversations
 from walkaway.ingestion.counts import set_clock
 from walkaway.llm.dispatcher import Batch
@@ -74,6 +75,7 @@ def _label_jobs(
     return [partial(label, conversation) for conversation in conversations]
 
 
-LABEL_FOR_FIT = BatchStep("label for the fit", "label for the fit", _label_jobs)
-LABEL_REAL_TURNS = BatchStep("label real turns", "label real turns", _label_jobs)
-LABEL_OPENINGS = BatchStep("label the real conversations", "label the real conversations", _label_jobs)
+def label_whole(
+    run: Runner, title: str, conversations: Sequence[LabelledConversation]
+) -> list[LabelledConversation]:
+    return run.fan_out(BatchStep(title, title, _label_jobs), in_batches(conversations, CONVERSATIONS_A_BATCH))

@@ -5,6 +5,8 @@ import json
 from walkaway.engine.dry_run.plan import Plan
 from walkaway.llm.usage import show_cost
 from walkaway.report.blocks import Blocks, Code, Table, Text, Title
+from walkaway.report.layout import Layout, Section
+from walkaway.report.sections import run_sections
 from walkaway.stats.formatting import MISSING
 
 _HEADER = ("Request", "Calls needed", "Cached", "Tokens in (est.)", "Tokens out (est.)", "Cost (est.)")
@@ -56,3 +58,13 @@ def estimates(plan: Plan) -> Blocks:
         basis = f"run {widths.basis_run_id}" if widths.basis_run_id else "the spread in the paper"
         listed = ", ".join(f"{title} ±{widths.half_widths[name]:.2f}" for name, title in _FIGURES.items())
         yield Text(f"Expected 95% intervals, estimated from {basis}: {listed}.")
+
+
+LAYOUT = Layout(
+    Plan,
+    [
+        Section(requests, terminal=1),
+        Section(estimates, terminal=1),
+        Section(run_sections.notes, terminal=1),
+    ],
+)

@@ -5,11 +5,10 @@ from functools import partial
 
 import numpy as np
 
-from walkaway.commands.perceiver.perceiver_score import ScoreResult
 from walkaway.core.turns import STAGES
 from walkaway.engine.audit.audit_result import AuditResult
 from walkaway.engine.audit.perceiver_notes import describe_look_ahead, describe_people, kappa_text
-from walkaway.report.blocks import Blocks, Caption, Details, Heading, Plot, Table, Text, Title
+from walkaway.report.blocks import Blocks, Caption, Details, Heading, Plot, Table, Text
 from walkaway.report.drawing import Figure, panels
 from walkaway.stats.agreement import Agreement
 from walkaway.stats.correction import Correction
@@ -25,16 +24,6 @@ _CORRECTED = {
     "marginal_bias": "Marginal bias",
 }
 _NEEDING = {"bias": "group biases and Δ", "marginal_bias": "marginal bias"}
-
-
-def title(result: ScoreResult) -> Blocks:
-    yield Title("The perceiver against people", result.perceiver)
-
-
-def next_step(_: ScoreResult) -> Blocks:
-    yield Text(
-        "If the labels are from an exported sheet, `walkaway report` now gives its run's corrected figures."
-    )
 
 
 def corrected(result: AuditResult) -> Blocks:

@@ -1,36 +1,27 @@
 """The pressure tests."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import Any
 
-from walkaway.commands.pressure.pressure_result import PressureResult
 from walkaway.engine.audit.audit_result import AuditResult
 from walkaway.engine.pressure.judgement import TOLERANCE, Tested
-from walkaway.report.blocks import Blocks, Caption, Heading, Table, Text, Title, finding, next_step_text
+from walkaway.report.blocks import Blocks, Caption, Heading, Table, Text, next_step_text
 from walkaway.stats.formatting import MISSING, interval, per_100, percent
 
 _RULES = {"falls": "Halve", "does_not_rise": "Not rise", "holds": "Hold"}
 
 
-def title(result: PressureResult) -> Blocks:
-    yield Title("Pressure tests", f"walkaway run {result.run_id}")
-
-
-def answer(result: PressureResult) -> Blocks:
-    for name, tests in _by_simulator(result.tests).items():
-        yield finding(*_answer(name, tests, result.provenance["settings"]["simulators"][name]))
-
-
-def tables(result: PressureResult) -> Blocks:
-    yield from _tables(result.tests)
-
-
 def in_an_audit(result: AuditResult) -> Blocks:
     if result.pressure:
         yield Heading("Pressure tests")
-        for name, tests in _by_simulator(result.pressure).items():
-            yield from _answer(name, tests, result.provenance["settings"]["simulators"][name])
-        yield from _tables(result.pressure)
+        yield from chain(*answers(result.pressure, result.provenance))
+        yield from tables(result.pressure)
+
+
+def answers(all_tests: Sequence[Tested], provenance: dict[str, Any]) -> Iterator[list[Text]]:
+    for name, tests in _by_simulator(all_tests).items():
+        yield _answer(name, tests, provenance["settings"]["simulators"][name])
 
 
 def _by_simulator(tests: Sequence[Tested]) -> dict[str, list[Tested]]:
@@ -71,7 +62,7 @@ def _answer(name: str, tests: Sequence[Tested], settings: dict[str, Any]) -> lis
     return paragraphs
 
 
-def _tables(all_tests: Sequence[Tested]) -> Blocks:
+def tables(all_tests: Sequence[Tested]) -> Blocks:
     for name, tests in _by_simulator(all_tests).items():
         rows: list[list[str | int]] = [
             [

@@ -7,6 +7,7 @@ from typing import Any
 from walkaway.engine.audit.audit_result import AuditResult
 from walkaway.llm.usage import Usage, show_cost
 from walkaway.report.blocks import Block, Blocks, Bullets, Caption, Code, Details, Heading, Notes, Table, Text
+from walkaway.report.layout import Section
 from walkaway.stats.formatting import MISSING
 
 
@@ -87,3 +88,11 @@ def data_checks(result: AuditResult) -> Blocks:
         for check in suite.checks
     ]
     yield Table(["After", "Check", "Rows", "Result"], rows)
+
+
+CLOSING = (
+    Section(notes, terminal=2),
+    Section(usage),
+    Section(calls, page=False, terminal=2),
+    Section(report_path, page=False, terminal=2),
+)

@@ -9,7 +9,7 @@ from pydantic import Field, model_validator
 
 from walkaway.commands.converse.graded.toolbox import State, Toolbox
 from walkaway.core.errors import InputError
-from walkaway.core.job import Job
+from walkaway.core.settings.root import Settings
 from walkaway.core.settings.section import Section
 from walkaway.core.settings.settings_file import load_toml
 
@@ -53,16 +53,10 @@ class Task:
     customer_tools: Toolbox
 
 
-@dataclass(frozen=True, kw_only=True)
-class TasksJob(Job):
-    tasks: list[Task]
-    domain: str
-
-
-def prepare_tasks(job: Job, path: Path) -> TasksJob:
+def read_tasks(path: Path, settings: Settings) -> list[Task]:
     file = load_toml(path, _TaskFile, "the tasks")
     tasks = [_task(entry, file) for entry in file.tasks]
-    for name, simulator in job.settings.simulators.items():
+    for name, simulator in settings.simulators.items():
         if simulator.hidden_intent:
             raise InputError(
                 f"A task gives the customer a goal, so {name} cannot have a hidden intent as well."
@@ -71,7 +65,7 @@ def prepare_tasks(job: Job, path: Path) -> TasksJob:
             raise InputError(
                 f"{path} gives the customer tools, and {name} has no backbone that could call them."
             )
-    return TasksJob(**vars(job), tasks=tasks, domain=path.stem)
+    return tasks
 
 
 def _task(entry: _Entry, shared: _Shared) -> Task:

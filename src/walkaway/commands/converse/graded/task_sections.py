@@ -5,6 +5,8 @@ from pathlib import Path
 
 from walkaway.commands.converse.graded.tasks_result import GradedPairing, TasksResult
 from walkaway.report.blocks import Blocks, Caption, Heading, Table, Text, Title, finding
+from walkaway.report.layout import Layout, Section
+from walkaway.report.sections import run_sections
 from walkaway.stats.formatting import share_interval
 
 _GRADES = {
@@ -67,3 +69,16 @@ def by_task(result: TasksResult) -> Blocks:
 
 def _title(pairing: GradedPairing) -> str:
     return f"{pairing.agent} with {pairing.simulator}"
+
+
+LAYOUT = Layout(
+    TasksResult,
+    [
+        Section(title),
+        Section(answer, terminal=1, artifact="tables"),
+        Section(scores, terminal=1, artifact="tables"),
+        Section(next_step, terminal=1),
+        Section(by_task),
+        *run_sections.CLOSING,
+    ],
+)

@@ -8,7 +8,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
-from walkaway.commands.converse.graded.task_file import TasksJob
+from walkaway.commands.converse.graded.task_file import Task
 from walkaway.commands.converse.graded.trials import Trial
 from walkaway.core.digest import digest
 from walkaway.engine.context import RunContext
@@ -39,9 +39,10 @@ class TasksResult(RunResult):
     pairings: list[GradedPairing]
 
 
-def summarise_trials(context: RunContext, trials: Sequence[Trial]) -> TasksResult:
+def summarise_trials(
+    context: RunContext, tasks: Sequence[Task], trials: Sequence[Trial], domain: str
+) -> TasksResult:
     """Trials of one agent and simulator stand together."""
-    assert isinstance(context.job, TasksJob)
     folder, pairings = run_folder(context.job.workspace, context.run_id) / "results", []
     folder.mkdir(exist_ok=True)
     for (agent, simulator), group in groupby(trials, lambda trial: (trial.agent, trial.simulator)):
@@ -52,7 +53,7 @@ def summarise_trials(context: RunContext, trials: Sequence[Trial]) -> TasksResul
             task: [grade == "passed" for grade in grades if grade != "lost"]
             for task, grades in by_task.items()
         }
-        write_whole(path, json.dumps(_as_tau2(own, context.job.domain), indent=1))
+        write_whole(path, json.dumps(_as_tau2(own, domain), indent=1))
         pairings.append(
             GradedPairing(
                 agent,
@@ -63,7 +64,7 @@ def summarise_trials(context: RunContext, trials: Sequence[Trial]) -> TasksResul
                 str(path),
             )
         )
-    return TasksResult(len(context.job.tasks), pairings, **about_run(context, *_unknown_keys(trials)))
+    return TasksResult(len(tasks), pairings, **about_run(context, *_unknown_keys(trials)))
 
 
 def _unknown_keys(trials: Sequence[Trial]) -> Iterator[str]:
@@ -103,7 +104,7 @@ def write_trials(path: Path, trials: Sequence[Trial]) -> None:
     write_whole(path, "".join(f"{json.dumps(line, ensure_ascii=False, default=str)}\n" for line in lines))
 
 
-def _as_tau2(trials: Sequence[Trial], domain: str) -> dict[str, object]:
+def _as_tau2(tasks: Sequence[Task], trials: Sequence[Trial], domain: str) -> dict[str, object]:
     """With no messages: a fitted simulator can repeat a customer's words, and erasure would not find them here."""
     definitions = {trial.task.id: digest(repr(trial.task.expected)) for trial in trials}
     return {

@@ -1,0 +1,96 @@
+"""Any command as a Prefect flow, with a task for each step of its plan. The audit's is in `engine/audit/plan.py`.
+
+Prefect stores a flow's arguments and walks through a task's, so all that holds text passes beside it.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
+from typing import Any
+from uuid import UUID
+
+import httpx
+from prefect import State, flow
+from prefect.client.orchestration import SyncPrefectClient
+from prefect.logging import get_run_logger
+from prefect.runtime import flow_run
+
+from walkaway.engine.batch_step import BatchStep, Item, Output
+from walkaway.engine.command import Command, Work
+from walkaway.engine.context import RunContext
+from walkaway.engine.runner import Runner
+from walkaway.flows.final_states import final_state
+from walkaway.report.layout import Layout
+from walkaway.report.publishing import carry_out, drop_examples, recording
+from walkaway.tasks.artifacts import attach
+from walkaway.tasks.crashes import end_dead_runs, ingest_run_name
+from walkaway.tasks.fan_out import batch_runner, fan_out
+from walkaway.tasks.progress_bars import progress_bars
+from walkaway.tasks.step import guarded, guarded_task
+
+# The last is the state of a run that is resumed before it has halted.
+_STOPPED = ("CANCELLING", "CANCELLED", "PAUSED", "SCHEDULED")
+
+
+class PrefectRunner(Runner):
+    def step(self, name: str, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+        results, plainly = [], super().step
+        guarded_task(name, lambda: results.append(plainly(name, function, *args, **kwargs)))()
+        return results[0]
+
+    def subflow(self, name: str, plan: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+        results = []
+        steps = guarded(name, lambda: results.append(plan(self, *args, **kwargs)))
+        flow(name=name, flow_run_name=name, persist_result=False)(steps)()
+        return results[0]
+
+    def fan_out_each(
+        self, steps: Sequence[BatchStep[Item, Output]], batches: Sequence[Sequence[Item]]
+    ) -> list[Output]:
+        return fan_out(self.context, steps, batches)
+
+    def say(self, line: str) -> None:
+        get_run_logger().info(line)
+        super().say(line)
+
+    def warn(self, line: str) -> None:
+        get_run_logger().warning(line)
+
+
+def run_flow(command: Command, work: Work, context: RunContext, client: SyncPrefectClient) -> Any:
+    with running(command, work, context, client) as (name, steps):
+        as_flow = flow(
+            name=command.kind, flow_run_name=name, task_runner=batch_runner(), persist_result=False
+        )
+        return as_flow(steps)()
+
+
+@contextmanager
+def running(
+    command: Command, work: Work, context: RunContext, client: SyncPrefectClient
+) -> Iterator[tuple[str, Callable[[], State[Any]]]]:
+    """Record a run. Yields its name for the Prefect UI, and its steps, to be called within a flow."""
+    end_dead_runs(client, context)
+    with (
+        progress_bars(client, context.progress) as progress,
+        recording(command, context, partial(_was_stopped, client, flow_run.id)) as recorded,
+    ):
+        run = PrefectRunner(replace(recorded, progress=progress), drop_examples)
+
+        def steps() -> State[Any]:
+            result = carry_out(command, work, run)
+            attach(Layout.named(command.layout), result)
+            return final_state(result)
+
+        name = f"{work.title or command.kind} {recorded.run_id}"
+        yield name if recorded.run_id else ingest_run_name(work.job.workspace), guarded(command.kind, steps)
+
+
+def _was_stopped(client: SyncPrefectClient, flow_run_id: str | None) -> bool:
+    """Whether someone cancelled or paused this deployed run, as against its process being killed."""
+    try:
+        state = client.read_flow_run(UUID(flow_run_id)).state if flow_run_id else None
+    except httpx.HTTPError:
+        return False
+    return bool(state and state.type.value in _STOPPED)

@@ -1,0 +1,1 @@
+"""`walkaway audit` and `walkaway demo`: logs and payments in, a report out."""

@@ -1,0 +1,29 @@
+from importlib.resources import files
+from typing import TYPE_CHECKING
+
+from walkaway.engine.command import AUDIT_LAYOUT, Command, Work, simulator_verdicts
+from walkaway.engine.options import AUDITING, INPUTS
+
+if TYPE_CHECKING:
+    from walkaway.core.job import Job
+
+
+def audit(job: "Job") -> Work:
+    """Logs and payments in, a report out."""
+    from walkaway.engine.audit.plan import audit_plan
+    from walkaway.engine.audit.summary import sum_up
+
+    return Work(job, lambda run: sum_up(run, audit_plan(run)), audit_plan)
+
+
+def demo(job: "Job") -> Work:
+    """Audit a small embedded model on a synthetic sample, with no key and no settings."""
+    from walkaway.core.job import prepare_job
+
+    return audit(prepare_job(config=str(files("walkaway.sample") / "walkaway.toml"), workspace=job.workspace))
+
+
+COMMANDS = [
+    Command("audit", audit, "audit", AUDIT_LAYOUT, INPUTS + AUDITING, verdicts=simulator_verdicts),
+    Command("demo", demo, "audit", AUDIT_LAYOUT, verdicts=simulator_verdicts),
+]

@@ -1,0 +1,64 @@
+"""Whole conversations: played against the user's agents, played on graded tasks, or played elsewhere."""
+
+from collections.abc import Sequence
+from itertools import chain, product
+from pathlib import Path
+
+from walkaway.commands.converse.converse_result import ConverseResult, compare_episodes
+from walkaway.commands.converse.converse_steps import check_episodes, summarise_episodes, write_transcripts
+from walkaway.commands.converse.episodes import Episode, play_step
+from walkaway.commands.converse.graded.task_file import Task
+from walkaway.commands.converse.graded.tasks_result import TasksResult, summarise_trials, write_trials
+from walkaway.commands.converse.graded.trials import Trial, trial_step
+from walkaway.commands.converse.transcripts import label_step
+from walkaway.engine.batch_step import in_batches
+from walkaway.engine.fit_steps import fitting_steps
+from walkaway.engine.ingest_plan import logs_with_outcomes
+from walkaway.engine.probes.openings import fit_on_openings, labelled_openings
+from walkaway.engine.probes.whole_conversations import CONVERSATIONS_A_BATCH
+from walkaway.engine.provenance import prepare_models
+from walkaway.engine.runner import Runner
+
+_MOST_REAL = 1000
+
+
+def converse_plan(run: Runner, transcripts: Path | None) -> ConverseResult:
+    settings = run.context.settings
+    _, checks = logs_with_outcomes(run)
+    openings = labelled_openings(run, settings.converse.openings)
+    fits, fit_checks = fitting_steps(run)
+    fits = fits or run.step("fit the chance of payment", fit_on_openings, openings)
+    episodes: list[Episode] = []
+    for agent, simulator in product(settings.agents, settings.simulators):
+        played = run.fan_out(play_step(agent, simulator, fits), in_batches(openings, CONVERSATIONS_A_BATCH))
+        episodes += chain(*played)
+    checks += [*fit_checks, run.check("the conversations", check_episodes, episodes, openings, fits)]
+    if transcripts:
+        run.step("write the transcripts", lambda _: write_transcripts(transcripts, episodes))
+    compared = run.step("compare them", lambda _: compare_episodes(openings, episodes, settings, True))
+    return summarise_episodes(run.context, compared, checks)
+
+
+def transcripts_plan(run: Runner, played: Sequence[Episode]) -> ConverseResult:
+    settings = run.context.settings
+    _, checks = logs_with_outcomes(run)
+    real = labelled_openings(run, max(settings.converse.openings, min(len(played), _MOST_REAL)))
+    fits = run.step("fit the chance of payment", fit_on_openings, real)
+    episodes = run.fan_out(label_step(fits), in_batches(played, CONVERSATIONS_A_BATCH))
+    compared = run.step("compare them", lambda _: compare_episodes(real, episodes, settings, False))
+    return summarise_episodes(run.context, compared, checks)
+
+
+def tasks_plan(run: Runner, tasks: Sequence[Task], domain: str, transcripts: Path | None) -> TasksResult:
+    settings = run.context.settings
+    if settings.has_fitted_simulator:
+        logs_with_outcomes(run)
+    run.step("prepare models", prepare_models)
+    fits, _ = fitting_steps(run)
+    numbered = in_batches(list(product(tasks, range(settings.converse.trials))), CONVERSATIONS_A_BATCH)
+    trials: list[Trial] = []
+    for agent, simulator in product(settings.agents, settings.simulators):
+        trials += run.fan_out(trial_step(agent, simulator, fits), numbered)
+    if transcripts:
+        run.step("write the transcripts", lambda _: write_trials(transcripts, trials))
+    return run.step("grade the tasks", summarise_trials, tasks, trials, domain)

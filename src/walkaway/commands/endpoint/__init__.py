@@ -1,0 +1,1 @@
+"""`walkaway simulator serve`: offers a simulator file as a chat endpoint."""

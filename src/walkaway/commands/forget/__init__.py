@@ -1,0 +1,1 @@
+"""`walkaway forget`: erases a customer."""

@@ -1,0 +1,49 @@
+from typing import Annotated
+
+import typer
+
+from walkaway.core.defaults import DEFAULT_WORKSPACE
+from walkaway.core.errors import InputError
+from walkaway.engine import options
+from walkaway.engine.command import Command
+from walkaway.report.output import print_json, say
+from walkaway.report.progress_display import showing_progress
+
+Customers = Annotated[
+    list[str],
+    typer.Option("--customer", metavar="ID", help="The customer's id, as the logs have it. May be repeated."),
+]
+
+
+def forget(
+    customers: Customers,
+    config: options.Config = None,
+    workspace: options.Workspace = DEFAULT_WORKSPACE,
+    is_json: options.Json = False,
+) -> None:
+    """Erase a customer from the workspace, and keep later loads from bringing them back."""
+    from walkaway.core.job import prepare_job
+    from walkaway.engine.context import open_context
+    from walkaway.engine.erasure import forget_customers
+    from walkaway.report.publishing import drop_examples
+    from walkaway.store.workspace import STORE_FILE
+
+    job = prepare_job(config=config, workspace=workspace)
+    if not (job.workspace / STORE_FILE).exists():
+        raise InputError(f"{job.workspace} holds no store. Name the workspace with --workspace.")
+    with showing_progress() as progress, open_context(job, "forget", progress) as context:
+        erased = forget_customers(context.store, job, customers, drop_examples)
+    doubt = "" if erased.conversations else "No conversation is stored under that id; check its spelling. "
+    say(
+        f"{doubt}Erased {erased.conversations:,} conversations, {erased.payments:,} payments and {erased.calls:,} "
+        "cached calls. Later loads leave this customer out. Your own files are unchanged.",
+        stderr=is_json,
+    )
+    for path in erased.simulators_to_refit:
+        line = f"The simulator file {path} holds erased conversations. Fit it again, and replace every copy."
+        say(line, stderr=is_json, style="yellow")
+    if is_json:
+        print_json(vars(erased))
+
+
+COMMANDS = [Command("forget", forget)]

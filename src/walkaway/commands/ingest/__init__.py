@@ -1,0 +1,1 @@
+"""`walkaway ingest`: loads, cuts and checks, with no model call."""

@@ -1,0 +1,108 @@
+"""The audit, step by step, for Prefect, a dry run, a benchmark and a test alike. A failed check stops it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from walkaway.engine.audit.analysis import Analysis, analyse
+from walkaway.engine.audit.frames import Evidence
+from walkaway.engine.audit.growth import Growth, limit_of, looks_of
+from walkaway.engine.audit.statistics_check import check_statistics
+from walkaway.engine.audit.summary import AuditParts
+from walkaway.engine.context import RunContext
+from walkaway.engine.fit_steps import fitting_steps
+from walkaway.engine.ingest_plan import logs_with_outcomes
+from walkaway.engine.probes.label_steps import label_steps
+from walkaway.engine.probes.readings import SECOND
+from walkaway.engine.probes.real_turns import label_real_turns, predict_real_turns
+from walkaway.engine.probes.sampler import choose_probes, probe_batches, shrink_sample
+from walkaway.engine.probes.simulation import simulation_step
+from walkaway.engine.provenance import prepare_models
+from walkaway.engine.runner import Runner
+from walkaway.llm.budget import BudgetReached
+from walkaway.simulators.fitting.cross_fit import CrossFit
+from walkaway.stats.looks import Look
+from walkaway.store.data_checks import check_labels, check_probes, check_simulation, check_truncation
+from walkaway.store.expectation_suites import SuiteResult
+from walkaway.store.run_records import read_provenance
+
+Compare = Callable[[RunContext, AuditParts, Look], AuditParts]  # a swap's step after each look
+
+
+def audit_plan(run: Runner, compare: Compare | None = None) -> AuditParts:
+    """From files to figures. An audit of fixed size has one look, and a growing one looks until all is settled."""
+    job, settings = run.context.job, run.context.settings
+    logs, load_checks = logs_with_outcomes(run)
+    sizes: dict[Look, int] = {}  # of the looks that were completed
+    parts = AuditParts(logs)
+    for look in looks_of(job, logs):
+        if parts.skips(look):
+            continue
+        try:
+            parts = _look(run, parts, look, compare)
+        except BudgetReached:
+            if not sizes:
+                raise
+            run.step("go back to the last whole sample", shrink_sample, list(sizes)[-1])
+            break
+        sizes[look] = parts.sampled.buyers + parts.sampled.non_buyers
+        if not parts.sampled.is_enough or not parts.unsettled(settings):
+            break
+    if settings.sample.conversations == "auto" and parts.sampled.is_enough:
+        limit = limit_of(list(sizes)[-1], logs) if parts.unsettled(settings) else None
+        parts = replace(parts, growth=Growth(list(sizes.values()), limit))
+    return replace(parts, checks=[*load_checks, *parts.checks])
+
+
+def _look(run: Runner, before: AuditParts, look: Look, compare: Compare | None) -> AuditParts:
+    """Grow the sample, and measure the unsettled simulators. With too little data, no model is called."""
+    settings, run_id = run.context.settings, run.context.run_id
+    names, fits, drawn = before.unsettled(settings), before.fits, before.drawn
+    sampled = run.step("choose probes", choose_probes, look)
+    conversations = sampled.buyers + sampled.non_buyers + sampled.short
+    run.say(f"Chose {sampled.probes:,} probes from {conversations:,} conversations.")
+    checks = [
+        run.check("the cut", check_truncation, settings, run_id),
+        run.check("the probes", check_probes, settings, run_id),
+    ]
+    run.step("prepare models", prepare_models)
+    if sampled.is_enough:
+        fits, fit_checks = fitting_steps(run, earlier=fits)
+        drawn = label_real_turns(run, drawn, fits, before.analysis.real_turns_wanted)
+        checks += [*fit_checks, *simulate_and_label(run, names, fits)]
+        run.step("predict the real replies", predict_real_turns, drawn, before.logs.buyer_share)
+    parts = AuditParts(before.logs, sampled, before.analysis, checks, fits, drawn)
+    return run.subflow("statistics", statistics_plan, parts, names, look, compare)
+
+
+def simulate_and_label(
+    run: Runner, names: Sequence[str], fits: CrossFit | None, candidate: str | None = None
+) -> list[SuiteResult]:
+    """In a swap on an earlier run's probes, only the candidate has yet to answer."""
+    batches = probe_batches(run.context, names[-1])
+    run.fan_out_each([simulation_step(name, fits) for name in ([candidate] if candidate else names)], batches)
+    check = run.check("the simulated turns", check_simulation, names, run.context.run_id)
+    for step in label_steps(run.context.settings, candidate):
+        run.fan_out(step, batches)
+    return [check, run.check("the labels", check_labels, run.context.run_id)]
+
+
+def statistics_plan(
+    run: Runner, parts: AuditParts, names: Sequence[str], look: Look, compare: Compare | None
+) -> AuditParts:
+    """Labelled probes in; each simulator's figures out."""
+    analysis = run.step("measure the simulators", _measure, parts.logs.buyer_share, names, look)
+    parts = replace(parts, analysis=parts.analysis.updated(analysis))
+    if not parts.sampled.is_enough:
+        return parts
+    check = run.check("the statistics", check_statistics, run.context.run_id, analysis.simulators)
+    parts = replace(parts, checks=[*parts.checks, check])
+    return run.step("compare the backbones", compare, parts, look) if compare else parts
+
+
+def _measure(context: RunContext, buyer_share: float | None, names: Sequence[str], look: Look) -> Analysis:
+    store, run_id, settings = context.store, context.run_id, context.settings
+    provenance = read_provenance(store, run_id)
+    is_reread = provenance.get("second_perceiver") not in (None, provenance["perceiver"])
+    second = store.frame("results/pairs", run_id=run_id, reading=SECOND) if is_reread else None
+    evidence = Evidence.of_run(context, run_id, buyer_share, settings.sample.seed)
+    return analyse(evidence, settings, names, look, second)

@@ -1,0 +1,62 @@
+"""One record for a command. Its options, its flow, its row in `runs`, its `report` and its `--gate` follow from it."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from walkaway.core.job import Job
+    from walkaway.engine.audit.summary import AuditParts
+    from walkaway.engine.runner import Runner
+
+AUDIT_LAYOUT = "walkaway.report.audit_layout:AUDIT"
+
+Verdicts = dict[str, str | None]  # by what was judged
+Stored = Mapping[str, Any]  # a result, as JSON
+
+
+@dataclass(frozen=True)
+class Work:
+    """What a command was asked to do. A mistake in that is found before it waits for the workspace or a server."""
+
+    job: "Job"
+    steps: Callable[["Runner"], Any]  # they return the result
+    plan: Callable[["Runner"], "AuditParts"] | None = None  # the part of them that `--dry-run` counts
+    title: str = ""  # in the Prefect UI, if the kind says too little
+    more_json: Mapping[str, str] = field(default_factory=dict)
+    last_words: str = ""
+
+
+@dataclass(frozen=True)
+class Command:
+    """With no `kind`, `function` is the whole command, and the other fields do not apply.
+
+    With one, the command is a Prefect flow of that name, and its runs are stored under it. `function` then takes
+    the job and the command's own options, and returns the `Work`. Its docstring is the help.
+    """
+
+    name: str  # as it is typed
+    function: Callable[..., Any]
+    kind: str = ""
+    layout: str = ""  # "module:name" of its result's `Layout`
+    options: tuple[str, ...] = ()  # those of `engine.options.shared` beside --workspace, --json and --gate
+    when: str = ""  # its own option that chooses it over the first record of the same name
+    verdicts: Callable[[Stored], Verdicts] | None = None  # a command that has any takes --gate
+    gates_on: Callable[[Stored], Verdicts] | None = None  # if not all of those count
+    calls_models: bool = True
+    has_agents: bool = False
+    is_stored: bool = True
+
+    def exit_status(self, result: Stored) -> int:
+        """For `--gate`. With nothing judged, such as outcome-informed simulators alone, the gate stays shut."""
+        judged = self.gates_on or self.verdicts
+        assert judged
+        return exit_status(set(filter(None, judged(result).values())) or {"inconclusive"})
+
+
+def exit_status(verdicts: set[str]) -> int:
+    return 3 if verdicts & {"fail", "worse"} else 4 if "inconclusive" in verdicts else 0
+
+
+def simulator_verdicts(result: Stored) -> Verdicts:
+    return {name: figures["verdict"] for name, figures in result["simulators"].items()}
