@@ -1,39 +1,51 @@
 import shutil
 from contextlib import chdir
+from functools import cache
 
 import pytest
 
 from tests.released import dump, scenario
-
-
-@pytest.fixture(scope="session")
-def _folder(tmp_path_factory):
-    return tmp_path_factory.mktemp("shop")
-
-
-@pytest.fixture(scope="session")
-def record(_folder):
-    """What the release stored and printed."""
-    return dump.read_record(_folder)
-
-
-@pytest.fixture(scope="session")
-def _original(_folder, record):
-    with chdir(_folder):
-        scenario.write_inputs()
-        dump.restore_workspace(record)
-    return shutil.copytree(_folder, _folder.with_name("shop-original"))
+from tests.released.releases import DFD7C80
 
 
 @pytest.fixture
-def server(_folder, _original):
+def release():
+    """For a test that is not parametrised by it."""
+    return DFD7C80
+
+
+@pytest.fixture(scope="session")
+def _shop_of(tmp_path_factory):
+    """A release's folder, an untouched copy of it, and its record. Each is made when first asked for."""
+
+    @cache
+    def shop_of(release):
+        folder = tmp_path_factory.mktemp("shop")
+        record = dump.read_record(release.fixtures, folder)
+        with chdir(folder):
+            release.write_inputs()
+            dump.restore_workspace(record)
+        return folder, shutil.copytree(folder, folder.with_suffix(".original")), record
+
+    return shop_of
+
+
+@pytest.fixture
+def record(_shop_of, release):
+    """What the release stored and printed."""
+    return _shop_of(release)[2]
+
+
+@pytest.fixture
+def server(_shop_of, release):
     """The shop's models. The test runs beside a fresh copy of the shop's files and released workspace."""
-    scenario.reset(_folder, _original)
-    with scenario.shop(_folder) as server:
+    folder, original, _ = _shop_of(release)
+    scenario.reset(folder, original)
+    with scenario.shop(folder) as server:
         yield server
 
 
 @pytest.fixture
 def runs(server):
-    """The released workspace's runs, by kind."""
+    """The released workspace's latest run of each kind."""
     return {run["kind"]: run for run in dump.stored_runs()}

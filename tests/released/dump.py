@@ -1,22 +1,23 @@
 """A workspace as text, and back. Only DuckDB reads and writes it, so no code under test has a part in it."""
 
 import json
+import re
 from collections import Counter
 from pathlib import Path
 
 import duckdb
 import pyarrow as pa
 
-FIXTURES = Path(__file__).parent / "fixtures"
-RECORD = FIXTURES / "record.json"
+RECORD = "record.json"
 FOLDER = "<folder>"  # stands for the folder that the commands ran in
 STORE = Path(".walkaway/walkaway.duckdb")
 SNAPSHOT = Path(".walkaway/snapshot")
 MAPPINGS = "select kind, mapping_hash, rows_read, rows_skipped from sources order by all"
+CALLS = "select call_key from calls order by all"
 _RUN_OBJECTS = ("provenance", "result")
 
 
-def write_record(record):
+def write_record(fixtures, record):
     """One entry to a line. A value that recurs is stored once, under "shared", and "@7" stands for the eighth."""
     record = json.loads(json.dumps(record).replace(str(Path.cwd()), FOLDER))
     counts, numbers, shared = Counter(), {}, []
@@ -41,17 +42,17 @@ def write_record(record):
     lines = (
         f"{json.dumps(key)}:{json.dumps(value, separators=(',', ':'))}" for key, value in entries.items()
     )
-    RECORD.write_text("{\n" + ",\n".join(lines) + "\n}\n")
-    assert read_record(FOLDER) == record
+    (fixtures / RECORD).write_text("{\n" + ",\n".join(lines) + "\n}\n")
+    assert read_record(fixtures, FOLDER) == record
 
 
-def read_record(folder):
+def read_record(fixtures, folder):
     """With its paths in `folder`."""
-    entries = json.loads(RECORD.read_text().replace(FOLDER, str(folder)))
+    entries = json.loads((fixtures / RECORD).read_text().replace(FOLDER, str(folder)))
     shared = entries.pop("shared")
 
     def unpack(value):
-        is_shared = isinstance(value, str) and value.startswith("@")
+        is_shared = isinstance(value, str) and re.fullmatch(r"@\d+", value)
         return _map(unpack, shared[int(value[1:])] if is_shared else value)
 
     return unpack(entries)

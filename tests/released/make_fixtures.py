@@ -1,17 +1,18 @@
-"""Make the files in fixtures/ with the release, commit dfd7c80. Never make them with later code.
+"""Make a release's files in fixtures/ with that release. Never make them with later code.
 
-    git worktree add ../release dfd7c80
+    git worktree add ../release COMMIT
     cp -r tests/released ../release/tests/
     cd ../release && python -m venv .venv && .venv/bin/pip install --constraint constraints.txt '.[dev]'
-    .venv/bin/python -m tests.released.make_fixtures
+    .venv/bin/python -m tests.released.make_fixtures COMMIT
 
-Then copy tests/released/fixtures back.
+Then copy tests/released/fixtures/COMMIT back.
 """
 
 import csv
 import json
 import os
 import shutil
+import sys
 import tempfile
 from pathlib import Path
 
@@ -20,6 +21,7 @@ import duckdb
 import walkaway
 from tests.builders import command
 from tests.released import dump, scenario
+from tests.released.releases import RELEASES
 from tests.released.scenario import COMMANDS
 
 
@@ -38,25 +40,25 @@ def fill_in_sheet():
     scenario.write_csv("labelled.csv", ("row_id", "stage_a", "stage_b"), *labels)
 
 
-def build_workspace():
+def build_workspace(release):
     """Runs every kind of command. Returns what those that store no run printed, and what readers see."""
     printed = {"ingest": run(*COMMANDS["ingest"])}
     printed["forget"] = run("forget", "--customer", scenario.ERASED_CUSTOMER)
-    run(*COMMANDS["nightly"])
+    results = [run("nightly", *scenario.NIGHTLY, "--as-of", night) for night in release.nights]
     printed["export"] = run("perceiver", "export")
     fill_in_sheet()
     run(*COMMANDS["score"])
-    results = {kind: run(*COMMANDS[kind]) for kind in ("scores", "fit", "converse", "audit", "swap")}
-    run(*COMMANDS["check"])
+    results += [run(*release.commands[name]) for name in release.built_with]
+    results = {result.get("run_id"): result for result in results}
 
     # The tests take a run's result from the store, and rebuild its run.json from there.
     for stored in dump.stored_runs():
         assert stored == json.loads(Path(".walkaway/runs", stored["run_id"], "run.json").read_text())
-        assert stored["result"].items() <= results.get(stored["kind"], stored["result"]).items()
+        assert stored["result"].items() <= results[stored["run_id"]].items()
     printed["runs"] = run("runs")
     printed["pairs"] = {}
     for stored in dump.stored_runs():
-        if "simulators" in stored["result"] and stored["kind"] not in ("converse", "scores"):
+        if stored["kind"] in ("nightly", "fit", "audit", "swap"):
             with duckdb.connect() as connection:
                 connection.register("pairs", walkaway.pairs(stored["run_id"]))
                 printed["pairs"][stored["kind"]] = dump.summarise(connection, "pairs")
@@ -66,7 +68,7 @@ def build_workspace():
     return printed
 
 
-def carry_on(server, original):
+def carry_on(release, server, original):
     """What the release does next with that workspace, for later code to match."""
 
     def run_afresh(*arguments):
@@ -76,19 +78,23 @@ def carry_on(server, original):
         assert not server.requests, arguments
         return result
 
-    printed = {"measure": scenario.measured(walkaway.pairs(dump.stored_runs()[-2]["run_id"]))}
-    printed |= {name: run_afresh(*COMMANDS[name]) for name in ("score", "check", "init", "every_key")}
-    printed["mappings"] = dump.query(dump.MAPPINGS, store="other/walkaway.duckdb")
+    audits = [stored["run_id"] for stored in dump.stored_runs() if stored["kind"] == "audit"]
+    printed = {"measure": scenario.measured(walkaway.pairs(audits[-1]))}
+    printed |= {name: run_afresh(*COMMANDS[name]) for name in ("score", "check")}
+    if release is RELEASES[0]:  # the interfaces are pinned once
+        printed |= {name: run_afresh(*COMMANDS[name]) for name in ("init", "every_key")}
+        printed["mappings"] = dump.query(dump.MAPPINGS, store="other/walkaway.duckdb")
     printed["dry runs"] = {
-        name: run_afresh(*arguments, "--dry-run") for name, arguments in scenario.DRY_RUNS.items()
+        name: run_afresh(*arguments, "--dry-run") for name, arguments in release.dry_runs.items()
     }
-    for kind in ("scores", "converse", "audit", "swap", "fit"):
-        printed[f"{kind} again"] = run_afresh(*COMMANDS[kind])
-    printed["draws"] = {"fit again": scenario.draw_turns("gated.simulator.json", server)}
-    for name in scenario.FITTED:
-        run_afresh("simulator", "fit", "--simulator", name, *scenario.AS_OF)
-        shutil.copy(f"{name}.simulator.json", dump.FIXTURES)
-        printed["draws"][name] = scenario.draw_turns(f"{name}.simulator.json", server)
+    for name in release.repeated:
+        printed[f"{name} again"] = run_afresh(*release.commands[name])
+        if name == "fit":
+            printed["draws"] = {"fit again": release.draw_turns("gated.simulator.json", server)}
+    for name, config in release.simulator_files.items():
+        run_afresh("simulator", "fit", "--simulator", name, "--config", config, *scenario.AS_OF)
+        shutil.copy(f"{name}.simulator.json", release.fixtures)
+        printed["draws"][name] = release.draw_turns(f"{name}.simulator.json", server, config)
 
     scenario.reset(Path.cwd(), original)
     scenario.rotate_logs()
@@ -98,8 +104,9 @@ def carry_on(server, original):
     return printed
 
 
-def main():
-    dump.FIXTURES.mkdir(exist_ok=True)
+def main(commit):
+    (release,) = (release for release in RELEASES if release.commit == commit)
+    release.fixtures.mkdir(exist_ok=True)
     with tempfile.TemporaryDirectory() as folder:
         os.environ["PREFECT_HOME"] = f"{folder}/prefect"
         shop = Path(folder).resolve() / "shop"
@@ -109,12 +116,12 @@ def main():
 
         with prefect_test_harness(server_startup_timeout=300), scenario.shop(shop) as server:
             os.environ["PREFECT_API_URL"] = get_current_settings().api.url
-            scenario.write_inputs()
-            printed = build_workspace()
+            release.write_inputs()
+            printed = build_workspace(release)
             workspace = dump.dump_workspace()
             original = shutil.copytree(shop, shop.with_name("original"))
-            dump.write_record(workspace | printed | carry_on(server, original))
+            dump.write_record(release.fixtures, workspace | printed | carry_on(release, server, original))
 
 
 if __name__ == "__main__":
-    main()
+    main(*sys.argv[1:])

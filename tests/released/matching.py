@@ -1,4 +1,4 @@
-"""Compare today's JSON with the release's. Fields may be added, and none may be lost or changed."""
+"""Compare today's JSON with a release's. Fields may be added, and none may be lost or changed."""
 
 import math
 import re
@@ -11,6 +11,7 @@ _CORRECTED = (
 )
 # Stored files are read once more, which checks their rows again and skips those of a forgotten customer.
 READ_AGAIN = ("rows", "rows_skipped")
+_WITHDRAWN = ("ranking_by_deciding",)
 _PAPERS = "bias_non_buyers bias_buyers delta cohens_d p_value blind_delta"
 
 
@@ -34,10 +35,12 @@ def assert_run_again(released, today, unpinned=()):
 
 
 def _differences(released, today, unpinned, place):
-    if place.endswith("notes"):
+    if place.endswith("notes") and not any(map(_NEW_NOTE.search, released)):
         today = [note for note in today if not _NEW_NOTE.search(note)]
     if isinstance(released, dict) and isinstance(today, dict):
         for field, value in released.items():
+            if field in _WITHDRAWN:
+                continue
             if field not in today:
                 yield f"{place}.{field} is gone"
             elif field not in unpinned:

@@ -108,7 +108,8 @@ def write_export(name, numbers, day):
 
 def write_inputs():
     """Into the current folder."""
-    shutil.copytree(INPUTS, ".", dirs_exist_ok=True)
+    for path in INPUTS.glob("*.*"):
+        shutil.copy(path, ".")
     shared = Path("shared.toml").read_text()
     for name in ("walkaway.toml", "nightly.toml", "converse.toml"):
         Path(name).write_text(shared + Path(name).read_text())
@@ -239,6 +240,10 @@ def respond(body):
             stage = "engaging" if body["model"] == "second-judge" and mishap == 2 else stage
             blocker = "price" if stage == "resisting" else "none"
             text = json.dumps({"stage": stage, "emotion": "neutral", "blocker": blocker})
+    elif body.get("tools") and messages[-1]["role"] != "tool" and pick((True, False), messages):
+        function = {"name": body["tools"][0]["function"]["name"], "arguments": "{}"}
+        call = {"id": "call-0", "type": "function", "function": function}
+        return completion(None, "tool_calls", model=body["model"], prompt_tokens=1000, tool_calls=[call])
     elif system == "You sell.":
         text = f"A word about the {pick(TOPICS, body)}?"
     else:
@@ -266,7 +271,7 @@ def shop(folder):
         yield server
 
 
-def draw_turns(path, server):
+def draw_turns(path, server, config=None):
     """What a simulator file answers for some seeds, and what it asks of its models."""
     messages = [
         {"role": "assistant", "content": "A word about the menu?"},
@@ -274,7 +279,7 @@ def draw_turns(path, server):
         {"role": "assistant", "content": "A word about the price?"},
     ]
     server.requests.clear()
-    with walkaway.load_simulator(path) as customer:
+    with walkaway.load_simulator(path, config=config) as customer:
         answers = [customer.answer(messages, {"plan": "family"}, seed=seed) for seed in range(12)]
         intent = {"intent": "buyer"} if customer.audit["is_outcome_informed"] else {}
         answers.append(customer.answer(messages[:1], goal="Buy a box.", seed=1, **intent))

@@ -1,11 +1,12 @@
-"""Today's runs go on from the release's: nothing is paid for twice, and figures and series stay."""
+"""Today's runs go on from the releases': nothing is paid for twice, and figures and series stay."""
 
 import pytest
 
 import walkaway
 from tests.builders import command
-from tests.released import scenario
+from tests.released import dump, scenario
 from tests.released.matching import READ_AGAIN, assert_kept, assert_run_again
+from tests.released.releases import DFD7C80, F68DE0E, RELEASES, STORING_A_RUN
 from tests.released.scenario import COMMANDS
 
 pytestmark = pytest.mark.usefixtures("prefect_url")
@@ -18,6 +19,12 @@ ESTIMATES = (
     "estimated_cost_at_max_tokens",
     "request",
 )
+# Their predictor reads the default encoder, whose last digits depend on the processor.
+ON_THE_DEFAULT_ENCODER = ("audit", "fit")
+DRAWS = """
+    select simulator, probe_id, drawn, tries, chances from stage_draws where run_id = ? order by simulator, probe_id
+"""
+SLOW_FOR_THE_LATER = [DFD7C80, pytest.param(F68DE0E, marks=pytest.mark.slow)]
 
 
 @pytest.mark.parametrize("kind", ["audit", "swap", "converse", "scores"])
@@ -32,13 +39,32 @@ def test_the_same_run_makes_no_call_and_gives_the_same_json(kind, record, server
     (assert_run_again if kind in ("audit", "swap") else assert_kept)(released, today, READ_AGAIN)
 
 
-def test_the_same_fit_makes_no_call_and_writes_a_file_that_draws_the_same_turns(record, server):
+@pytest.mark.slow
+@pytest.mark.parametrize("release", [F68DE0E], ids=str)
+@pytest.mark.parametrize("name", STORING_A_RUN)
+def test_a_run_of_any_kind_is_repeated_from_the_cache_with_the_same_figures(release, name, record, server):
+    calls = dump.query(dump.CALLS)
+    today = command(*release.commands[name], "--json").json
+    assert not server.requests
+    assert dump.query(dump.CALLS) == calls  # which holds those of embedded models and callables too
+
+    released = record[f"{name} again"]
+    (assert_run_again if name in ON_THE_DEFAULT_ENCODER else assert_kept)(released, today, READ_AGAIN)
+
+    stored = dump.stored_runs()[len(release.nights) + STORING_A_RUN.index(name)]
+    then, now = (list(map(list, dump.query(DRAWS, run["run_id"]))) for run in (stored, today))
+    assert_kept(then, now)
+
+
+@pytest.mark.parametrize("release", SLOW_FOR_THE_LATER, ids=str)
+def test_the_same_fit_makes_no_call_and_writes_a_file_that_draws_the_same_turns(release, record, server):
     ran = command(*COMMANDS["fit"], "--json")
     assert not server.requests
     assert_run_again(record["fit again"], ran.json)
-    assert scenario.draw_turns("gated.simulator.json", server) == record["draws"]["fit again"]
+    assert_kept(record["draws"]["fit again"], release.draw_turns("gated.simulator.json", server))
 
 
+@pytest.mark.parametrize("release", RELEASES, ids=str)
 def test_the_same_check_makes_no_call_and_gives_the_same_json(record, server):
     ran = command(*COMMANDS["check"], "--json", "--gate")
     assert not server.requests
@@ -46,24 +72,32 @@ def test_the_same_check_makes_no_call_and_gives_the_same_json(record, server):
     assert ran.status == 3
 
 
+@pytest.mark.parametrize("release", SLOW_FOR_THE_LATER, ids=str)
 @pytest.mark.parametrize("name", scenario.DRY_RUNS)
-def test_a_dry_run_counts_the_same_calls(name, record, server):
-    planned = command(*scenario.DRY_RUNS[name], "--dry-run", "--json").json
+def test_a_dry_run_counts_the_same_calls(release, name, record, server):
+    planned = command(*release.dry_runs[name], "--dry-run", "--json").json
     assert not server.requests
     assert_kept(record["dry runs"][name], planned, unpinned=ESTIMATES + READ_AGAIN)
 
 
-def test_the_next_night_continues_each_series_and_pays_only_for_what_is_new(runs, record, server):
+@pytest.mark.parametrize(
+    ("release", "simulators"),
+    [(DFD7C80, ["persona", "gated", "tuned", "odd"]), (F68DE0E, ["persona", "gated"])],
+    ids=list(map(str, RELEASES)),
+)
+def test_the_next_night_continues_each_series_and_pays_only_for_what_is_new(
+    release, simulators, runs, record, server
+):
     series = {
         night["simulator"]: night["series_id"] for night in runs["nightly"]["result"]["nightly"]["history"]
     }
-    assert list(series) == ["persona", "gated", "tuned", "odd"]
+    assert list(series) == simulators
 
     scenario.rotate_logs()
     result = command("nightly", *scenario.NIGHTLY, "--as-of", scenario.NEXT_NIGHT, "--json").json
 
     history = [(night["simulator"], night["series_id"]) for night in result["nightly"]["history"]]
-    assert sorted(history) == sorted([*series.items()] * 2)
+    assert sorted(history) == sorted([*series.items()] * (len(release.nights) + 1))
     assert not [note for note in result["notes"] + result["nightly"]["notes"] if "series" in note]
     assert sorted(map(scenario.fingerprint, server.requests)) == record["next night's requests"]
     assert_run_again(record["next night"], result)

@@ -1,15 +1,19 @@
-"""A workspace that the release wrote opens whole."""
+"""A workspace that a release wrote opens whole."""
 
 import csv
 from pathlib import Path
 
 import duckdb
+import pytest
 
 import walkaway
 from tests.builders import command
 from tests.released import dump, scenario
 from tests.released.matching import assert_kept
+from tests.released.releases import RELEASES
 from tests.released.scenario import COMMANDS
+
+pytestmark = pytest.mark.parametrize("release", RELEASES, ids=str)
 
 
 def assert_same_rows(released, connection, view):
@@ -21,24 +25,21 @@ def assert_snapshot_is_whole(record, snapshot):
         assert_same_rows(released, snapshot, view)
 
 
-def test_its_runs_are_listed_and_each_kind_is_reported_again(runs, record, server):
+def test_its_runs_are_listed_and_each_kind_is_reported_again(release, record, server):
+    runs = dump.stored_runs()
     listed = command("runs", "--json").json
     assert_kept(record["runs"], listed)
-    assert list(runs) == ["nightly", "scores", "fit", "converse", "audit", "swap"]
-    assert [run["run_id"] for run in listed["runs"]] == [run["run_id"] for run in runs.values()]
-    for run in runs.values():
-        # Under --gate, a verdict of fail is status 3 and an inconclusive one 4.
-        status = {"nightly": 3, "audit": 3, "fit": 3, "swap": 4}.get(run["kind"], 0)
+    assert [run["run_id"] for run in listed["runs"]] == [run["run_id"] for run in runs]
+    for run, (kind, status) in zip(runs, release.runs, strict=True):
+        assert run["kind"] == kind
         ran = command("report", run["run_id"], "--json", *["--gate"] * bool(status))
         assert ran.status == status, run["kind"]
         reported = ran.json
         assert_kept(run["result"], reported)
         assert reported["run_id"] == run["run_id"]
         page = Path(reported["report"]).read_text()
-        assert all(
-            name in page
-            for name in reported.get("simulators", ["user-x" if run["kind"] == "scores" else "gated"])
-        )
+        named = {"scores": "user-x", "transcripts": "theirs"}.get(kind, "gated")
+        assert all(name in page for name in reported.get("simulators", [named]))
     assert not server.requests
 
 
@@ -84,7 +85,7 @@ def test_its_snapshot_opens(runs, record):
 
 
 def test_loading_the_logs_again_keeps_the_snapshot_and_leaves_the_erased_customer_out(
-    runs, record, prefect_url
+    release, runs, record, prefect_url
 ):
     logs = Path("logs-1.jsonl")
     assert scenario.ERASED_CUSTOMER in logs.read_text()
@@ -93,22 +94,26 @@ def test_loading_the_logs_again_keeps_the_snapshot_and_leaves_the_erased_custome
         part.unlink()  # so that today's code writes every view
 
     loaded = command(*COMMANDS["ingest"], "--json").json
-    assert record["ingest"]["conversations"]["read"] == 25
+    assert record["ingest"]["conversations"]["read"] == len(release.conversations)
     assert loaded["conversations"] == runs["audit"]["result"]["conversations"]
     assert loaded.keys() >= record["ingest"].keys()
     ids = {id for (id,) in dump.query("select conversation_id from raw_messages")}
-    assert ids == {f"c{number:02}" for number in range(25)} - {scenario.ERASED_CONVERSATION}
+    assert ids == {f"c{number:02}" for number in release.conversations} - {scenario.ERASED_CONVERSATION}
     with duckdb.connect() as snapshot:
         snapshot.execute("set variable snapshot = ?", [str(dump.SNAPSHOT)])
         snapshot.execute((dump.SNAPSHOT / "views.sql").read_text())
         assert_snapshot_is_whole(record, snapshot)
 
 
-def test_a_customer_that_it_stored_can_be_erased(runs, record):
+def test_a_customer_that_it_stored_can_be_erased(release, runs, record):
     quoting = "select count(*) from call_conversations where conversation_id = 'c04'"
     assert dump.query(quoting) > [(0,)]
+    fitted = [
+        Path(path) for (path,) in dump.query("select path from simulator_files where conversation_id = 'c04'")
+    ]
+    assert fitted
     erased = command("forget", "--customer", "u4@example.com", "--json").json
     assert erased.keys() >= record["forget"].keys()
     assert (erased["conversations"], erased["payments"]) == (1, 1)
-    assert erased["simulators_to_refit"] == [str(Path("gated.simulator.json").resolve())]
+    assert erased["simulators_to_refit"] == [str(path.resolve()) for path in sorted(fitted)]
     assert dump.query(quoting) == [(0,)]
