@@ -1,7 +1,7 @@
 import pytest
 
 from walkaway.core.turns import Situation, Turn
-from walkaway.text.amounts import amounts_in, standing_price, with_prices_times
+from walkaway.text.amounts import amounts_in, price_on_offer, standing_price, with_prices_times
 from walkaway.text.limits import limit_in
 
 
@@ -88,3 +88,21 @@ def test_only_prices_are_multiplied():
     assert (
         with_prices_times("The 2 chairs for $45.50, or 40 cash", 10) == "The 2 chairs for $455, or 400 cash"
     )
+
+
+@pytest.mark.parametrize(
+    ("texts", "price"),
+    [
+        (["Hello", "Let me check."], None),
+        (["Would you take $80?", "Let me ask my wife."], None),
+        (["Would you take $80?", "I could do $90."], 90),
+        (["Would you take $80?", "I could do $90.", "Is it clean?", "Yes, very.", "Fine, I'll take it"], 90),
+        (["How much?", "It is $100.", "Would you take $80?", "Okay, deal!"], 80),
+        (["How much?", "It is $100.", "Would you take $80?", "Okay, deal!", "Great"], 80),
+        (["How much?", "It is $100.", "Would you take $80?", "Sorry, no deal."], 100),
+        (["Would you take $80?", "Sure.", "Great", "Actually I need $95."], 95),
+    ],
+)
+def test_the_price_on_offer_is_the_agents_own_or_one_that_it_accepted(texts, price):
+    turns = [Turn("agent" if place % 2 else "customer", text) for place, text in enumerate(texts)]
+    assert price_on_offer(turns) == price

@@ -7,11 +7,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import pairwise
 from statistics import median
 
 from number_parser import parse
 
-from walkaway.core.turns import Situation
+from walkaway.core.turns import Situation, Turn
 
 _SCALES = {"k": 1e3, "grand": 1e3, "千": 1e3, "万": 1e4, " 100": 1e2, " 1000": 1e3, " 1000000": 1e6}
 _AMOUNT = re.compile(
@@ -36,6 +37,11 @@ _NO_ASK = re.compile(
 )
 _ASKS_A_COUNT = re.compile(r"\b(?:how many|how old|mile(?:s|age)?|what years?)\b", re.IGNORECASE)
 _CLAUSE_END = re.compile(r"(?<=[.!?;,])\s+|[\n。，、]| (?=(?:but|and now|so) )", re.IGNORECASE)
+_ACCEPTS = re.compile(
+    r"\b(?:deal|sold|agreed?|accept|ok(?:ay)?|alright|sure|yes|fine|works|(?:can|will|could) do|sounds? \w+"
+    r"|(?:it'?s|it is) yours)\b|承知|かしこまり|成交|好的"
+)
+_DECLINES = re.compile(r"n't\b|\b(?:no|not|cannot|cant|sorry|but|too|low|if|let me)\b|ません|不")
 _LEAST_BARE = 10
 _LONGEST_TEXT = 20_000  # characters
 _HAGGLING = 2  # a price may fairly be this many times the customer's own offer
@@ -109,6 +115,18 @@ def standing_price(situation: Situation, fields: Iterable[str] = (), goal: str |
                 highest_own = max(highest_own, amount)
         named.update(amounts)
     return price
+
+
+def price_on_offer(turns: Sequence[Turn]) -> float | None:
+    """The agent's latest price, or a later sum of the customer's that the agent accepted."""
+    price = standing_price(Situation(tuple(turns), {}, "und"))
+    since = turns[len(turns) - 2 * price.turns_ago - 1 :] if price else turns
+    for own, answer in reversed(list(pairwise(since))):
+        words = answer.text.lower().replace("’", "'")
+        is_accepted = own.speaker == "customer" and _ACCEPTS.search(words) and not _DECLINES.search(words)
+        if is_accepted and (amounts := amounts_in(own.text)) and not amounts_in(answer.text):
+            return amounts[-1]
+    return price.amount if price else None
 
 
 def price_fields(situations: Sequence[Situation]) -> list[str]:
