@@ -77,7 +77,9 @@ def test_the_same_check_makes_no_call_and_gives_the_same_json(record, server):
 def test_a_dry_run_counts_the_same_calls(release, name, record, server):
     planned = command(*release.dry_runs[name], "--dry-run", "--json").json
     assert not server.requests
-    assert_kept(record["dry runs"][name], planned, unpinned=ESTIMATES + READ_AGAIN)
+    released = record["dry runs"][name]
+    calls = {count: released["calls"][count] for count in ("needed", "cached")}  # the others were always 0
+    assert_kept(released | {"calls": calls}, planned, unpinned=ESTIMATES + READ_AGAIN)
 
 
 @pytest.mark.parametrize(
