@@ -12,10 +12,12 @@ import numpy as np
 import pytest
 
 from walkaway.core.errors import InputError, RunError
+from walkaway.core.settings.models import DEFAULT_WEIGHTS
 from walkaway.llm.calls import Request
 from walkaway.llm.embedded_model import EmbeddedModel
 from walkaway.llm.gguf_file import as_gguf
 from walkaway.store.weights import fetch
+from walkaway.text.encoder import DEFAULT_ENCODER, MULTILINGUAL_ENCODER
 
 WIDTH = 32
 TOKENS = ["<end>", *gguf.vocab.bytes_to_unicode().values(), "ab"]
@@ -178,6 +180,25 @@ def test_a_hub_name_is_downloaded_only_if_its_files_are_not_cached(folder, tmp_p
     assert stayed_local == [True]
     with pytest.raises(RunError, match="could not be downloaded"):
         fetch("someone/other", ["config.json"])
+
+
+@pytest.mark.parametrize(
+    ("name", "commit"),
+    [
+        (DEFAULT_WEIGHTS, "12fd25f77366fa6b3b4b768ec3050bf629380bac"),
+        (DEFAULT_ENCODER, "751bff37182d3f1213fa05d7196b954e230abad9"),
+        (MULTILINGUAL_ENCODER, "e8f8c211226b894fcb81acc59f3b34ba3efd5f42"),
+        (f"someone/tiny@{'1' * 40}", "1" * 40),
+    ],
+)
+def test_a_pinned_model_stays_when_its_publisher_moves_on(name, commit, tmp_path):
+    repository = tmp_path / "hub" / f"models--{name.partition('@')[0].replace('/', '--')}"
+    for revision in (commit, "0" * 40):
+        (repository / "snapshots" / revision).mkdir(parents=True)
+        (repository / "snapshots" / revision / "config.json").touch()
+    (repository / "refs").mkdir()
+    (repository / "refs" / "main").write_text("0" * 40)
+    assert fetch(name, ["config.json"]).name == commit
 
 
 def test_importing_the_models_loads_no_library_that_only_a_call_or_a_download_needs():

@@ -52,6 +52,7 @@ class SimulatorFile(_Part):
     payment: Payment | None = None
     appraisal: Appraisal | None = None
     encoder: str | None = None  # its name, only to compare with the one that the settings give
+    encoder_digest: str | None = None  # of its files; older simulator files have only the name
     replies: list[RealReply] = Field(alias="precedents", min_length=1)
 
     @model_validator(mode="after")
@@ -85,12 +86,17 @@ class SimulatorFile(_Part):
         fit = Fit(
             ReplyIndex(self.replies), self.buyer_share, (), models, embeddings, self.payment, self.appraisal
         )
-        if self.encoder and (name := Encoder(fit.encoder).name) != self.encoder:
+        encoder = Encoder(fit.encoder)
+        if self.encoder and not self._was_fitted_with(encoder):
+            name = "other weights of that name" if encoder.name == self.encoder else encoder.name
             raise InputError(
                 f"The simulator {self.name} was fitted with the sentence encoder {self.encoder}, and the settings "
                 f"give {name}. Set weights in [perceiver] as they were when it was fitted."
             )
         return fit
+
+    def _was_fitted_with(self, encoder: Encoder) -> bool:
+        return encoder.digest == self.encoder_digest if self.encoder_digest else encoder.name == self.encoder
 
 
 def audited_as(model: Model) -> AuditedModel:

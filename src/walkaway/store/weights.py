@@ -4,6 +4,7 @@ import hashlib
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -12,11 +13,18 @@ from numpy.typing import NDArray
 
 from walkaway.core.errors import InputError, RunError
 
+# A publisher can replace the files behind a name. Raise HEAD_VERSION with any change to an encoder's commit.
+_PINNED = {
+    "HuggingFaceTB/SmolLM2-135M-Instruct": "12fd25f77366fa6b3b4b768ec3050bf629380bac",
+    "Xenova/all-MiniLM-L6-v2": "751bff37182d3f1213fa05d7196b954e230abad9",
+    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2": "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+}
+
 
 def fetch(weights: str, patterns: Sequence[str], optional: Sequence[str] = ()) -> Path:
     """The folder that holds a file for each glob in `patterns`. `weights` is that folder, or a hub name.
 
-    Files already in the hub's cache are used without any network request.
+    A hub name may end in `@` and a revision. Files already in the hub's cache are used without any network request.
     """
     folder = Path(weights).expanduser()
     if not folder.is_dir():
@@ -100,14 +108,20 @@ def _from_hub(name: str, patterns: Sequence[str], optional: Sequence[str]) -> Pa
     import httpx2
     from huggingface_hub import errors, snapshot_download
 
-    wanted = [*patterns, *optional]
+    repository, _, revision = name.partition("@")
+    download = partial(
+        snapshot_download,
+        repository,
+        revision=revision or _PINNED.get(repository),
+        allow_patterns=[*patterns, *optional],
+    )
     try:
         with suppress(errors.LocalEntryNotFoundError):
-            cached = Path(snapshot_download(name, allow_patterns=wanted, local_files_only=True))
+            cached = Path(download(local_files_only=True))
             if not _missing(cached, patterns):
                 return cached
-        return Path(snapshot_download(name, allow_patterns=wanted))
-    except (errors.HFValidationError, errors.RepositoryNotFoundError) as error:
+        return Path(download())
+    except (errors.HFValidationError, errors.RepositoryNotFoundError, errors.RevisionNotFoundError) as error:
         message = f"{name} is neither a folder nor a model on the hub that you have access to."
         raise InputError(message, str(error)) from None
     except (OSError, httpx2.HTTPError) as error:

@@ -74,6 +74,7 @@ def write_simulator_file(
     contents = SimulatorFile(
         features_version=FEATURES_VERSION,
         encoder=encoder,
+        encoder_digest=Encoder(fit.encoder).digest if encoder else None,
         name=name,
         settings=settings,
         models={role: audited_as(model) for role, model in models.items() if model},
