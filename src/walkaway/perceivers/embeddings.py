@@ -1,9 +1,7 @@
 """Sentence embeddings for the statistics, from the embedded perceiver's encoders."""
 
 import hashlib
-import os
 from collections.abc import Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 
 import numpy as np
@@ -16,6 +14,7 @@ from walkaway.text.language import UNDETERMINED
 from walkaway.text.terms import Embed
 
 _MOSTLY = 0.9  # a stray foreign chat is not worth the larger download
+_MOST_WITHOUT_STORE = 50_000  # vectors; a server would otherwise keep every sentence that it ever heard
 
 
 class Embeddings:
@@ -61,18 +60,19 @@ class _Remembering:
         self.has_new_vectors = False
 
     def __call__(self, texts: Sequence[str]) -> NDArray[np.float32]:
-        new = []
+        if self._store is None and len(self._vectors) > _MOST_WITHOUT_STORE:
+            self._vectors = {}
+        vectors, new = self._vectors, []
         for text in dict.fromkeys(texts):
-            if text in self._vectors:
+            if text in vectors:
                 continue
             if stored := self._stored.get(_hash_of(text)):
-                self._vectors[text] = np.frombuffer(stored, np.float32)
+                vectors[text] = np.frombuffer(stored, np.float32)
             else:
                 new.append(text)
-        with ThreadPoolExecutor(min(4, os.cpu_count() or 1)) as pool:
-            for text, vector in zip(new, pool.map(self._encoder.embed, new), strict=True):
-                self._vectors[text], self.has_new_vectors = vector.astype(np.float32), True
-        return np.array([self._vectors[text] for text in texts])
+        for text, vector in zip(new, self._encoder.embed_all(new), strict=True):
+            vectors[text], self.has_new_vectors = vector.astype(np.float32), True
+        return np.array([vectors[text] for text in texts])
 
     def rows(self) -> Iterator[dict[str, object]]:
         for text, vector in self._vectors.items():

@@ -1,7 +1,9 @@
 """Sentence embeddings from an ONNX model, on one CPU thread."""
 
 import os
-from functools import cached_property
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +26,8 @@ TOKENIZER_FILE = "tokenizer.json"
 GRAPH_FILES = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx")  # by preference
 TENSOR_FILES = ("config.json", "model.safetensors")
 MAX_TOKENS = 128
+_REMEMBERED_VECTORS = 2**14  # 3 KB each
+_WORTH_THREADS = 64  # texts; for fewer, threads cost more CPU than the time that they save
 _TRANSLATIONS = (
     ("It is raining today.", "Heute regnet es.", "今日は雨が降っています。"),
     ("I would like to buy a car.", "Ich möchte ein Auto kaufen.", "車を買いたいです。"),
@@ -58,12 +62,13 @@ class Encoder:
         if len(tokens) > MAX_TOKENS:
             half = MAX_TOKENS // 2
             tokens = tokens[:half] + tokens[-half:]
-        ids = np.array([tokens], dtype=np.int64)
-        inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-        wanted = {node.name for node in self._session.get_inputs()}
-        by_token = self._session.run(None, {name: inputs[name] for name in wanted & inputs.keys()})[0][0]
-        mean: NDArray[np.float64] = by_token.mean(axis=0, dtype=np.float64)
-        return mean / np.linalg.norm(mean)
+        return _vector(self._session, tuple(tokens))
+
+    def embed_all(self, texts: Sequence[str]) -> list[NDArray[np.float64]]:
+        if len(texts) < _WORTH_THREADS:
+            return list(map(self.embed, texts))
+        with ThreadPoolExecutor(min(4, os.cpu_count() or 1)) as pool:
+            return list(pool.map(self.embed, texts))
 
     @cached_property
     def _files(self) -> list[Path]:
@@ -92,17 +97,35 @@ class Encoder:
     def _session(self) -> Any:
         # Read when the runtime starts; its own switch comes too late to stop the first event.
         os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
-        import onnxruntime
-
-        onnxruntime.disable_telemetry_events()
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
         file = self._files[-1]
         if file.suffix != ".onnx":
             from walkaway.text.onnx_file import as_onnx
 
             file = as_onnx(self.name, *self._files[1:])
-        try:
-            return onnxruntime.InferenceSession(str(file), options, providers=["CPUExecutionProvider"])
-        except Exception as error:  # its exceptions share no narrower base
-            raise InputError(f"{self.name}: {file.name} is not an ONNX model.", str(error)) from None
+        return _open_session(self.name, file, self.digest)
+
+
+@lru_cache(2)
+def _open_session(name: str, file: Path, digest: str) -> Any:
+    """The perceiver and the simulators share it. `digest` tells a file from one that has replaced it."""
+    import onnxruntime
+
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    try:
+        return onnxruntime.InferenceSession(str(file), options, providers=["CPUExecutionProvider"])
+    except Exception as error:  # its exceptions share no narrower base
+        raise InputError(f"{name}: {file.name} is not an ONNX model.", str(error)) from None
+
+
+@lru_cache(_REMEMBERED_VECTORS)
+def _vector(session: Any, tokens: tuple[int, ...]) -> NDArray[np.float64]:
+    ids = np.array([tokens], dtype=np.int64)
+    inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+    wanted = {node.name for node in session.get_inputs()}
+    by_token = session.run(None, {name: inputs[name] for name in wanted & inputs.keys()})[0][0]
+    vector: NDArray[np.float64] = by_token.mean(axis=0, dtype=np.float64)
+    vector /= np.linalg.norm(vector)
+    vector.flags.writeable = False
+    return vector

@@ -49,8 +49,9 @@ def fit_scores(
 
 def add_scores(start: ArrayLike, weights: Mapping[str, Any], features: Iterable[tuple[str, float]]) -> Scores:
     """`start`, plus each feature's value times its row of weights. A feature that was not fitted adds nothing."""
-    parts = (value * np.array(weights[name]) for name, value in features if name in weights)
-    return sum(parts, np.array(start, dtype=float))
+    known = [(value, weights[name]) for name, value in features if name in weights]
+    values, rows = zip(*known, (1.0, start), strict=True)
+    return np.asarray(np.array(values) @ np.array(rows))
 
 
 def common_features(described: Iterable[dict[str, float]], owners: Sequence[Any]) -> tuple[list[str], Any]:

@@ -8,17 +8,16 @@ import random
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, cached_property
 from importlib.resources import files
 
 import numpy as np
 from scipy import sparse
-from scipy.special import logsumexp
 from sklearn.linear_model import LogisticRegression
 
 from walkaway.core.blas import one_thread
 from walkaway.perceivers.bundled_examples import read_examples
-from walkaway.text.regression import add_scores, common_features
+from walkaway.text.regression import Scores, add_scores, common_features
 from walkaway.text.sentences import split_sentences
 from walkaway.text.terms import Embed, weighted_terms
 from walkaway.text.words import tokens_of
@@ -43,6 +42,10 @@ class Conduct:
     offsets: list[float]
     threshold: float = 0.0  # of the log-odds against an ordinary turn
 
+    @cached_property
+    def _embedding_matrix(self) -> Scores:
+        return np.array(self.embedding_weights)
+
     def faults(self, turn: str, embed: Embed) -> dict[str, float]:
         """The turn's likeliest fault, with a strength from 0 to 1."""
         odds, fault = self.worst(turn, embed)
@@ -50,12 +53,12 @@ class Conduct:
 
     def worst(self, turn: str, embed: Embed) -> tuple[float, str]:
         pieces = _pieces(turn)
-        starts = embed(pieces) @ np.array(self.embedding_weights) + self.offsets
+        starts = embed(pieces) @ self._embedding_matrix + self.offsets
         terms = [_terms(piece).items() for piece in pieces]
         scores = np.array(
             [add_scores(start, self.weights, row) for start, row in zip(starts, terms, strict=True)]
         )
-        odds = logsumexp(scores[:, 1:], axis=1) - scores[:, 0]
+        odds = np.logaddexp.reduce(scores[:, 1:], axis=1) - scores[:, 0]
         return float(odds.max()), FAULTS[int(scores[odds.argmax(), 1:].argmax())]
 
 

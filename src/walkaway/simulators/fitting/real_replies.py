@@ -70,7 +70,7 @@ class ReplyIndex:
         likeness = -_COST_OF_A_TURN_APART * np.abs(self._turns - situation.customer_turn)
         weights = (_WEIGHT_OF_OWN_TURN, 1.0)
         for (words, table), text, weight in zip(self._index, last_exchange(situation), weights, strict=True):
-            likeness = likeness + weight * (table @ words.transform([text]).T).toarray()[:, 0]
+            likeness = likeness + weight * (table @ _weighted(words, text))
         order = np.argsort(-likeness[places].round(9), kind="stable")
         return [self.all[place] for place in places[order[:count]]]
 
@@ -86,6 +86,14 @@ class ReplyIndex:
             words = TfidfVectorizer(analyzer=lambda text: terms_of(text) or [""])
             index.append((words, words.fit_transform(texts)))
         return index
+
+
+def _weighted(words: TfidfVectorizer, text: str) -> NDArray[np.float64]:
+    """What `words.transform` gives, whose checks of its input take most of a served turn's time."""
+    columns = [words.vocabulary_[term] for term in terms_of(text) or [""] if term in words.vocabulary_]
+    vector, rarities = np.zeros(len(words.vocabulary_)), words.idf_[columns]
+    vector[columns] = rarities / np.linalg.norm(rarities)
+    return vector
 
 
 def last_exchange(situation: Situation) -> tuple[str, str]:

@@ -5,6 +5,7 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -38,13 +39,17 @@ class Willingness:
     band_edges: dict[str, list[float]]  # of the numeric profile fields
     embedding_weights: list[list[float]] = field(default_factory=list)  # for the vector from `_embedded`
 
+    @cached_property
+    def _embedding_matrix(self) -> Scores:
+        return np.array(self.embedding_weights)
+
     def chances(
         self, situation: Situation, is_buyer: bool | None = None, embed: Embed | None = None
     ) -> Scores:
         scores = np.array(self.offsets)
         if self.embedding_weights:
             assert embed
-            scores += np.hstack(_embedded([situation], embed))[0] @ np.array(self.embedding_weights)
+            scores += np.hstack(_embedded([situation], embed))[0] @ self._embedding_matrix
         scores = add_scores(scores, self.weights, describe(situation, is_buyer, self.band_edges, embed))
         chances: Scores = softmax(np.where(np.array(self.offsets) > _NEVER, scores, -np.inf))
         return chances
