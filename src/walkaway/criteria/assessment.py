@@ -3,11 +3,12 @@
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from statistics import NormalDist
 from typing import Literal
 
 import numpy as np
 import pandas as pd
-from scipy.stats import norm
+import scipy
 
 from walkaway.core.errors import InputError
 from walkaway.core.settings.bounds import CRITERIA
@@ -22,7 +23,9 @@ from walkaway.stats.looks import Look
 FEWEST_TO_SETTLE = 8  # customers of equal weight
 _POWER = 0.80  # what "would probably settle it" means
 _MOST_CONVERSATIONS = 1_000_000
-_LIKELY = norm.ppf(0.75)  # standard errors on each side of the estimate, for the range of a suggested sample
+_LIKELY = NormalDist().inv_cdf(
+    0.75
+)  # standard errors on each side of the estimate, for the range of a suggested sample
 
 Status = Literal["pass", "fail", "inconclusive", "uninformative"]
 
@@ -138,7 +141,9 @@ def _conversations_needed(
     """
 
     def size(true_margin: float) -> int:
-        needed = conversations * ((norm.isf(error) + norm.ppf(_POWER)) / true_margin) ** 2
+        needed = (
+            conversations * ((scipy.stats.norm.isf(error) + scipy.stats.norm.ppf(_POWER)) / true_margin) ** 2
+        )
         needed = max(needed, conversations + 1)
         step = 10 ** max(0, math.floor(math.log10(needed)) - 1)
         return int(math.ceil(needed / step) * step)

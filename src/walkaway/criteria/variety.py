@@ -5,7 +5,6 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
-from sklearn.feature_extraction.text import TfidfVectorizer
 
 from walkaway.criteria.criterion import word_criterion
 from walkaway.criteria.replies import mean_shortfall
@@ -18,6 +17,8 @@ _ALIKE = 0.8  # the cosine of two replies' words and pairs of words
 
 def _is_its_own(replies: pd.DataFrame, texts: pd.Series) -> pd.Series:
     """1 unless another customer's reply is nearly the same. `replies` is in random order."""
+    from sklearn.feature_extraction.text import TfidfVectorizer
+
     counter = TfidfVectorizer(
         analyzer=lambda text: terms_of(re.sub(r"\d+", "0", text)) or [text], use_idf=False
     )

@@ -9,11 +9,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
 from scipy import sparse
-from scipy.optimize import minimize
 from scipy.special import log_softmax
-from sklearn.feature_extraction import DictVectorizer
 
 from walkaway.core.blas import one_thread
 
@@ -55,6 +54,8 @@ def fit_regression(
     turns: Sequence[Sequence[Sentence]], classes: Sequence[int], spread: float
 ) -> SentenceRegression:
     """Classes count from 0, and weigh the same. `spread` is the weights' standard deviation beforehand."""
+    from sklearn.feature_extraction import DictVectorizer
+
     sentences = [sentence for turn in turns for sentence in turn]
     sizes = [len(turn) for turn in turns]
     starts, turn_of = np.cumsum([0, *sizes[:-1]]), np.repeat(np.arange(len(turns)), sizes)
@@ -74,7 +75,9 @@ def fit_regression(
         return flat @ flat / (2 * spread**2) - (importance * wanted * logs).sum(), slopes + flat / spread**2
 
     start = np.zeros((values.shape[1] + terms.shape[1]) * len(counts))
-    best = minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": _ITERATIONS}).x
+    best = scipy.optimize.minimize(
+        loss, start, jac=True, method="L-BFGS-B", options={"maxiter": _ITERATIONS}
+    ).x
     return SentenceRegression(
         np.array(vectorizer.feature_names_, dtype=np.str_), best.reshape(-1, len(counts))
     )

@@ -5,11 +5,10 @@ import unicodedata
 from collections.abc import Sequence
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
 from scipy import sparse
-from scipy.optimize import minimize
 from scipy.special import log_softmax
-from sklearn.feature_extraction.text import TfidfVectorizer
 
 from walkaway.core.blas import one_thread
 from walkaway.core.turns import DEPTH, STAGES
@@ -34,6 +33,8 @@ class TaughtHead:
 
     @one_thread
     def __init__(self, readings: Sequence[Reading], texts: Sequence[str], stages: Sequence[str]) -> None:
+        from sklearn.feature_extraction.text import TfidfVectorizer
+
         self._words = TfidfVectorizer(
             preprocessor=_folded, token_pattern=WORD_OR_MARK.pattern, ngram_range=(1, 2), sublinear_tf=True
         ).fit(texts)
@@ -47,7 +48,9 @@ class TaughtHead:
             return weights @ weights / 2 - (wanted * logs).sum(), slopes + weights
 
         start = np.zeros(1 + features.shape[1] * len(STAGES))
-        self._weights = minimize(loss, start, jac=True, method="L-BFGS-B", options={"ftol": 1e-7}).x
+        self._weights = scipy.optimize.minimize(
+            loss, start, jac=True, method="L-BFGS-B", options={"ftol": 1e-7}
+        ).x
 
     def stages(self, readings: Sequence[Reading], texts: Sequence[str]) -> list[str]:
         scores = _scores(self._weights, _log_chances(readings), self._features(readings, texts))

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+import scipy
 
 from walkaway.stats.bias import OUTCOMES
 from walkaway.stats.bootstrap import Draws, Estimate, Resampler
@@ -101,6 +101,6 @@ def _mean(turns: pd.DataFrame, errors: Draws, weights: Draws, resampler: Resampl
     # So each turn is held against the mean of the others, as in a jackknife.
     (swings,) = resampler.sums(turns, shares * (errors - mean) / (1 - shares))
     # The spread is itself estimated from few turns: Student's t, on Kish's effective number of them.
-    widening = stats.t.ppf(0.975, max(1 / (shares @ shares) - 1, 1)) / stats.norm.ppf(0.975)
+    widening = scipy.stats.t.ppf(0.975, max(1 / (shares @ shares) - 1, 1)) / scipy.stats.norm.ppf(0.975)
     draws: Draws = mean + widening * (swings - swings[0])
     return draws

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import stats
+import scipy
 
 from walkaway.stats.bootstrap import CRITERION_LEVEL, Draws, Estimate, low_end, ratio
 
@@ -29,7 +29,7 @@ class Figure:
         """The number of standard errors that chance exceeds this often."""
         freedom = max((self.customers or math.inf) - 1, 1)
         # Resampling n customers understates a variance by (n - 1) / n.
-        return float(stats.t.isf(error, freedom) * math.sqrt(1 + 1 / freedom))
+        return float(scipy.stats.t.isf(error, freedom) * math.sqrt(1 + 1 / freedom))
 
     def above(self, bound: float) -> float:
         """By how many standard errors it lies above `bound`. NaN if too few customers stand behind it."""

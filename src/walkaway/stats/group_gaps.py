@@ -5,8 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy import stats
-from statsmodels.genmod.generalized_estimating_equations import GEE
+import scipy
 
 from walkaway.core.blas import one_thread
 
@@ -38,6 +37,8 @@ def compare_groups(runs: pd.DataFrame) -> GroupGap:
 
 def _p_value(runs: pd.DataFrame, clustering: str) -> float | None:
     """Difficulty is held fixed, or a group that was given harder tasks would differ through that alone."""
+    from statsmodels.genmod.generalized_estimating_equations import GEE
+
     tested = pd.get_dummies(runs["group"], drop_first=True, dtype=float).to_numpy()
     design = np.hstack([pd.get_dummies(runs["bin"], dtype=float).to_numpy(), tested])
     terms, clusters = tested.shape[1], pd.factorize(runs[clustering])[0]
@@ -57,4 +58,4 @@ def _p_value(runs: pd.DataFrame, clustering: str) -> float | None:
     if not np.isfinite(covariance).all() or np.linalg.eigvalsh(covariance)[0] < 1e-12 or fewest <= terms:
         return None
     hotelling = effects @ np.linalg.solve(covariance, effects) * (fewest - terms) / (terms * (fewest - 1))
-    return float(stats.f.sf(hotelling, terms, fewest - terms))
+    return float(scipy.stats.f.sf(hotelling, terms, fewest - terms))

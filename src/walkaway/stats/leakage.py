@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+import scipy
 
 _CHANCE = 1e-3
 _SUSPICIOUS_GAP = 0.5  # between the shares of buyers and of non-buyers that a value marks
@@ -28,7 +28,7 @@ def _gives_away(values: pd.Series, bought: np.ndarray) -> bool:
         low, high = sorted((marked[bought].mean(), marked[~bought].mean()))
         if high - low >= _SUSPICIOUS_GAP or (high >= _FAIR_PART and low <= _ALL_BUT_NEVER):
             table = [[(side & outcome).sum() for outcome in (bought, ~bought)] for side in (marked, ~marked)]
-            if stats.fisher_exact(table).pvalue * len(splits) < _CHANCE:
+            if scipy.stats.fisher_exact(table).pvalue * len(splits) < _CHANCE:
                 return True
     return False
 

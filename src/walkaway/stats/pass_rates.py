@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from math import comb, sqrt
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike, NDArray
-from scipy import stats
 
 from walkaway.stats.bootstrap import Estimate
 
@@ -70,7 +70,7 @@ def mean_difference(
     size = len(values) + 2
     centre = estimate * len(values) / size
     squares = np.sum((weight * (values - centre)) ** 2) + 1 + 2 * centre**2
-    reach = stats.t.ppf((1 + level) / 2, len(values) - 1) * sqrt(squares) / size
+    reach = scipy.stats.t.ppf((1 + level) / 2, len(values) - 1) * sqrt(squares) / size
     low, high = min(centre - reach, estimate), max(centre + reach, estimate)
     return Estimate(estimate, float(max(low, -1)), float(min(high, 1)))
 
@@ -82,7 +82,7 @@ def _share(values: Sequence[float], most_draws: int) -> Estimate:
         return Estimate(estimate, None, None)
     variance = float(np.var(values, ddof=1)) / tasks
     size = min(estimate * (1 - estimate) / variance, most_draws) if variance > 1e-12 else tasks
-    pull = stats.t.ppf(0.975, tasks - 1) ** 2 / size
+    pull = scipy.stats.t.ppf(0.975, tasks - 1) ** 2 / size
     centre = (estimate + pull / 2) / (1 + pull)
     reach = sqrt(pull * estimate * (1 - estimate) + pull**2 / 4) / (1 + pull)
     return Estimate(

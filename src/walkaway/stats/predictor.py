@@ -11,8 +11,6 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
-from sklearn.feature_extraction import DictVectorizer
-from sklearn.linear_model import Ridge
 
 from walkaway.core.blas import one_thread
 from walkaway.core.turns import DEPTH
@@ -58,6 +56,8 @@ def predict_depth(
     turns: pd.DataFrame, buyer_share: float | None, seed: int, embed: Embed | None = None
 ) -> pd.Series:
     """Turns with no real depth get a prediction too."""
+    from sklearn.linear_model import Ridge
+
     depth = turns["real_depth"].to_numpy(dtype=float)
     is_labelled = ~np.isnan(depth)
     if not is_labelled.any():
@@ -93,6 +93,8 @@ def assign_folds(turns: pd.DataFrame, seed: int) -> NDArray[np.int64]:
 
 
 def _features(turns: pd.DataFrame, embed: Embed | None) -> Any:
+    from sklearn.feature_extraction import DictVectorizer
+
     rows = turns.reindex(columns=["prefix", "profile", "customer_turn", "previous_stage", "tactic"])
     profiles = pd.DataFrame(
         [json.loads(profile) if isinstance(profile, str) else {} for profile in rows["profile"]],

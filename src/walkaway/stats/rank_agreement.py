@@ -3,8 +3,8 @@
 from itertools import combinations
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy.stats import kendalltau
 
 from walkaway.stats.bootstrap import Draws, ratio
 
@@ -31,4 +31,4 @@ def tau_draws(real: NDArray[np.float64], predicted: NDArray[np.float64], seed: i
 
 def chance_of_such_order(real: NDArray[np.float64], predicted: NDArray[np.float64]) -> float:
     """If the predicted order were random. With a few agents even a perfect one is often luck."""
-    return float(np.nan_to_num(kendalltau(real, predicted, alternative="greater").pvalue, nan=1))
+    return float(np.nan_to_num(scipy.stats.kendalltau(real, predicted, alternative="greater").pvalue, nan=1))

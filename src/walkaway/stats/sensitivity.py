@@ -6,7 +6,7 @@ from itertools import combinations
 from math import ceil
 
 import numpy as np
-from scipy import stats
+import scipy
 
 from walkaway.stats.bootstrap import Estimate
 from walkaway.stats.pass_rates import Chance, Trials, mean_difference, rates, shared_tasks, shuffled_totals
@@ -96,4 +96,8 @@ def _trial_noise(sides: Sequence[Trials], tasks: Sequence[str]) -> float | None:
 def _tasks_needed(gaps: Sequence[np.ndarray]) -> int | None:
     if len(gaps[0]) < 2 or (variance := np.mean([np.var(gap, ddof=1) for gap in gaps])) < 1e-12:
         return None
-    return ceil(float((stats.norm.ppf(1 - ALPHA / 2) + stats.norm.ppf(_POWER)) ** 2 * variance / NOTABLE**2))
+    return ceil(
+        float(
+            (scipy.stats.norm.ppf(1 - ALPHA / 2) + scipy.stats.norm.ppf(_POWER)) ** 2 * variance / NOTABLE**2
+        )
+    )

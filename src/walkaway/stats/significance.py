@@ -5,10 +5,8 @@ from typing import TypeVar
 
 import numpy as np
 import pandas as pd
+import scipy
 from numpy.typing import NDArray
-from scipy import stats
-from statsmodels.regression.linear_model import OLS
-from statsmodels.stats.multitest import multipletests
 
 from walkaway.stats.bootstrap import Resampler
 
@@ -42,6 +40,8 @@ def permutation_p(
 
 def clustered_p(conversations: pd.DataFrame, resampler: Resampler) -> float | None:
     """Of Δ > 0, by regressing each conversation's `value` on the outcome, with errors clustered by customer."""
+    from statsmodels.regression.linear_model import OLS
+
     values, is_buyer = conversations["value"].to_numpy(), conversations["is_buyer"].to_numpy(dtype=bool)
     clusters, outcomes = resampler.cluster_codes(conversations), (is_buyer, ~is_buyer)
     if any(len(set(clusters[rows])) < 2 for rows in outcomes):
@@ -52,11 +52,13 @@ def clustered_p(conversations: pd.DataFrame, resampler: Resampler) -> float | No
     fit = OLS(values, design).fit(cov_type="cluster", cov_kwds={"groups": clusters})
     if not fit.bse[1] > 1e-12:
         return None
-    return float(stats.t.sf(fit.tvalues[1], len(set(clusters)) - 1))
+    return float(scipy.stats.t.sf(fit.tvalues[1], len(set(clusters)) - 1))
 
 
 def holm(p_values: Mapping[Key, float | None]) -> dict[Key, float]:
     """Holm's correction, over those of a family's tests that could be made."""
+    from statsmodels.stats.multitest import multipletests
+
     tested = {key: p_value for key, p_value in p_values.items() if p_value is not None}
     if not tested:
         return {}

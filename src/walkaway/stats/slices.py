@@ -5,9 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+import scipy
 from numpy.typing import NDArray
-from scipy import stats
-from statsmodels.regression.linear_model import OLS
 
 from walkaway.stats.bootstrap import Estimate, Resampler, ratio
 from walkaway.stats.groups import placed_pairs
@@ -164,6 +163,8 @@ def _indicators(values: pd.Series) -> NDArray[np.float64]:
 def _clustered_f_p(
     rows: pd.DataFrame, kept: NDArray[np.float64], tested: NDArray[np.float64]
 ) -> float | None:
+    from statsmodels.regression.linear_model import OLS
+
     design, terms = np.hstack([kept, tested]), tested.shape[1]
     if not terms or np.linalg.matrix_rank(design) < design.shape[1]:
         return None
@@ -174,7 +175,7 @@ def _clustered_f_p(
         return None
     # The smallest cell limits how well the errors are known; counting all customers rejects too often.
     freedom = int(rows["customers"].min()) - 1
-    return float(stats.f.sf(effects @ np.linalg.solve(covariance, effects) / terms, terms, freedom))
+    return float(scipy.stats.f.sf(effects @ np.linalg.solve(covariance, effects) / terms, terms, freedom))
 
 
 def _describe(slices: list[Slice]) -> str:

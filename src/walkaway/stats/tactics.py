@@ -5,8 +5,8 @@ from typing import Literal
 
 import numpy as np
 import pandas as pd
+import scipy
 from numpy.typing import NDArray
-from scipy.stats import fisher_exact
 
 from walkaway.core.turns import TACTICS
 from walkaway.stats.bootstrap import Estimate, Resampler, ratio
@@ -112,7 +112,9 @@ def _measure(rows: pd.DataFrame, resampler: Resampler) -> list[Tactic]:
         flag: Flag | None = None
         if holm_p[key] < ALPHA:
             flag = "over-rewards" if _REWARDING_SIGN[stage] * (simulated - real) > 0 else "under-rewards"
-        fisher_p = float(fisher_exact([[side.sum(), len(side) - side.sum()] for side in both]).pvalue)
+        fisher_p = float(
+            scipy.stats.fisher_exact([[side.sum(), len(side) - side.sum()] for side in both]).pvalue
+        )
         return StageShare(real, simulated, difference, fisher_p, paired_p[key], holm_p[key], flag)
 
     return [

@@ -5,8 +5,6 @@ from math import log2
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from sklearn.feature_extraction.text import TfidfVectorizer
-from sklearn.linear_model import LogisticRegression
 
 from walkaway.core.blas import one_thread
 from walkaway.text.folds import FoldModels, Predict, Rows
@@ -16,6 +14,9 @@ from walkaway.text.terms import terms_of
 class WordClassifier:
     @one_thread
     def __init__(self, texts: pd.Series, kinds: pd.Series, folds: pd.Series) -> None:
+        from sklearn.feature_extraction.text import TfidfVectorizer
+        from sklearn.linear_model import LogisticRegression
+
         self._words = TfidfVectorizer(analyzer=lambda text: [*terms_of(text), f"<{log2(1 + len(text)):.0f}>"])
         features = self._words.fit_transform(texts)
 

@@ -5,13 +5,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
-from scipy.optimize import minimize
 from scipy.special import log_softmax
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.feature_extraction import DictVectorizer
-from sklearn.linear_model import LogisticRegression
 
 from walkaway.core.blas import one_thread
 from walkaway.text.folds import FoldModels, Predict, Rows, deal_folds
@@ -56,6 +53,8 @@ def add_scores(start: ArrayLike, weights: Mapping[str, Any], features: Iterable[
 
 def common_features(described: Iterable[dict[str, float]], owners: Sequence[Any]) -> tuple[list[str], Any]:
     """The names and columns of the features that enough different owners have."""
+    from sklearn.feature_extraction import DictVectorizer
+
     customers = np.unique(owners, return_inverse=True)[1]
     vectorizer = DictVectorizer()
     features = sparse.csr_matrix(vectorizer.fit_transform(described))
@@ -67,6 +66,9 @@ def common_features(described: Iterable[dict[str, float]], owners: Sequence[Any]
 
 def _regress(features: Any, classes: NDArray[np.intp], kinds: int) -> tuple[Scores, Scores]:
     """Slopes and intercepts. A class that these rows lack gets the share of half a row."""
+    from sklearn.exceptions import ConvergenceWarning
+    from sklearn.linear_model import LogisticRegression
+
     slopes = np.zeros((features.shape[1], kinds))
     counts = np.bincount(classes, minlength=kinds)
     intercepts = np.log((counts + 0.5) / (counts + 0.5).sum())
@@ -91,5 +93,7 @@ def _calibrate(scores: Scores, classes: NDArray[np.intp]) -> tuple[float, Scores
         return float(-chances[np.arange(len(classes)), classes].sum() + 0.1 * point[1:] @ point[1:])
 
     start = np.r_[1.0, np.zeros(scores.shape[1])]
-    best = minimize(loss, start, method="L-BFGS-B", bounds=[(0, 3)] + [(None, None)] * scores.shape[1]).x
+    best = scipy.optimize.minimize(
+        loss, start, method="L-BFGS-B", bounds=[(0, 3)] + [(None, None)] * scores.shape[1]
+    ).x
     return float(best[0]), best[1:]

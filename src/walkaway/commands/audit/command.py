@@ -10,10 +10,10 @@ if TYPE_CHECKING:
 
 def audit(job: "Job") -> Work:
     """Logs and payments in, a report out."""
+    from walkaway.commands.audit.unchanged import audit_unless_unchanged
     from walkaway.engine.audit.plan import audit_plan
-    from walkaway.engine.audit.summary import sum_up
 
-    return Work(job, lambda run: sum_up(run, audit_plan(run)), audit_plan)
+    return Work(job, audit_unless_unchanged, audit_plan)
 
 
 def demo(job: "Job") -> Work:

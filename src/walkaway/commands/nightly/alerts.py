@@ -4,8 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import timedelta
-
-from scipy.stats import norm
+from statistics import NormalDist
 
 from walkaway.core.clock import show_time
 from walkaway.core.job import Job
@@ -18,7 +17,7 @@ from walkaway.store.payments_clock import payments_complete_until
 
 # An episode ends well below where it began, or a z that hovers there would alert every few nights.
 _END_OF_EPISODE = 0.5
-_WIDTH_IN_ERRORS = 2 * norm.ppf(0.975)
+_WIDTH_IN_ERRORS = 2 * NormalDist().inv_cdf(0.975)
 
 # A gap in which this many payments were due has a chance of 1 in 22,000 of being luck.
 _PAYMENTS_MISSED = 10

@@ -18,6 +18,7 @@ from walkaway.engine.probes.sampler import choose_probes, probe_batches, shrink_
 from walkaway.engine.probes.simulation import simulation_step
 from walkaway.engine.provenance import prepare_models
 from walkaway.engine.runner import Runner
+from walkaway.ingestion.counts import IngestResult
 from walkaway.llm.budget import BudgetReached
 from walkaway.simulators.fitting.cross_fit import CrossFit
 from walkaway.stats.looks import Look
@@ -29,9 +30,15 @@ Compare = Callable[[RunContext, AuditParts, Look], AuditParts]  # a swap's step 
 
 
 def audit_plan(run: Runner, compare: Compare | None = None) -> AuditParts:
-    """From files to figures. An audit of fixed size has one look, and a growing one looks until all is settled."""
+    """From files to figures."""
+    return audit_loaded(run, *logs_with_outcomes(run), compare)
+
+
+def audit_loaded(
+    run: Runner, logs: IngestResult, load_checks: Sequence[SuiteResult], compare: Compare | None = None
+) -> AuditParts:
+    """An audit of fixed size has one look, and a growing one looks until all is settled."""
     job, settings = run.context.job, run.context.settings
-    logs, load_checks = logs_with_outcomes(run)
     sizes: dict[Look, int] = {}  # of the looks that were completed
     parts = AuditParts(logs)
     for look in looks_of(job, logs):

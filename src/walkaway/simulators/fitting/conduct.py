@@ -65,6 +65,7 @@ class Conduct:
 @one_thread
 def fit_conduct(real_turns: Sequence[str], embed: Embed) -> Conduct:
     """Half of the real turns teach it what is ordinary, and the other half set its threshold."""
+
     taught, held_out = real_turns[::2], real_turns[1::2]
     ordinary = dict.fromkeys(piece for turn in taught for piece in _pieces(turn))
     texts, kinds = zip(*_examples(), *((text, "ordinary") for text in ordinary), strict=True)

@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.feature_extraction.text import TfidfVectorizer
 
 from walkaway.core.turns import Situation
 from walkaway.simulators.fitting.labelled_conversation import Observation
@@ -80,6 +79,8 @@ class ReplyIndex:
 
     @cached_property
     def _index(self) -> list[tuple[Any, Any]]:
+        from sklearn.feature_extraction.text import TfidfVectorizer
+
         index = []
         for texts in ([reply.own_turn for reply in self.all], [reply.agent_turn for reply in self.all]):
             # The extra term gives a vocabulary even where no turn has a word.
@@ -88,7 +89,7 @@ class ReplyIndex:
         return index
 
 
-def _weighted(words: TfidfVectorizer, text: str) -> NDArray[np.float64]:
+def _weighted(words: Any, text: str) -> NDArray[np.float64]:
     """What `words.transform` gives, whose checks of its input take most of a served turn's time."""
     columns = [words.vocabulary_[term] for term in terms_of(text) or [""] if term in words.vocabulary_]
     vector, rarities = np.zeros(len(words.vocabulary_)), words.idf_[columns]
