@@ -7,6 +7,8 @@ Every real turn is labelled, as with the embedded perceiver. The logs hold about
 
 import argparse
 from collections.abc import Iterator, Sequence
+from tempfile import TemporaryDirectory
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -20,12 +22,22 @@ from benchmarks.synthetic_world import (
     true_figures,
     with_text,
 )
+from walkaway.core.job import Job
+from walkaway.core.progress import Progress
 from walkaway.core.settings.bounds import Criteria
+from walkaway.core.settings.kinds import simulator_settings
 from walkaway.core.settings.method import Probes, Sample
-from walkaway.criteria.verdict import is_near_failing, judge
+from walkaway.criteria.verdict import judge
+from walkaway.engine.audit.analysis import Analysis
 from walkaway.engine.audit.frames import Evidence
+from walkaway.engine.audit.plan import audit_loaded
+from walkaway.engine.context import RunContext, open_context
+from walkaway.engine.participants import build_participants
+from walkaway.engine.probes.sample_counts import Sampled
+from walkaway.engine.runner import Runner
+from walkaway.report.publishing import drop_examples
 from walkaway.stats.bootstrap import Estimate
-from walkaway.stats.looks import plan_looks
+from walkaway.stats.looks import Look
 from walkaway.stats.predictor import predict_turns
 
 CUSTOMERS = 2000
@@ -66,27 +78,44 @@ class Logs:
         return Audit(probes.assign(spot_weight=weighted), self.buyer_share)
 
 
+class SyntheticRunner(Runner):
+    """Takes the audit's own plan. The sample comes from the synthetic logs, already answered and labelled."""
+
+    def __init__(self, context: RunContext, logs: Logs, random: np.random.Generator) -> None:
+        super().__init__(context, drop_examples)
+        self.logs, self.random = logs, random
+        self.calls: dict[str, int] = {}
+
+    def step(self, name, function, /, *args, **kwargs):
+        if name == "choose probes":
+            self.audit = self.logs.sample(args[0].per_outcome)
+            drawn = self.audit.probes[~self.audit.probes["is_short"]].drop_duplicates("conversation")
+            buyers = int(drawn["is_buyer"].sum())
+            return Sampled(buyers, len(drawn) - buyers, 0, len(self.audit.probes), {}, [], 1)
+        return self._judged(*args) if name == "measure the simulators" else []
+
+    def _judged(self, buyer_share: float, names: Sequence[str], look: Look) -> Analysis:
+        self.calls |= dict.fromkeys(names, len(self.audit.probes))
+        pairs, seed = pd.concat(map(self.audit.pairs, names)), int(self.random.integers(2**31))
+        probes = Evidence(pairs, buyer_share, seed, self.logs.turns).probes(names, Criteria(), RESAMPLES)
+        return Analysis({name: judge(probes[name], look) for name in names})
+
+
 def grow(random: np.random.Generator, names: Sequence[str]) -> Iterator[tuple[str, str, int]]:
     """Each simulator, with its verdict and its calls."""
-    logs, unsettled = Logs(random), list(names)
-    most = min(Sample().max_conversations // 2, int(logs.long["is_buyer"].value_counts().max()))
-    is_near = False
-    for look in plan_looks(most):
-        if look.is_halfway and not is_near:
-            continue
-        audit, is_near = logs.sample(look.per_outcome), False
-        conversations = audit.probes.loc[~audit.probes["is_short"], "conversation"].nunique()
-        seed = int(random.integers(2**31))
-        evidence = Evidence(pd.concat(map(audit.pairs, unsettled)), logs.buyer_share, seed, logs.turns)
-        for name, probes in evidence.probes(list(unsettled), Criteria(), RESAMPLES).items():
-            found = judge(probes, look)
-            if found.verdict != "inconclusive" or look.is_last:
-                unsettled.remove(name)
-                yield name, found.verdict, len(audit.probes)
-            else:
-                is_near |= is_near_failing(found.criteria, conversations)
-        if not unsettled:
-            return
+    logs = Logs(random)
+    buyers = int(logs.long["is_buyer"].sum())
+    counts = SimpleNamespace(buyers=buyers, non_buyers=len(logs.long) - buyers)
+    simulators = dict.fromkeys(names, simulator_settings({"model": "embedded"}))
+    with TemporaryDirectory() as folder:
+        job = Job.for_reading(folder).with_settings(
+            simulators=simulators, sample=Sample(conversations="auto")
+        )
+        with open_context(job, "audit", Progress(), build_participants(job.settings)) as context:
+            run = SyntheticRunner(context, logs, random)
+            parts = audit_loaded(run, SimpleNamespace(conversations=counts, buyer_share=logs.buyer_share), [])
+    for name, result in parts.analysis.simulators.items():
+        yield name, result.verdict, run.calls[name]
 
 
 def coverage(audits: int, seed: int) -> pd.Series:

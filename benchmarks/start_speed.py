@@ -43,11 +43,8 @@ def main() -> None:
     ingest, audit = (["-m", "walkaway", command, "logs.jsonl"] for command in ("ingest", "audit"))
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
         write_chats(11)
-        first, rounds = seconds(*ingest), []
-        for more in range(ROUNDS):
-            write_chats(12 + more)
-            rounds.append((seconds(*IMPORTS), seconds(*ingest)))
-        report("ingest of a small file that has changed", first, rounds)
+        first = seconds(*ingest)
+        report("unchanged ingest", first, [(seconds(*IMPORTS), seconds(*ingest)) for _ in range(ROUNDS)])
 
     with (
         tempfile.TemporaryDirectory() as folder,

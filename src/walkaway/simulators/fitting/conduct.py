@@ -13,7 +13,6 @@ from importlib.resources import files
 
 import numpy as np
 from scipy import sparse
-from sklearn.linear_model import LogisticRegression
 
 from walkaway.core.blas import one_thread
 from walkaway.perceivers.bundled_examples import read_examples
@@ -68,6 +67,8 @@ def fit_conduct(real_turns: Sequence[str], embed: Embed) -> Conduct:
 
     taught, held_out = real_turns[::2], real_turns[1::2]
     ordinary = dict.fromkeys(piece for turn in taught for piece in _pieces(turn))
+    from sklearn.linear_model import LogisticRegression
+
     texts, kinds = zip(*_examples(), *((text, "ordinary") for text in ordinary), strict=True)
     names, terms = common_features(map(_terms, texts), range(len(texts)))
     features = sparse.hstack([terms, sparse.csr_matrix(embed(texts))], format="csr")
