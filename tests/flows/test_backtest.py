@@ -47,6 +47,7 @@ def test_a_simulator_that_never_leaves_cannot_rank():
     unpaid = [{key: value for key, value in chat.items() if key != "paid"} for chat in chats(20)]
     ran, _ = backtest(unpaid, "--by", "agent", "--gate", more='[simulators.ours]\nkind = "persona"\n')
     assert (ran.json["kendall_tau"]["estimate"], ran.json["verdict"], ran.status) == (0, "fail", 3)
+    assert command("report", "--gate").status == 3
 
 
 @pytest.mark.parametrize(

@@ -55,6 +55,7 @@ def test_a_simulator_that_always_says_yes_fails_and_a_wary_one_passes():
     assert ran.status == 3
     assert "100 of 100 say yes" in Path(ran.json["report"]).read_text()
     assert command("report", "--json").json == ran.json
+    assert command("report", "--gate").status == 3
 
 
 @pytest.mark.slow
