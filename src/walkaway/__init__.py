@@ -11,9 +11,9 @@ from walkaway.core.telemetry import silence_libraries
 
 if TYPE_CHECKING:
     from walkaway.api import audit, ingest, open_snapshot, pairs, swap_backbone
+    from walkaway.conversations.serving.loaded_simulator import load_simulator
     from walkaway.criteria.criterion import Criterion
     from walkaway.ingestion.formats.input_format import InputFormat
-    from walkaway.simulators.serving.loaded_simulator import load_simulator
     from walkaway.stats.bias import measure
 
 __all__ = [
@@ -32,7 +32,7 @@ __all__ = [
 
 _HOMES = {
     **dict.fromkeys(("audit", "ingest", "open_snapshot", "pairs", "swap_backbone"), "api"),
-    "load_simulator": "simulators.serving.loaded_simulator",
+    "load_simulator": "conversations.serving.loaded_simulator",
     "measure": "stats.bias",
     "Criterion": "criteria.criterion",
     "InputFormat": "ingestion.formats.input_format",

@@ -7,8 +7,8 @@ import pytest
 
 from tests.builders import said
 from walkaway.commands.converse.transcripts import read_transcripts
+from walkaway.conversations.serving.chat_messages import AS_IN_LOGS, read_chat
 from walkaway.core.turns import Turn
-from walkaway.simulators.serving.chat_messages import AS_IN_LOGS, read_chat
 
 CALL = {"id": "1", "type": "function", "function": {"name": "stock", "arguments": "{}"}}
 OPENAI = [

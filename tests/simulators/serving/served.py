@@ -7,9 +7,9 @@ from pathlib import Path
 
 from tests.builders import is_judge, judge
 from tests.simulators.fitting.shop import obedient, shop_chat
+from walkaway.conversations.serving.chat_server import build_app, listening
+from walkaway.conversations.serving.file_customer import FileCustomer
 from walkaway.core.settings.settings_file import load_settings
-from walkaway.simulators.serving.chat_server import build_app, listening
-from walkaway.simulators.serving.customer import Customer
 
 STOP = "###STOP###"
 SETTINGS = """
@@ -35,7 +35,7 @@ def serving(key=None, stop_token=STOP, max_bytes=2**16):
     loop, stack = asyncio.new_event_loop(), AsyncExitStack()
     thread = threading.Thread(target=loop.run_forever, daemon=True)
     thread.start()
-    customer = Customer(Path("shop.simulator.json"), load_settings(None), stop_token)
+    customer = FileCustomer(Path("shop.simulator.json"), load_settings(None), stop_token)
     opening = listening(build_app(customer, key, stop_token, max_bytes, print), "127.0.0.1", 0)
     try:
         yield asyncio.run_coroutine_threadsafe(stack.enter_async_context(opening), loop).result()

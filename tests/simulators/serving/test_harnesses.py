@@ -22,7 +22,7 @@ from tests.simulators.serving.served import (
     respond,
     serving,
 )
-from walkaway.simulators.serving.customer import Customer
+from walkaway.conversations.serving.file_customer import FileCustomer
 
 ROOT = Path(__file__).parents[3]
 TOOLS = [
@@ -160,14 +160,14 @@ def test_the_gymnasium_example_is_a_sound_environment_that_rewards_a_sale():
 @pytest.mark.slow
 @pytest.mark.parametrize("recipe", ["with_deepeval.py", "with_scenario.py"])
 def test_a_real_harness_runs_until_the_customer_walks_away(url, monkeypatch, recipe):
-    answer, histories = Customer.answer, []
+    answer, histories = FileCustomer.answer, []
 
     def seeded(self, prefix, profile, goal, seed, intent, *more):
         assert "You want to look around." in goal
         histories.append([turn.text for turn in prefix])
         return answer(self, prefix, profile, goal, 1, "non-buyer", *more)
 
-    monkeypatch.setattr(Customer, "answer", seeded)
+    monkeypatch.setattr(FileCustomer, "answer", seeded)
     quiet = {
         "DEEPEVAL_TELEMETRY_OPT_OUT": "1",
         "LITELLM_LOCAL_MODEL_COST_MAP": "True",
@@ -194,7 +194,7 @@ def test_silence_after_a_yes_is_a_sale_though_no_real_buyer_fell_silent(shipped)
         messages = list(ASKED_TO_SIGN)
         for stage in stages:
             messages += [{"role": "user", "content": f"I am {stage} here"}, ASKED_AGAIN[-1]]
-        answers = [customer.answer(messages, seed=seed) for seed in range(20)]
+        answers = [customer.answer(messages, goal="Look around.", seed=seed) for seed in range(20)]
         return {(one.outcome, round(one.chance_of_payment, 1)) for one in answers if one.text is None}
 
     with walkaway.load_simulator("plain.simulator.json") as customer:

@@ -12,7 +12,7 @@ import walkaway
 from tests.builders import command
 from tests.loopback import error
 from tests.simulators.serving.served import ASKED_AGAIN, ASKED_TO_SIGN, STOP, as_a_harness_sends, serving
-from walkaway.simulators.serving.chat_server import key_for
+from walkaway.conversations.serving.chat_server import key_for
 from walkaway.simulators.simulator_file import FEATURES_VERSION
 
 

@@ -52,10 +52,10 @@ def played_elsewhere(
     from walkaway.commands.converse.plans import transcripts_plan
     from walkaway.commands.converse.transcripts import read_transcripts
 
-    episodes = read_transcripts(transcripts or [])
+    conversations = read_transcripts(transcripts or [])
     # No simulator of the settings plays, so none needs its key or its weights.
     job = job.with_settings(simulators={}, second_perceiver=None)
-    return Work(job, lambda run: transcripts_plan(run, episodes))
+    return Work(job, lambda run: transcripts_plan(run, conversations))
 
 
 def _for_agents(job: "Job", transcripts: Path | None) -> tuple["Job", Path | None]:

@@ -7,7 +7,7 @@ from itertools import groupby
 
 import pandas as pd
 
-from walkaway.commands.converse.episodes import Episode, after_opening
+from walkaway.conversations.conversation import Conversation, after_opening
 from walkaway.core.settings.root import Settings
 from walkaway.core.turns import LEAVING
 from walkaway.engine.run_result import RunResult
@@ -54,13 +54,13 @@ class ConverseResult(Compared, RunResult):
     )  # each simulator's latest verdict in the workspace
 
 
-def compare_episodes(
+def hold_against_real(
     openings: Sequence[LabelledConversation],
-    episodes: Sequence[Episode],
+    conversations: Sequence[Conversation],
     settings: Settings,
     is_paired: bool = True,
 ) -> Compared:
-    """Episodes of one agent and simulator stand together."""
+    """Conversations of one agent and simulator stand together."""
     most = settings.converse.max_turns
     real_frame = pd.DataFrame(
         {
@@ -72,11 +72,13 @@ def compare_episodes(
     )
     groups = {
         names: list(group)
-        for names, group in groupby(episodes, lambda episode: (episode.agent, episode.simulator))
+        for names, group in groupby(conversations, lambda played: (played.agent, played.simulator))
     }
-    columns = ("conversation_id", "moves", "chance_of_payment")
     frames = {
-        names: pd.DataFrame({key: getattr(episode, key) for key in columns} for episode in group)
+        names: pd.DataFrame(
+            {"conversation_id": played.conversation_id, "moves": played.moves, **vars(played.standing)}
+            for played in group
+        )
         for names, group in groups.items()
     }
     horizon = horizon_of([real_frame, *frames.values()], most)
@@ -91,16 +93,16 @@ def compare_episodes(
         simulated, group = Trajectories(frame, horizon, resampler), groups[agent, simulator]
         chances = frame["chance_of_payment"].astype(float)
         (payment,) = resampler.means(frame, chances.notna(), chances)
-        flags = [turn for episode in group for turn in episode.flags]
+        flags = [turn for played in group for turn in played.flags]
         pairings.append(
             Pairing(
                 agent,
                 simulator,
                 is_outcome_informed=is_paired and bool(settings.simulators[simulator].hidden_intent),
-                endings=dict(Counter(episode.ending for episode in group)),
+                endings=dict(Counter(map(str, frame["ending"]))),
                 course=simulated.trajectory(),
                 gap=simulated.against(real),
-                outcomes=dict(Counter(episode.outcome for episode in group)),
+                outcomes=dict(Counter(frame["outcome"])),
                 chance_of_payment=Estimate.of(payment),
                 agent_turns=len(flags),
                 flagged_turns=sum(map(bool, flags)),

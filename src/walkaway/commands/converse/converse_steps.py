@@ -1,19 +1,19 @@
-"""Check a run's episodes, put its result together, and write its transcripts."""
+"""Check a run's conversations, put its result together, and write its transcripts."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
 from walkaway.commands.converse.converse_result import Compared, ConverseResult
-from walkaway.commands.converse.episodes import Episode
+from walkaway.conversations.conversation import Conversation
 from walkaway.criteria.verdict import MOST_LOST
 from walkaway.engine.context import RunContext
 from walkaway.engine.run_result import about_run
 from walkaway.simulators.fitting.cross_fit import CrossFit
 from walkaway.simulators.fitting.labelled_conversation import LabelledConversation
-from walkaway.simulators.messages import as_history
 from walkaway.store.database import Store
 from walkaway.store.expectation_suites import SuiteResult, run_suite
 from walkaway.store.run_files import published_runs
@@ -22,24 +22,31 @@ from walkaway.store.workspace import write_whole
 _MANY_FLAGGED = 0.1  # a few in a hundred real turns are flagged too
 
 
-def check_episodes(
-    store: Store, episodes: Sequence[Episode], openings: Sequence[LabelledConversation], fits: CrossFit | None
+def check_conversations(
+    store: Store,
+    conversations: Sequence[Conversation],
+    openings: Sequence[LabelledConversation],
+    fits: CrossFit | None,
 ) -> SuiteResult:
-    customers = {one.conversation_id: one.owner for one in (*openings, *(fits.conversations if fits else ()))}
+    customers = {
+        real.conversation_id: real.owner for real in (*openings, *(fits.conversations if fits else ()))
+    }
     rows = [
         {
-            "id": f"{episode.agent}:{episode.simulator}:{episode.conversation_id}#{episode.trial}",
-            "ending": episode.ending,
+            "id": f"{played.agent}:{played.simulator}:{played.conversation_id}#{played.trial}",
+            "ending": str(played.ending),
             "own_quotes": sum(
-                customers[quoted] == customers[episode.conversation_id] for quoted in episode.quotes
+                customers[quoted] == customers[played.conversation_id] for quoted in played.quotes
             ),
         }
-        for episode in episodes
+        for played in conversations
     ]
     return run_suite(store, "converse", pd.DataFrame(rows))
 
 
-def summarise_episodes(context: RunContext, compared: Compared, checks: list[SuiteResult]) -> ConverseResult:
+def summarise_conversations(
+    context: RunContext, compared: Compared, checks: list[SuiteResult]
+) -> ConverseResult:
     return ConverseResult(
         **vars(compared),
         **about_run(context, *_limits(context, compared)),
@@ -52,23 +59,8 @@ def summarise_episodes(context: RunContext, compared: Compared, checks: list[Sui
     )
 
 
-def write_transcripts(path: Path, episodes: Sequence[Episode]) -> None:
-    lines = (
-        {
-            "agent": episode.agent,
-            "simulator": episode.simulator,
-            "opening": episode.conversation_id,
-            "trial": episode.trial,
-            "ending": episode.ending,
-            "outcome": episode.outcome,
-            "chance_of_payment": episode.chance_of_payment,
-            "flags": episode.flags,
-            "moves": episode.moves,
-            "messages": as_history(episode.turns),
-        }
-        for episode in episodes
-    )
-    write_whole(path, "".join(f"{json.dumps(line, ensure_ascii=False)}\n" for line in lines))
+def write_transcripts(path: Path, lines: Iterable[dict[str, Any]]) -> None:
+    write_whole(path, "".join(f"{json.dumps(line, ensure_ascii=False, default=str)}\n" for line in lines))
 
 
 def _limits(context: RunContext, compared: Compared) -> Iterator[str]:

@@ -4,17 +4,22 @@ from collections.abc import Sequence
 from itertools import chain, product
 from pathlib import Path
 
-from walkaway.commands.converse.converse_result import ConverseResult, compare_episodes
-from walkaway.commands.converse.converse_steps import check_episodes, summarise_episodes, write_transcripts
-from walkaway.commands.converse.episodes import Episode, play_step
+from walkaway.commands.converse.converse_result import ConverseResult, hold_against_real
+from walkaway.commands.converse.converse_steps import (
+    check_conversations,
+    summarise_conversations,
+    write_transcripts,
+)
 from walkaway.commands.converse.graded.task_file import Task
-from walkaway.commands.converse.graded.tasks_result import TasksResult, summarise_trials, write_trials
+from walkaway.commands.converse.graded.tasks_result import TasksResult, as_transcript, summarise_trials
 from walkaway.commands.converse.graded.trials import Trial, trial_step
 from walkaway.commands.converse.transcripts import label_step
+from walkaway.conversations.conversation import Conversation
 from walkaway.engine.batch_step import in_batches
 from walkaway.engine.fit_steps import fitting_steps
 from walkaway.engine.ingest_plan import logs_with_outcomes
 from walkaway.engine.probes.openings import fit_on_openings, labelled_openings
+from walkaway.engine.probes.played import play_step
 from walkaway.engine.probes.whole_conversations import CONVERSATIONS_A_BATCH
 from walkaway.engine.provenance import prepare_models
 from walkaway.engine.runner import Runner
@@ -28,25 +33,33 @@ def converse_plan(run: Runner, transcripts: Path | None) -> ConverseResult:
     openings = labelled_openings(run, settings.converse.openings)
     fits, fit_checks = fitting_steps(run)
     fits = fits or run.step("fit the chance of payment", fit_on_openings, openings)
-    episodes: list[Episode] = []
+    conversations: list[Conversation] = []
     for agent, simulator in product(settings.agents, settings.simulators):
-        played = run.fan_out(play_step(agent, simulator, fits), in_batches(openings, CONVERSATIONS_A_BATCH))
-        episodes += chain(*played)
-    checks += [*fit_checks, run.check("the conversations", check_episodes, episodes, openings, fits)]
+        by_opening = run.fan_out(
+            play_step(agent, simulator, fits), in_batches(openings, CONVERSATIONS_A_BATCH)
+        )
+        conversations += chain(*by_opening)
+    checks += [
+        *fit_checks,
+        run.check("the conversations", check_conversations, conversations, openings, fits),
+    ]
     if transcripts:
-        run.step("write the transcripts", lambda _: write_transcripts(transcripts, episodes))
-    compared = run.step("compare them", lambda _: compare_episodes(openings, episodes, settings, True))
-    return summarise_episodes(run.context, compared, checks)
+        run.step(
+            "write the transcripts",
+            lambda _: write_transcripts(transcripts, map(Conversation.as_transcript, conversations)),
+        )
+    compared = run.step("compare them", lambda _: hold_against_real(openings, conversations, settings, True))
+    return summarise_conversations(run.context, compared, checks)
 
 
-def transcripts_plan(run: Runner, played: Sequence[Episode]) -> ConverseResult:
+def transcripts_plan(run: Runner, unlabelled: Sequence[Conversation]) -> ConverseResult:
     settings = run.context.settings
     _, checks = logs_with_outcomes(run)
-    real = labelled_openings(run, max(settings.converse.openings, min(len(played), _MOST_REAL)))
+    real = labelled_openings(run, max(settings.converse.openings, min(len(unlabelled), _MOST_REAL)))
     fits = run.step("fit the chance of payment", fit_on_openings, real)
-    episodes = run.fan_out(label_step(fits), in_batches(played, CONVERSATIONS_A_BATCH))
-    compared = run.step("compare them", lambda _: compare_episodes(real, episodes, settings, False))
-    return summarise_episodes(run.context, compared, checks)
+    conversations = run.fan_out(label_step(fits), in_batches(unlabelled, CONVERSATIONS_A_BATCH))
+    compared = run.step("compare them", lambda _: hold_against_real(real, conversations, settings, False))
+    return summarise_conversations(run.context, compared, checks)
 
 
 def tasks_plan(run: Runner, tasks: Sequence[Task], domain: str, transcripts: Path | None) -> TasksResult:
@@ -60,5 +73,7 @@ def tasks_plan(run: Runner, tasks: Sequence[Task], domain: str, transcripts: Pat
     for agent, simulator in product(settings.agents, settings.simulators):
         trials += run.fan_out(trial_step(agent, simulator, fits), numbered)
     if transcripts:
-        run.step("write the transcripts", lambda _: write_trials(transcripts, trials))
+        run.step(
+            "write the transcripts", lambda _: write_transcripts(transcripts, map(as_transcript, trials))
+        )
     return run.step("grade the tasks", summarise_trials, tasks, trials, domain)

@@ -1,22 +1,23 @@
-"""Simulated conversations that a team already has, read as episodes."""
+"""Simulated conversations that a team already has, read and labelled."""
 
 import asyncio
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from pydantic import field_validator
 
-from walkaway.commands.converse.episodes import Episode, after_opening
+from walkaway.conversations.conversation import Conversation, after_opening
+from walkaway.conversations.endings import Ending, Standing, standing_after
 from walkaway.core.digest import digest
 from walkaway.core.errors import InputError
 from walkaway.core.messages import merged
-from walkaway.core.turns import LEAVING, STAGES, SimulatedTurn, Situation, Turn
+from walkaway.core.turns import SimulatedTurn, Turn
 from walkaway.engine.batch_step import BatchStep, ModelJob
 from walkaway.engine.context import RunContext
 from walkaway.engine.probes.labeller import Labeller
-from walkaway.ingestion.conversations import language_of
 from walkaway.ingestion.document import Document
 from walkaway.ingestion.json_records import is_json_lines, json_records
 from walkaway.ingestion.results.attempts import END_TOKEN
@@ -25,16 +26,15 @@ from walkaway.ingestion.results.schemas import Id, Name, Transcript, as_turns, c
 from walkaway.llm.dispatcher import Batch
 from walkaway.simulators.fitting.cross_fit import CrossFit
 from walkaway.simulators.forecast import Forecast
-from walkaway.stats.trajectories import GOAL_MET
 from walkaway.text.masking import mask
 
 MOST_TRANSCRIPTS = 20_000
 # The words of `converse` and of the served customer. A yes or a turn limit is found again from the turns.
 _STATED_ENDINGS = {
-    **dict.fromkeys(("left", LEAVING, "walked_away"), LEAVING),
-    GOAL_MET: GOAL_MET,
-    **dict.fromkeys((STAGES[-1], "agent_ended", "max_turns", "cut_off"), "agent_ended"),
-    "lost": "lost",
+    **dict.fromkeys(("left", "leaving", "walked_away"), Ending.LEAVING),
+    "goal_met": Ending.GOAL_MET,
+    **dict.fromkeys(("deciding", "agent_ended", "max_turns", "cut_off"), Ending.AGENT_ENDED),
+    "lost": Ending.LOST,
 }
 
 
@@ -53,15 +53,15 @@ class _Record(Transcript):
         return ending
 
 
-def read_transcripts(paths: Sequence[str]) -> list[Episode]:
+def read_transcripts(paths: Sequence[str]) -> list[Conversation]:
     """With no moves yet, and with those of one agent and simulator together."""
-    episodes = [episode for path in paths for episode in _read(path)]
-    if len(episodes) > MOST_TRANSCRIPTS:
+    conversations = [played for path in paths for played in _read(path)]
+    if len(conversations) > MOST_TRANSCRIPTS:
         raise InputError(f"--transcripts: give at most {MOST_TRANSCRIPTS:,} conversations.")
-    return sorted(episodes, key=lambda episode: (episode.agent, episode.simulator))
+    return sorted(conversations, key=lambda played: (played.agent, played.simulator))
 
 
-def _read(path: str) -> list[Episode]:
+def _read(path: str) -> list[Conversation]:
     file = Path(path).expanduser()
     document, records = Document(path, file), list[tuple[int, Any]]()
     if file.is_file() and (is_json_lines(document) or document.opening.lstrip().startswith(("[", "{"))):
@@ -72,85 +72,86 @@ def _read(path: str) -> list[Episode]:
         )
     first = records[0][1] if records else None
     if isinstance(first, dict) and "messages" in first and "task_id" not in first:
-        episodes = [
-            _of_record(checked(_Record, one, f"{path}, line {line}"), file.stem) for line, one in records
+        conversations = [
+            _of_record(checked(_Record, record, f"{path}, line {line}"), file.stem)
+            for line, record in records
         ]
     else:
-        episodes = list(_of_benchmark(path))
+        conversations = list(_of_benchmark(path))
     if not (
         spoken := [
-            episode for episode in episodes if any(turn.speaker == "customer" for turn in episode.turns)
+            played for played in conversations if any(turn.speaker == "customer" for turn in played.turns)
         ]
     ):
         raise InputError(f"{path}: holds no conversation in which a simulated customer speaks.")
     return spoken
 
 
-def _of_record(record: _Record, file_name: str) -> Episode:
-    episode = _episode(record.agent, record.simulator or file_name, as_turns(record.messages), record.opening)
-    episode.ending = _STATED_ENDINGS.get(record.ending or record.outcome or "", episode.ending)
-    if record.outcome == "bought":
-        episode.outcome = "bought"
-    return episode
+def _of_record(record: _Record, file_name: str) -> Conversation:
+    played = _conversation(
+        record.agent, record.simulator or file_name, as_turns(record.messages), record.opening
+    )
+    ending = _STATED_ENDINGS.get(record.ending or record.outcome or "", played.ending)
+    played.standing = Standing(ending, "bought" if record.outcome == "bought" else "cut_off")
+    return played
 
 
-def _of_benchmark(path: str) -> Iterator[Episode]:
+def _of_benchmark(path: str) -> Iterator[Conversation]:
     for file in load_results([path]):
         simulator = file.simulator.model or short_name(file.name)
         for attempt in file.attempts:
-            yield _episode(file.agent.model or "the agent", simulator, attempt.turns)
+            yield _conversation(file.agent.model or "the agent", simulator, attempt.turns)
 
 
-def _episode(agent: str, simulator: str, said: Sequence[Turn], opening: str | None = None) -> Episode:
+def _conversation(
+    agent: str, simulator: str, said: Sequence[Turn], opening: str | None = None
+) -> Conversation:
     """As in logs, an agent's turn that gets no answer is a walk-away. A stop token says that the goal is met."""
     is_stopped = any(turn.speaker == "customer" and END_TOKEN.search(turn.text) for turn in said)
     turns = list(merged(Turn(turn.speaker, END_TOKEN.sub("", turn.text).strip()) for turn in said))
-    ending = GOAL_MET if is_stopped else LEAVING if turns and turns[-1].speaker == "agent" else "agent_ended"
+    is_unanswered = bool(turns) and turns[-1].speaker == "agent"
+    ending = Ending.GOAL_MET if is_stopped else Ending.LEAVING if is_unanswered else Ending.AGENT_ENDED
     # Trials from one real opening are resampled together, and erased with it.
-    return Episode(
-        agent,
-        simulator,
-        opening or f"transcript {digest([turn.text for turn in turns])}",
-        1,
-        turns,
-        [],
-        ending,
-    )
+    opening = opening or f"transcript {digest([turn.text for turn in turns])}"
+    return Conversation(agent, simulator, opening, 1, turns, standing=Standing(ending))
 
 
-def label_step(fits: CrossFit) -> BatchStep[Episode, Episode]:
-    def jobs(context: RunContext, episodes: Sequence[Episode]) -> list[ModelJob[Episode]]:
-        return [partial(_label, context, fits, episode) for episode in episodes]
+def label_step(fits: CrossFit) -> BatchStep[Conversation, Conversation]:
+    def jobs(context: RunContext, conversations: Sequence[Conversation]) -> list[ModelJob[Conversation]]:
+        return [partial(_label, context, fits, played) for played in conversations]
 
     return BatchStep("label the transcripts", "label the transcripts", jobs)
 
 
-async def _label(context: RunContext, fits: CrossFit, episode: Episode, batch: Batch) -> Episode:
+async def _label(context: RunContext, fits: CrossFit, played: Conversation, batch: Batch) -> Conversation:
     settings = context.settings
     turns = tuple(
-        Turn(one.speaker, mask(one.text)) if settings.privacy.mask else one for one in episode.turns
+        Turn(turn.speaker, mask(turn.text)) if settings.privacy.mask else turn for turn in played.turns
     )
     places = [place for place, turn in enumerate(turns) if turn.speaker == "customer"]
-    labeller = Labeller(context.participants.perceiver, batch, [episode.conversation_id])
+    labeller = Labeller(context.participants.perceiver, batch, [played.conversation_id])
     labels = await asyncio.gather(
         *(labeller.label(turns[:place], turns[place].text) for place in places[: settings.converse.max_turns])
     )
-    episode.moves = after_opening([label.stage for label in labels])
-    if STAGES[-1] in episode.moves:
-        episode.moves, episode.ending = episode.moves[: episode.moves.index(STAGES[-1]) + 1], STAGES[-1]
-    elif len(places) >= settings.converse.max_turns:
-        episode.ending = "max_turns"
-    fit, has_paid = fits.without_customer_of(episode.conversation_id), episode.outcome == "bought"
-    language = language_of(turns)
-    for place, stage in zip(places, episode.moves, strict=False):
-        is_done = episode.ending == GOAL_MET and place == places[-1]
-        forecast = Forecast(fit, Situation(turns[:place], {}, language))
-        episode.settle(forecast, SimulatedTurn("answered", turns[place].text, is_done=is_done), stage)
-    if episode.ending == LEAVING:
-        forecast = Forecast(fit, Situation(turns, {}, language))
-        episode.settle(forecast, SimulatedTurn("left", is_paying=has_paid), None)
-    if episode.ending in (LEAVING, GOAL_MET):
-        episode.moves.append(episode.ending)
-    if episode.ending == "lost":
-        episode.chance_of_payment = None
-    return episode
+    stages, stated = after_opening([label.stage for label in labels]), played.standing
+    has_gone_to_pay = stated.outcome == "bought" and turns[-1].speaker == "agent"
+    has_left = stated.ending == Ending.LEAVING or has_gone_to_pay
+    is_done = stated.ending == Ending.GOAL_MET and not has_left
+    replies = [
+        (place, SimulatedTurn("answered", turns[place].text, is_done=is_done and place == places[-1]), stage)
+        for place, stage in zip(places, stages, strict=False)
+    ]
+    replies += [(len(turns), SimulatedTurn("left", is_paying=stated.outcome == "bought"), None)] * has_left
+    fit, replayed = fits.without_customer_of(played.conversation_id), replace(played, standing=Standing())
+    for place, turn, stage in replies:
+        replayed.turns = list(turns[:place])
+        situation = replayed.situation
+        forecast = Forecast(fit, situation)
+        standing = standing_after(forecast, situation, turn, stage, max_turns=settings.converse.max_turns)
+        if place == places[0] and standing.ending == Ending.DECIDING:
+            standing = Standing(chance_of_payment=standing.chance_of_payment)
+        replayed.add_reply(turn, stage, forecast, standing)
+        if replayed.ending:
+            return replayed
+    replayed.end(stated.ending or Ending.AGENT_ENDED)
+    return replayed

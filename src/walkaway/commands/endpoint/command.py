@@ -33,14 +33,14 @@ def serve(
     """Offer a simulator file as an OpenAI-compatible chat endpoint."""
     import asyncio
 
+    from walkaway.conversations.serving.chat_server import build_app, key_for, serve_until_stopped
+    from walkaway.conversations.serving.file_customer import FileCustomer
     from walkaway.core.settings.settings_file import load_settings
-    from walkaway.simulators.serving.chat_server import build_app, key_for, serve_until_stopped
-    from walkaway.simulators.serving.customer import Customer
 
     if not stop_token.strip():
         raise InputError("--stop-token may not be empty.")
     key = key_for(host)
-    customer = Customer(file.expanduser() if file else _only_file(), load_settings(config), stop_token)
+    customer = FileCustomer(file.expanduser() if file else _only_file(), load_settings(config), stop_token)
     say(f"The audit of {customer.file.name}: {customer.file.audit.get('verdict') or 'outcome-informed'}.")
     for change in customer.changes():
         say(f"Note: {change}")

@@ -1,4 +1,4 @@
-"""The real conversations that lend their openings, and that the episodes are held against."""
+"""The real conversations that lend their openings, and that the simulated ones are held against."""
 
 from walkaway.core.errors import InputError
 from walkaway.engine.context import RunContext

@@ -1,15 +1,11 @@
 """One simulator, standing in for the customers of a run."""
 
-from dataclasses import replace
-
+from walkaway.conversations.customer import Customer
 from walkaway.core.turns import SimulatedTurn, Situation
 from walkaway.engine.context import RunContext
-from walkaway.simulators.fitted import Asker, FitInputs, FittedSimulator
+from walkaway.simulators.fitted import Asker
 from walkaway.simulators.fitting.cross_fit import CrossFit
 from walkaway.simulators.forecast import Forecast
-from walkaway.simulators.prompted import PromptedSimulator
-from walkaway.simulators.tools import ToolUse
-from walkaway.text.masking import mask
 
 
 class Player:
@@ -23,38 +19,18 @@ class Player:
         if context.settings.simulators[name].hidden_intent:
             query = "select conversation_id, is_buyer from run_conversations where run_id = ?"
             self._outcomes = {
-                one.conversation_id: one.is_buyer for one in (fits.conversations if fits else ())
+                real.conversation_id: real.is_buyer for real in (fits.conversations if fits else ())
             }
             self._outcomes |= dict(context.store.execute(query, context.run_id).fetchall())
 
+    def customer(self, conversation_id: str, goal: str | None = None) -> Customer:
+        fit = self._fits.without_customer_of(conversation_id) if self._fits else None
+        return Customer(self._simulator, fit, goal, self._outcomes.get(conversation_id), self._is_masked)
+
     async def reply(
-        self,
-        conversation_id: str,
-        situation: Situation,
-        seed: int,
-        asker: Asker,
-        goal: str | None = None,
-        tools: ToolUse | None = None,
+        self, conversation_id: str, situation: Situation, seed: int, asker: Asker, goal: str | None = None
     ) -> SimulatedTurn:
-        simulator = self._simulator
-        if isinstance(simulator, FittedSimulator):
-            turn = await simulator.reply(situation, seed, asker, self._inputs(conversation_id, goal, tools))
-        elif goal and isinstance(simulator, PromptedSimulator):
-            turn = await simulator.reply(situation, seed, asker(simulator.model), {"goal": goal}, tools)
-        else:
-            told = replace(situation, profile={**situation.profile, "goal": goal}) if goal else situation
-            turn = await simulator.reply(told, seed, asker(simulator.model))
-        # An unmasked address would also tell the perceiver which side is simulated.
-        return replace(turn, text=mask(turn.text)) if turn.text and self._is_masked else turn
+        return await self.customer(conversation_id, goal).reply(situation, seed, asker)
 
     def forecast(self, conversation_id: str, situation: Situation, goal: str | None = None) -> Forecast:
-        """It needs fits, whatever the simulator's kind."""
-        inputs = self._inputs(conversation_id, goal)
-        if isinstance(self._simulator, FittedSimulator):
-            return self._simulator.forecast(situation, inputs)
-        return Forecast(inputs.fit, situation)
-
-    def _inputs(self, conversation_id: str, goal: str | None, tools: ToolUse | None = None) -> FitInputs:
-        assert self._fits is not None
-        fit = self._fits.without_customer_of(conversation_id)
-        return FitInputs(fit, self._outcomes.get(conversation_id), goal, tools)
+        return self.customer(conversation_id, goal).forecast(situation)

@@ -5,12 +5,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
-from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 from walkaway.commands.converse.graded.task_file import Task
 from walkaway.commands.converse.graded.trials import Trial
 from walkaway.core.digest import digest
+from walkaway.core.turns import Speaker
 from walkaway.engine.context import RunContext
 from walkaway.engine.run_result import RunResult, about_run
 from walkaway.simulators.messages import as_history
@@ -45,7 +45,9 @@ def summarise_trials(
     """Trials of one agent and simulator stand together."""
     folder, pairings = run_folder(context.job.workspace, context.run_id) / "results", []
     folder.mkdir(exist_ok=True)
-    for (agent, simulator), group in groupby(trials, lambda trial: (trial.agent, trial.simulator)):
+    for (agent, simulator), group in groupby(
+        trials, lambda trial: (trial.conversation.agent, trial.conversation.simulator)
+    ):
         own, by_task, path = list(group), defaultdict(list), folder / f"{simulator}+{agent}.json"
         for trial in own:
             by_task[trial.task.id].append(trial.grade)
@@ -83,34 +85,36 @@ def _keys(state: Any, within: str = "") -> Iterator[str]:
         yield from _keys(value, f"{within}{key}.")
 
 
-def write_trials(path: Path, trials: Sequence[Trial]) -> None:
-    lines = (
-        {
-            "agent": trial.agent,
-            "simulator": trial.simulator,
-            "task": trial.task.id,
-            "trial": trial.number,
-            "ending": trial.ending,
-            "grade": trial.grade,
-            "state": trial.state,
-            "messages": as_history(trial.turns),
-            "tool_calls": {
-                side: [call["function"] for message in chat for call in message.get("tool_calls", ())]
-                for side, chat in (("agent", trial.agents_chat), ("customer", trial.customers_chat))
-            },
-        }
-        for trial in trials
-    )
-    write_whole(path, "".join(f"{json.dumps(line, ensure_ascii=False, default=str)}\n" for line in lines))
+def as_transcript(trial: Trial) -> dict[str, Any]:
+    conversation = trial.conversation
+    return {
+        "agent": conversation.agent,
+        "simulator": conversation.simulator,
+        "task": trial.task.id,
+        "trial": conversation.trial,
+        "ending": conversation.ending,
+        "outcome": conversation.standing.outcome,
+        "grade": trial.grade,
+        "state": trial.state,
+        "messages": as_history(conversation.turns),
+        "tool_calls": {
+            side: [
+                call["function"]
+                for message in conversation.chat_of(side)
+                for call in message.get("tool_calls", ())
+            ]
+            for side in get_args(Speaker)
+        },
+    }
 
 
-def _as_tau2(tasks: Sequence[Task], trials: Sequence[Trial], domain: str) -> dict[str, object]:
+def _as_tau2(trials: Sequence[Trial], domain: str) -> dict[str, object]:
     """With no messages: a fitted simulator can repeat a customer's words, and erasure would not find them here."""
     definitions = {trial.task.id: digest(repr(trial.task.expected)) for trial in trials}
     return {
         "info": {
-            "agent_info": {"llm": trials[0].agent},
-            "user_info": {"llm": trials[0].simulator},
+            "agent_info": {"llm": trials[0].conversation.agent},
+            "user_info": {"llm": trials[0].conversation.simulator},
             "environment_info": {"domain_name": domain},
         },
         "tasks": [
@@ -123,8 +127,8 @@ def _as_tau2(tasks: Sequence[Task], trials: Sequence[Trial], domain: str) -> dic
         "simulations": [
             {
                 "task_id": trial.task.id,
-                "trial": trial.number,
-                "termination_reason": _TERMINATIONS.get(trial.ending, "user_stop"),
+                "trial": trial.conversation.trial,
+                "termination_reason": _TERMINATIONS.get(str(trial.conversation.ending), "user_stop"),
                 "reward_info": {"reward": float(trial.grade == "passed"), "info": {"grade": trial.grade}},
             }
             for trial in trials

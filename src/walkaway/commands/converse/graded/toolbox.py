@@ -3,10 +3,12 @@
 import inspect
 import json
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any, get_type_hints
 
 from pydantic import BaseModel, ConfigDict, PydanticUserError, ValidationError, create_model
 
+from walkaway.conversations.loop import ToolCalls, Tools
 from walkaway.core.errors import InputError
 from walkaway.llm.function_model import import_callable
 
@@ -31,7 +33,10 @@ class Toolbox:
             for name, function in self._functions.items()
         ]
 
-    async def run(self, calls: Sequence[Mapping[str, Any]], state: State) -> list[dict[str, Any]]:
+    def acting_on(self, state: State) -> Tools:
+        return Tools(self.specifications, partial(self.run, state=state))
+
+    async def run(self, calls: ToolCalls, state: State) -> list[dict[str, Any]]:
         """The chat messages that record the calls and their results."""
         results = [
             {

@@ -2,58 +2,46 @@
 
 from collections.abc import Sequence
 from copy import deepcopy
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
 from typing import Any, Literal
 
 from walkaway.commands.converse.graded.task_file import Task
 from walkaway.commands.converse.graded.toolbox import State
+from walkaway.conversations.conversation import Conversation
+from walkaway.conversations.endings import Ending
+from walkaway.conversations.loop import Loop, ToolCalls, Tools
 from walkaway.core.digest import seed_from
-from walkaway.core.turns import Situation, Turn
+from walkaway.core.turns import Speaker, Turn
 from walkaway.engine.batch_step import BatchStep, ModelJob
 from walkaway.engine.context import RunContext
 from walkaway.engine.probes.player import Player
-from walkaway.ingestion.conversations import language_of
-from walkaway.llm.calls import CallFailed
+from walkaway.llm.calls import Ask, Model
 from walkaway.llm.dispatcher import Batch
 from walkaway.simulators.fitting.cross_fit import CrossFit
-from walkaway.simulators.tools import ToolUse
 
 Grade = Literal["passed", "walked_away", "agent_wrong", "cut_off", "lost"]
-_MOST_CALLS = 20  # rounds of tool calls in one turn
+_UNFINISHED: dict[Ending | None, Grade] = {Ending.LEAVING: "walked_away", Ending.MAX_TURNS: "cut_off"}
 _ABSENT = object()
 
 
-@dataclass
+@dataclass(frozen=True)
 class Trial:
-    agent: str
-    simulator: str
+    """A conversation about a task, and the state that it left."""
+
+    conversation: Conversation
     task: Task
-    number: int
     state: State
-    turns: list[Turn] = field(default_factory=list)
-    # Each side is the `assistant` of its own chat, and sees only its own tool calls.
-    agents_chat: list[dict[str, Any]] = field(default_factory=list)
-    customers_chat: list[dict[str, Any]] = field(default_factory=list)
-    quotes: set[str] = field(default_factory=set)
-    ending: str = ""  # leaving, goal_met, agent_ended, max_turns or lost
 
     @property
     def grade(self) -> Grade:
-        if self.ending == "lost":
+        ending, task = self.conversation.ending, self.task
+        if ending == Ending.LOST:
             return "lost"
-        if self.state == self.task.expected:
+        if self.state == task.expected:
             return "passed"
-        if self.ending in ("leaving", "max_turns") and _is_on_the_way(
-            self.task.start, self.state, self.task.expected
-        ):
-            return "walked_away" if self.ending == "leaving" else "cut_off"
-        return "agent_wrong"
-
-    def say(self, turn: Turn) -> None:
-        self.turns.append(turn)
-        for side, chat in (("agent", self.agents_chat), ("customer", self.customers_chat)):
-            chat.append({"role": "assistant" if turn.speaker == side else "user", "content": turn.text})
+        is_unfinished = ending in _UNFINISHED and _is_on_the_way(task.start, self.state, task.expected)
+        return _UNFINISHED[ending] if is_unfinished else "agent_wrong"
 
 
 def _is_on_the_way(start: Any, state: Any, expected: Any) -> bool:
@@ -67,76 +55,36 @@ def _is_on_the_way(start: Any, state: Any, expected: Any) -> bool:
 def trial_step(agent: str, simulator: str, fits: CrossFit | None) -> BatchStep[tuple[Task, int], Trial]:
     def jobs(context: RunContext, numbered: Sequence[tuple[Task, int]]) -> list[ModelJob[Trial]]:
         player = Player(context, simulator, fits)
-        trials = [Trial(agent, simulator, task, number, deepcopy(task.start)) for task, number in numbered]
-        return [partial(_play, context, player, trial) for trial in trials]
+        return [partial(play, context, player, task, number) for task, number in numbered]
+
+    async def play(context: RunContext, player: Player, task: Task, number: int, batch: Batch) -> Trial:
+        greeting, state = Turn("agent", task.greeting), deepcopy(task.start)
+        conversation = Conversation(agent, simulator, task.id, number, [greeting], profile=task.profile)
+
+        def asker(model: Model) -> Ask:
+            return batch.asker(model, sorted(conversation.quotes))
+
+        def seed_of(side: Speaker) -> int:
+            """The same for every agent and simulator, which pairs their trials."""
+            return seed_from(side, context.settings.sample.seed, task.id, number, len(conversation.turns))
+
+        async def speak(chat: list[dict[str, Any]], seed: int) -> str | ToolCalls | None:
+            own = context.participants.agents[agent]
+            return await own.act(chat, task.profile, seed, asker(own.model), task.agent_tools.specifications)
+
+        tools: dict[Speaker, Tools] = {
+            "agent": task.agent_tools.acting_on(state),
+            "customer": task.customer_tools.acting_on(state),
+        }
+        customer = player.customer(task.id, task.goal)
+        loop = Loop(conversation, customer, asker, seed_of, context.settings.converse.max_turns, tools=tools)
+        await loop.play(speak)
+        # The agent still gets to act on last words, such as "Yes, book it".
+        has_last_words = conversation.turns[-1].speaker == "customer"
+        if has_last_words and conversation.ending in (Ending.GOAL_MET, Ending.MAX_TURNS):
+            ending = await loop.agents_turn(speak)
+            if ending == Ending.LOST or (ending and conversation.ending == Ending.MAX_TURNS):
+                conversation.end(ending)
+        return Trial(conversation, task, state)
 
     return BatchStep("converse", f"{simulator} with {agent}", jobs)
-
-
-async def _play(context: RunContext, player: Player, trial: Trial, batch: Batch) -> Trial:
-    trial.say(Turn("agent", trial.task.greeting))
-    for _ in range(context.settings.converse.max_turns):
-        trial.ending = await _customers_turn(context, player, trial, batch)
-        # The agent still gets to act on last words, such as "Yes, book it".
-        if trial.turns[-1].speaker == "customer" and (ending := await _agents_turn(context, trial, batch)):
-            trial.ending = ending if ending == "lost" else trial.ending or ending
-        if trial.ending:
-            return trial
-    trial.ending = "max_turns"
-    return trial
-
-
-def _seed(context: RunContext, side: str, trial: Trial) -> int:
-    """The same for every agent and simulator, which pairs their trials."""
-    return seed_from(side, context.settings.sample.seed, trial.task.id, trial.number, len(trial.turns))
-
-
-async def _customers_turn(context: RunContext, player: Player, trial: Trial, batch: Batch) -> str:
-    """Returns the ending, if this is it. So does `_agents_turn`."""
-    task, prefix = trial.task, tuple(trial.turns)
-    situation = Situation(prefix, task.profile, language_of(prefix))
-    asker = partial(batch.asker, conversation_ids=sorted(trial.quotes))
-    for _ in range(_MOST_CALLS):
-        specifications = task.customer_tools.specifications
-        tools = ToolUse(specifications, tuple(trial.customers_chat)) if specifications else None
-        turn = await player.reply(
-            task.id, situation, _seed(context, "customer", trial), asker, task.goal, tools
-        )
-        trial.quotes.update(turn.quotes)
-        if not turn.tool_calls:
-            if turn.text:
-                trial.say(Turn("customer", turn.text))
-            return (
-                "leaving"
-                if turn.status == "left"
-                else "goal_met"
-                if turn.is_done
-                else ""
-                if turn.text
-                else "lost"
-            )
-        trial.customers_chat += await task.customer_tools.run(turn.tool_calls, trial.state)
-    return "lost"  # the simulator's fault, which must not count against the agent
-
-
-async def _agents_turn(context: RunContext, trial: Trial, batch: Batch) -> str:
-    task, agent = trial.task, context.participants.agents[trial.agent]
-    ask = batch.asker(agent.model, sorted(trial.quotes))
-    for _ in range(_MOST_CALLS):
-        try:
-            said = await agent.act(
-                trial.agents_chat,
-                task.profile,
-                _seed(context, "agent", trial),
-                ask,
-                task.agent_tools.specifications,
-            )
-        except CallFailed:
-            return "lost"
-        if isinstance(said, str):
-            trial.say(Turn("agent", said))
-            return ""
-        if said is None:
-            break
-        trial.agents_chat += await task.agent_tools.run(said, trial.state)
-    return "agent_ended"

@@ -10,11 +10,11 @@ from contextlib import asynccontextmanager
 
 from aiohttp import web
 
+from walkaway.conversations.serving.completer import Completer, as_events
+from walkaway.conversations.serving.file_customer import FileCustomer
 from walkaway.core.addresses import is_loopback, url_of
 from walkaway.core.defaults import SIMULATOR_KEY_VARIABLE
 from walkaway.core.errors import InputError, RunError
-from walkaway.simulators.serving.completer import Completer, as_events
-from walkaway.simulators.serving.customer import Customer
 
 Handler = Callable[[web.Request], Awaitable[web.StreamResponse]]
 Say = Callable[[str], None]
@@ -31,7 +31,7 @@ def key_for(host: str) -> str | None:
 
 
 def build_app(
-    customer: Customer, key: str | None, stop_token: str, max_bytes: int, say: Say
+    customer: FileCustomer, key: str | None, stop_token: str, max_bytes: int, say: Say
 ) -> web.Application:
     completer = Completer(customer, stop_token)
 

@@ -8,29 +8,29 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
+from walkaway.conversations.serving.chat_messages import TURNED_ROUND, Chat, read_chat
+from walkaway.conversations.serving.file_customer import CustomerTurn, FileCustomer
+from walkaway.conversations.serving.reply_forms import form_of
 from walkaway.core.digest import digest
 from walkaway.core.errors import InputError
 from walkaway.llm.calls import Reply
-from walkaway.simulators.serving.chat_messages import TURNED_ROUND, Chat, read_chat
-from walkaway.simulators.serving.customer import Answer, Customer
-from walkaway.simulators.serving.reply_forms import form_of
 from walkaway.simulators.tools import ToolUse
 
 MOST_MESSAGES = 1000
 _REMEMBERED_ENDINGS = 100_000
 _EXTRA_FIELDS = ("profile", "intent", "max_turns")
-_TOLD = ("ending", "stage", "intent", "outcome", "chance_of_payment", "flags")
+_TOLD = ("ending", "stage", "intent", "outcome", "price", "chance_of_payment", "flags")
 _NO_BACKBONE = "This simulator only repeats real replies, so it cannot use tools. Fit a gated one."
 
 
 class Completer:
     """The simulator is the `assistant`, as the model behind any harness's simulated user is."""
 
-    def __init__(self, customer: Customer, stop_token: str) -> None:
+    def __init__(self, customer: FileCustomer, stop_token: str) -> None:
         self._customer = customer
         self._stop_token = stop_token
         # By a hash of the conversation. A harness may stop on the token, so it gets the last words without one.
-        self._endings: OrderedDict[str, Answer] = OrderedDict()
+        self._endings: OrderedDict[str, CustomerTurn] = OrderedDict()
 
     async def complete(self, body: Any) -> dict[str, Any]:
         _check(body)
@@ -49,7 +49,7 @@ class Completer:
         conversation = (chat.system, body.get("seed"), repr(extra.get("profile")), repr(extra.get("intent")))
         answer = self._endings.get(digest(conversation, texts[:-1]))
         if not answer and self._has_stopped(chat):
-            answer = Answer(None, "left", None, None)
+            answer = CustomerTurn(None, "left")
         answer = answer or await self._customer.answer(
             chat.turns,
             extra.get("profile"),

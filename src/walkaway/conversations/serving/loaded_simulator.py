@@ -7,10 +7,10 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self
 
+from walkaway.conversations.serving.chat_messages import AS_IN_LOGS, read_chat
+from walkaway.conversations.serving.file_customer import CustomerTurn, FileCustomer
 from walkaway.core.errors import RunError
 from walkaway.core.settings.settings_file import load_settings
-from walkaway.simulators.serving.chat_messages import AS_IN_LOGS, read_chat
-from walkaway.simulators.serving.customer import Answer, Customer
 
 Messages = Sequence[Mapping[str, Any]]
 
@@ -18,7 +18,7 @@ Messages = Sequence[Mapping[str, Any]]
 class LoadedSimulator:
     """It has an event loop of its own, so it can be called from any thread, and from a notebook."""
 
-    def __init__(self, customer: Customer) -> None:
+    def __init__(self, customer: FileCustomer) -> None:
         self.audit: dict[str, Any] = customer.file.audit
         self._customer = customer
         self._loop = asyncio.new_event_loop()
@@ -40,7 +40,7 @@ class LoadedSimulator:
         seed: int | None = None,
         intent: str | None = None,
         max_turns: int | None = None,
-    ) -> Answer:
+    ) -> CustomerTurn:
         """The customer is `user`, as in logs. A system message is the agent's, and is not read."""
         if self._loop.is_closed():
             raise RunError("This simulator was closed.")
@@ -64,7 +64,7 @@ class LoadedSimulator:
 
 def load_simulator(path: str | Path, *, config: str | Path | None = None) -> LoadedSimulator:
     """Open a file written by `walkaway simulator fit`. Its models come from the settings."""
-    customer = Customer(Path(path).expanduser(), load_settings(config))
+    customer = FileCustomer(Path(path).expanduser(), load_settings(config))
     for change in customer.changes():
         warnings.warn(change, stacklevel=2)
     return LoadedSimulator(customer)

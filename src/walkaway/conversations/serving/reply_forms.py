@@ -5,9 +5,9 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
+from walkaway.conversations.serving.chat_messages import AS_IN_LOGS, Chat, read_chat
 from walkaway.core.errors import InputError
 from walkaway.core.turns import Turn
-from walkaway.simulators.serving.chat_messages import AS_IN_LOGS, Chat, read_chat
 
 _RESPONSE = "User Response:"
 # DeepEval sends one prompt, which holds an example and then the conversation. These labels start its real parts.

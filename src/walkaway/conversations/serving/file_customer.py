@@ -2,37 +2,50 @@
 
 import secrets
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any, Final, Literal
+from typing import Any
 
+from walkaway.conversations.conversation import Conversation
+from walkaway.conversations.customer import Customer
+from walkaway.conversations.endings import Ending
+from walkaway.conversations.loop import Loop
 from walkaway.core.digest import digest, seed_from
 from walkaway.core.errors import InputError, RunError
 from walkaway.core.settings.root import Settings
-from walkaway.core.turns import LEAVING, Situation, Turn
-from walkaway.ingestion.conversations import language_of, plain_value
-from walkaway.llm.calls import Model, Reply, Request
+from walkaway.core.turns import Turn
+from walkaway.ingestion.conversations import plain_value
+from walkaway.llm.calls import Ask, Model, Reply, Request
 from walkaway.llm.losses import ASKED_AGAIN, LOST_REASONS
 from walkaway.llm.pool import ModelPool
 from walkaway.perceivers.embeddings import Embeddings
 from walkaway.perceivers.factory import build_perceiver
-from walkaway.simulators.fitted import FitInputs, FittedSimulator, seeded_random
+from walkaway.simulators.fitted import FittedSimulator, seeded_random
 from walkaway.simulators.forecast import Outcome
 from walkaway.simulators.simulator_file import audited_as, read_file
 from walkaway.simulators.tools import ToolUse
 
 INTENTS = {"buyer": True, "non-buyer": False}
 _DEEPEST_PROFILE = 20
+_ENDINGS: dict[Ending | None, str] = {
+    Ending.LEAVING: "left",
+    Ending.DECIDING: "goal_met",
+    Ending.GOAL_MET: "goal_met",
+    Ending.MAX_TURNS: "max_turns",
+}
 
 
 @dataclass(frozen=True)
-class Answer:
+class CustomerTurn:
+    """The fields are documented in docs/harnesses.md."""
+
     text: str | None
-    ending: Literal["left", "goal_met", "max_turns"] | None
-    stage: str | None  # the one that a gated simulator drew
-    intent: str | None  # of the hidden-intent form
+    ending: str | None
+    stage: str | None = None  # the one that a gated simulator drew
+    intent: str | None = None  # of the hidden-intent form
     outcome: Outcome | None = None  # set when `ending` is
+    price: float | None = None  # of a sale
     chance_of_payment: float | None = None  # of a customer who has come this far
     flags: tuple[str, ...] = ()  # what sets the agent's turn apart from those in the logs
     tool_calls: tuple[dict[str, Any], ...] = ()
@@ -54,7 +67,7 @@ async def _ask(model: Model, replies: list[Reply], request: Request) -> Reply:
     return reply
 
 
-class Customer:
+class FileCustomer:
     """Its calls must all be made on one event loop. None is cached."""
 
     def __init__(self, path: Path, settings: Settings, done_token: str | None = None) -> None:
@@ -104,7 +117,7 @@ class Customer:
         max_turns: int | None = None,
         tools: ToolUse | None = None,
         replies: list[Reply] | None = None,
-    ) -> Answer:
+    ) -> CustomerTurn:
         """The models' own replies are added to `replies`."""
         if max_turns is not None and (type(max_turns) is not int or max_turns < 1):
             raise InputError("max_turns must be a whole number above 0.")
@@ -113,33 +126,28 @@ class Customer:
         texts = [turn.text for turn in prefix]
         known = {name: plain_value((profile or {}).get(name)) for name in self.file.profile_fields}
         intent = self._intent(intent, prefix, known, goal, seed)
-        situation = Situation(prefix, known, language_of(prefix))
-        inputs = FitInputs(self._fit, INTENTS[intent] if intent else None, goal, tools)
-        seed = secrets.randbits(31) if seed is None else seed_from(seed, goal, known, texts)
-        turn = await self._simulator.reply(
-            situation,
-            seed,
-            lambda model: partial(_ask, model, [] if replies is None else replies),
-            inputs,
-        )
-        if turn.status == "lost" and not turn.is_done:
+        customer = Customer(self._simulator, self._fit, goal, INTENTS[intent] if intent else None)
+        conversation = Conversation("", self.file.name, "", 1, list(prefix), profile=known)
+        turn_seed = secrets.randbits(31) if seed is None else seed_from(seed, goal, known, texts)
+
+        def asker(model: Model) -> Ask:
+            return partial(_ask, model, [] if replies is None else replies)
+
+        turn = await Loop(conversation, customer, asker, lambda _: turn_seed, max_turns).hear(tools)
+        standing = conversation.standing
+        if standing.ending == Ending.LOST:
             cause = LOST_REASONS[str(turn.lost_reason)].removesuffix(ASKED_AGAIN)
             raise RunError(f"The simulator gave no turn. {cause}")
-        forecast = self._simulator.forecast(situation, inputs)
-        has_left = turn.status == "left"
-        stage = turn.draw.drawn if turn.draw and not has_left else None
-        chance = forecast.chance_on_leaving_after_a_yes() if has_left else None
-        if chance is None:
-            chance = forecast.chance_of_payment(LEAVING if has_left else stage, turn.text)
-        else:
-            turn = replace(turn, is_paying=seeded_random(seed_from(seed, "paying")).random() < chance)
-        answer = Answer(turn.text, None, stage, intent, None, chance, tuple(forecast.flags), turn.tool_calls)
-        if has_left or turn.is_done:
-            ending: Final = "left" if has_left and not turn.is_paying else "goal_met"
-            return replace(answer, ending=ending, outcome=forecast.outcome(turn, has_said_yes=True))
-        if max_turns and situation.customer_turn >= max_turns and not turn.tool_calls:
-            return replace(answer, ending="max_turns", outcome=forecast.outcome(turn, stage == "deciding"))
-        return answer
+        stage = turn.draw.drawn if turn.draw and turn.status != "left" else None
+        if turn.tool_calls:
+            forecast = customer.forecast(conversation.situation)
+            chance, flags = forecast.chance_of_payment(stage), tuple(forecast.flags)
+            return CustomerTurn(None, None, stage, intent, None, None, chance, flags, turn.tool_calls)
+        outcome, price = (standing.outcome, standing.price) if standing.ending else (None, None)
+        chance, flags = standing.chance_of_payment, tuple(conversation.flags[-1])
+        return CustomerTurn(
+            turn.text, _ENDINGS.get(standing.ending), stage, intent, outcome, price, chance, flags
+        )
 
     async def close(self) -> None:
         """A later call opens the models again."""

@@ -1,0 +1,100 @@
+"""The one rule for whether a conversation is over, and whether anything was sold."""
+
+from dataclasses import dataclass, replace
+from enum import StrEnum
+
+from walkaway.core.digest import seed_from
+from walkaway.core.turns import LEAVING, STAGES, SimulatedTurn, Situation, Turn
+from walkaway.simulators.fitted import seeded_random
+from walkaway.simulators.forecast import Forecast, Outcome
+from walkaway.text.amounts import price_on_offer
+from walkaway.text.limits import limit_in
+
+_NO, _YES = STAGES[0], STAGES[-1]
+
+
+class Ending(StrEnum):
+    """The values are stored, and written in transcripts."""
+
+    DECIDING = "deciding"  # the customer accepted an offer, and has no goal that could need more turns
+    LEAVING = "leaving"
+    GOAL_MET = "goal_met"  # they said so, or went to pay
+    AGENT_ENDED = "agent_ended"
+    MAX_TURNS = "max_turns"
+    LOST = "lost"  # to a failed call or an unusable turn
+
+
+@dataclass(frozen=True)
+class Standing:
+    """How things stand after a customer's turn. All but `ending` hold if the conversation stops here."""
+
+    ending: Ending | None = None
+    outcome: Outcome = "cut_off"
+    price: float | None = None  # of the sale
+    chance_of_payment: float | None = 0.0
+
+
+LOST = Standing(Ending.LOST, chance_of_payment=None)
+
+
+def standing_after(
+    forecast: Forecast | None,
+    situation: Situation,
+    turn: SimulatedTurn,
+    label: str | None = None,
+    goal: str | None = None,
+    seed: int = 0,
+    max_turns: int | None = None,
+) -> Standing:
+    """`label` is the perceiver's stage for the turn. With no logs there is no `forecast`."""
+    if turn.status == "lost" and not turn.is_done:
+        return LOST
+    has_left = turn.status == "left"
+    stage = LEAVING if has_left else turn.draw.drawn if turn.draw else label
+    if stage is None and forecast and turn.text and _is_a_yes(forecast, Turn("customer", turn.text)):
+        stage = _YES
+    chance = forecast.chance_of_payment(stage, turn.text) if forecast else None
+    accepted: tuple[Turn, ...] | None = None  # the turns that the customer said yes to
+    if goal and forecast and stage not in (_YES, _NO) and (accepted := _before_a_standing_yes(forecast)):
+        if has_left:
+            chance = forecast.chance_on_leaving_after_a_yes()
+            turn = replace(turn, is_paying=seeded_random(seed_from(seed, "paying")).random() < (chance or 0))
+    elif stage == _YES or turn.is_paying or (turn.is_done and stage != _NO and not has_left):
+        accepted = situation.prefix
+    price = price_on_offer(accepted) if accepted else None
+    is_sold = (
+        accepted is not None
+        and (turn.is_paying if has_left else turn.is_paying is not False)
+        and (not forecast or forecast.outcome(turn, has_said_yes=True) == "bought")
+        and _can_be_bought(price, goal, forecast)
+    )
+    if has_left:
+        ending = Ending.GOAL_MET if is_sold else Ending.LEAVING
+    elif stage == _YES and not goal and _can_be_bought(price, goal, forecast):
+        ending = Ending.DECIDING
+    elif turn.is_done:
+        ending = Ending.GOAL_MET
+    else:
+        is_last = max_turns and situation.customer_turn >= max_turns
+        outcome: Outcome = "bought" if is_sold else "cut_off"
+        return Standing(Ending.MAX_TURNS if is_last else None, outcome, price if is_sold else None, chance)
+    return Standing(ending, "bought" if is_sold else "walked_away", price if is_sold else None, chance)
+
+
+def _can_be_bought(price: float | None, goal: str | None, forecast: Forecast | None) -> bool:
+    limit = limit_in(goal)
+    return price is None or limit is None or price <= limit
+
+
+def _is_a_yes(forecast: Forecast, turn: Turn) -> bool:
+    payment = forecast.fit.payment()
+    alone = replace(forecast.situation, prefix=(turn,))
+    return payment is not None and payment.chance_at_a_standing_yes(alone) is not None
+
+
+def _before_a_standing_yes(forecast: Forecast) -> tuple[Turn, ...] | None:
+    """The turns before the customer's last yes, unless they have said no since."""
+    if forecast.chance_on_leaving_after_a_yes() is None:
+        return None
+    prefix = forecast.situation.prefix
+    return prefix[: max(place for place, turn in enumerate(prefix) if _is_a_yes(forecast, turn))]
