@@ -54,13 +54,14 @@ def shop(monkeypatch):
         fit = read_file(Path("shop.simulator.json")).as_fit(Embeddings())
         monkeypatch.setattr(CrossFit, "without_customer_of", lambda *_: fit)
         # Each way keeps its own numbering of turns, on which cached calls depend.
-        monkeypatch.setattr(played, "seed_from", lambda side, _, __, trial, turns: seed_from(trial, turns))
+        monkeypatch.setattr(played, "seed_from", lambda _, __, ___, trial, turns: seed_from(trial, turns))
         monkeypatch.setattr(
-            trials, "seed_from", lambda side, _, __, trial, turns: seed_from(trial, turns // 2)
+            trials, "seed_from", lambda _, __, ___, trial, turns: seed_from(trial, turns // 2)
         )
         monkeypatch.setattr(
-            file_customer, "seed_from", lambda *parts: seed_from(parts[0], len(parts[-1]) // 2)
+            file_customer, "seed_from", lambda seed, *more: seed_from(seed, len(more[-1]) // 2)
         )
+        monkeypatch.setattr(file_customer, "_lasting_seed", lambda *given: seed_from(given[-1], 0))
         yield
 
 

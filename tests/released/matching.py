@@ -21,6 +21,15 @@ def assert_kept(released, today, unpinned=()):
     assert not faults, "\n".join([f"{len(faults)} differences from the release:", *faults[:20]])
 
 
+def assert_same_draws(released, today):
+    """With no goal, a yes now ends the conversation, and a silence after that is no sale."""
+    for then, now in zip(released["answers"], today["answers"], strict=True):
+        is_a_yes = then[2] == "deciding" and now[1] == "goal_met"
+        if is_a_yes or (then[:3], now[1]) == ([None, "goal_met", None], "left"):
+            then[1], then[3:5] = now[1], now[3:5]
+    assert_kept(released, today)
+
+
 def assert_run_again(released, today, unpinned=()):
     """The verdict's method has been corrected since the release, and the paper's figures have not changed."""
     assert_kept(released, today, [*_CORRECTED.split(), *READ_AGAIN, *unpinned])

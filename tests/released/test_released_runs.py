@@ -1,11 +1,13 @@
 """Today's runs go on from the releases': nothing is paid for twice, and figures and series stay."""
 
+from pathlib import Path
+
 import pytest
 
 import walkaway
 from tests.builders import command
 from tests.released import dump, scenario
-from tests.released.matching import READ_AGAIN, assert_kept, assert_run_again
+from tests.released.matching import READ_AGAIN, assert_kept, assert_run_again, assert_same_draws
 from tests.released.releases import DFD7C80, F68DE0E, RELEASES, STORING_A_RUN
 from tests.released.scenario import COMMANDS
 
@@ -27,21 +29,35 @@ DRAWS = """
 SLOW_FOR_THE_LATER = [DFD7C80, pytest.param(F68DE0E, marks=pytest.mark.slow)]
 
 
-@pytest.mark.parametrize("kind", ["audit", "swap", "converse", "scores"])
+@pytest.mark.parametrize("kind", ["audit", "swap", "scores"])
 def test_the_same_run_makes_no_call_and_gives_the_same_json(kind, record, server):
     ran = command(*COMMANDS[kind], "--json")
     assert not server.requests
     assert ran.status == 0, ran.err
     released, today = record[f"{kind} again"], ran.json
-    if kind == "converse":  # it is now ranked by the chance of payment, and no longer by deciding
-        assert today["ranking"].keys() == released["ranking"].keys()
-        today["ranking"] = released["ranking"]
     (assert_run_again if kind in ("audit", "swap") else assert_kept)(released, today, READ_AGAIN)
+
+
+@pytest.mark.parametrize("release", SLOW_FOR_THE_LATER, ids=str)
+def test_the_same_conversations_are_played_from_the_cache(release, record, server):
+    """A gated customer's yes is now the one that it drew, and the agents are ranked by their sales."""
+    settings, arguments = Path("converse.toml"), (*release.commands["converse"], "--json")
+    both = settings.read_text()
+    settings.write_text(both.replace('gated = { kind = "gated" }', ""))
+    command(*arguments)
+    assert not server.requests
+
+    settings.write_text(both)
+    released, today = record["converse again"], command(*arguments).json
+    assert today["ranking"].keys() == released["ranking"].keys()
+    for result in (released, today):
+        result["pairings"] = [pairing for pairing in result["pairings"] if pairing["simulator"] == "persona"]
+    assert_kept(released, today, [*READ_AGAIN, "ranking", "calls", "usage", "notes"])
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("release", [F68DE0E], ids=str)
-@pytest.mark.parametrize("name", STORING_A_RUN)
+@pytest.mark.parametrize("name", [name for name in STORING_A_RUN if name != "converse"])
 def test_a_run_of_any_kind_is_repeated_from_the_cache_with_the_same_figures(release, name, record, server):
     calls = dump.query(dump.CALLS)
     today = command(*release.commands[name], "--json").json
@@ -49,6 +65,9 @@ def test_a_run_of_any_kind_is_repeated_from_the_cache_with_the_same_figures(rele
     assert dump.query(dump.CALLS) == calls  # which holds those of embedded models and callables too
 
     released = record[f"{name} again"]
+    if name == "transcripts":  # two of them meet their goal in the last turn, which once counted as a cut-off
+        released["pairings"][0]["endings"] |= {"max_turns": 5, "goal_met": 2}
+        released["pairings"][0]["outcomes"] |= {"cut_off": 5, "bought": 3}
     (assert_run_again if name in ON_THE_DEFAULT_ENCODER else assert_kept)(released, today, READ_AGAIN)
 
     stored = dump.stored_runs()[len(release.nights) + STORING_A_RUN.index(name)]
@@ -61,7 +80,7 @@ def test_the_same_fit_makes_no_call_and_writes_a_file_that_draws_the_same_turns(
     ran = command(*COMMANDS["fit"], "--json")
     assert not server.requests
     assert_run_again(record["fit again"], ran.json)
-    assert_kept(record["draws"]["fit again"], release.draw_turns("gated.simulator.json", server))
+    assert_same_draws(record["draws"]["fit again"], release.draw_turns("gated.simulator.json", server))
 
 
 @pytest.mark.parametrize("release", RELEASES, ids=str)

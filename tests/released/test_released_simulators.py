@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.released.matching import assert_kept
+from tests.released.matching import assert_same_draws
 from tests.released.releases import F68DE0E, RELEASES
 
 FILES = [(release, name) for release in RELEASES for name in release.simulator_files]
@@ -16,7 +16,7 @@ def test_it_draws_the_same_turns_from_the_same_requests(release, name, record, s
     path = release.fixtures / f"{name}.simulator.json"
     drawn, released = release.draw_turns(path, server, release.simulator_files[name]), record["draws"][name]
     assert drawn["first_request"] == released["first_request"]
-    assert_kept(released, drawn)
+    assert_same_draws(released, drawn)
     assert len({json.dumps(answer) for answer in drawn["answers"]}) > 1
 
 

@@ -19,6 +19,7 @@ class Customer:
     goal: str | None = None
     is_buyer: bool | None = None  # a hidden intent
     is_masked: bool = False
+    seed: int | None = None  # lasts for a conversation; single turns have none
 
     async def reply(
         self, situation: Situation, seed: int, asker: Asker, tools: ToolUse | None = None

@@ -125,8 +125,11 @@ class FileCustomer:
             raise InputError(f"The profile may be nested at most {_DEEPEST_PROFILE} deep.")
         texts = [turn.text for turn in prefix]
         known = {name: plain_value((profile or {}).get(name)) for name in self.file.profile_fields}
-        intent = self._intent(intent, prefix, known, goal, seed)
-        customer = Customer(self._simulator, self._fit, goal, INTENTS[intent] if intent else None)
+        customer_seed = _lasting_seed(prefix, known, goal, seed)
+        intent = self._intent(intent, customer_seed)
+        customer = Customer(
+            self._simulator, self._fit, goal, INTENTS[intent] if intent else None, seed=customer_seed
+        )
         conversation = Conversation("", self.file.name, "", 1, list(prefix), profile=known)
         turn_seed = secrets.randbits(31) if seed is None else seed_from(seed, goal, known, texts)
 
@@ -154,17 +157,21 @@ class FileCustomer:
         for model in self._models.values():
             await model.close()
 
-    def _intent(self, given: str | None, prefix: tuple[Turn, ...], *conversation: Any) -> str | None:
-        """No state is kept, so the draw hashes what stays the same throughout a conversation."""
+    def _intent(self, given: str | None, customer_seed: int) -> str | None:
         if given is not None and (given not in tuple(INTENTS) or not self.file.settings.hidden_intent):
             raise InputError('intent is "buyer" or "non-buyer", and needs a simulator with hidden_intent.')
         if given or not self.file.settings.hidden_intent:
             return given
-        has_seed = conversation[-1] is not None
-        opening = (
-            None if has_seed else next((turn.text for turn in prefix if turn.speaker == "customer"), None)
-        )
-        intent_seed = (
-            seed_from("intent", opening, *conversation) if has_seed or opening else secrets.randbits(31)
-        )
-        return "buyer" if seeded_random(intent_seed).random() < self.file.buyer_share else "non-buyer"
+        return "buyer" if seeded_random(customer_seed).random() < self.file.buyer_share else "non-buyer"
+
+
+def _lasting_seed(
+    prefix: tuple[Turn, ...], profile: Mapping[str, Any], goal: str | None, seed: int | None
+) -> int:
+    """No state is kept, so it hashes what stays the same throughout a conversation."""
+    opening = next((turn.text for turn in prefix if turn.speaker == "customer" and seed is None), None)
+    return (
+        seed_from("intent", opening, profile, goal, seed)
+        if opening or seed is not None
+        else secrets.randbits(31)
+    )

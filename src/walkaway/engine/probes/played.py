@@ -82,5 +82,9 @@ async def _play(
         said = await agent.reply(conversation.turns, real.profile, seed, asker(agent.model))
         return mask(said) if said and settings.privacy.mask else said
 
-    customer = player.customer(real.conversation_id)
+    customer = player.customer(
+        real.conversation_id,
+        None,
+        seed_from("who", settings.sample.seed, real.conversation_id, conversation.trial, 0),
+    )
     return await Loop(conversation, customer, asker, seed_of, settings.converse.max_turns, label).play(speak)

@@ -23,9 +23,11 @@ class Player:
             }
             self._outcomes |= dict(context.store.execute(query, context.run_id).fetchall())
 
-    def customer(self, conversation_id: str, goal: str | None = None) -> Customer:
+    def customer(self, conversation_id: str, goal: str | None = None, seed: int | None = None) -> Customer:
         fit = self._fits.without_customer_of(conversation_id) if self._fits else None
-        return Customer(self._simulator, fit, goal, self._outcomes.get(conversation_id), self._is_masked)
+        return Customer(
+            self._simulator, fit, goal, self._outcomes.get(conversation_id), self._is_masked, seed
+        )
 
     async def reply(
         self, conversation_id: str, situation: Situation, seed: int, asker: Asker, goal: str | None = None
