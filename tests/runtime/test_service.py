@@ -19,10 +19,11 @@ from walkaway.core.job import prepare_job
 from walkaway.core.progress import Progress
 from walkaway.engine.context import open_context
 from walkaway.runtime import server as servers
+from walkaway.runtime import service
 from walkaway.runtime.server import free_port, wait_until_ready
 from walkaway.runtime.server_claim import claim_server, offering
 
-PASSWORD = "open-sesame"
+PASSWORD_FILE = Path(".walkaway/prefect/server.password")
 SETTINGS = """
 [[logs]]
 path = "logs.jsonl"
@@ -56,31 +57,32 @@ def model():
 @pytest.fixture
 def served(model, monkeypatch):
     monkeypatch.delenv("PREFECT_API_URL", raising=False)
-    monkeypatch.setenv("WALKAWAY_SERVER_PASSWORD", PASSWORD)
+    monkeypatch.delenv("WALKAWAY_SERVER_PASSWORD", raising=False)
     write_logs(
         "logs.jsonl", [chat(f"c{n}", 3, paid=n % 2 == 0, attributes={"plan": "gilded"}) for n in range(8)]
     )
     Path("walkaway.toml").write_text(models_at(model, SETTINGS.format(fewest=100)))
     port, log = free_port(), Path("serve.log")
-    login = {"Authorization": f"Basic {base64.b64encode(PASSWORD.encode()).decode()}"}
     with (
         log.open("w") as output,
         subprocess.Popen(
             [sys.executable, "-m", "walkaway", "serve", "--port", str(port)], stdout=output, stderr=output
         ) as process,
-        httpx.Client(base_url=f"http://127.0.0.1:{port}/api", headers=login, timeout=60) as api,
+        httpx.Client(base_url=f"http://127.0.0.1:{port}/api", timeout=60) as api,
     ):
         try:
             eventually(lambda: "Ctrl-C stops it" in log.read_text() or process.poll() is not None)
             assert process.poll() is None, log.read_text()
-            yield process, api
+            password = PASSWORD_FILE.read_text().strip()
+            api.headers["Authorization"] = f"Basic {base64.b64encode(password.encode()).decode()}"
+            yield process, api, password
         finally:
             process.terminate()
 
 
 @pytest.mark.slow
 def test_serve_deploys_runs_a_night_and_stops(served, model, monkeypatch):
-    process, api = served
+    process, api, password = served
     deployments = {entry["name"]: entry for entry in api.post("/deployments/filter").json()}
     assert set(deployments) == {"nightly", "swap", "audit"}
     (schedule,) = (entry["schedule"] for entry in deployments["nightly"]["schedules"])
@@ -89,6 +91,7 @@ def test_serve_deploys_runs_a_night_and_stops(served, model, monkeypatch):
     assert {"backbone", "judge"} <= set(form["model"]["enum"])
     assert all(field["description"] for field in form.values())
     assert httpx.post(f"{api.base_url}deployments/filter").status_code == 401
+    assert httpx.get(api.base_url.join("/reports/1")).status_code == 401
     page = httpx.get(api.base_url.join("/"), headers={"Accept": "text/html"}, follow_redirects=True)
     assert "<script" in page.text
     assert "default-src 'self'" in page.headers["Content-Security-Policy"]
@@ -114,7 +117,7 @@ def test_serve_deploys_runs_a_night_and_stops(served, model, monkeypatch):
     assert "Reporting to the Prefect server" in command("ingest").err
     second = command("serve", "--port", free_port())
     assert (second.status, "already served" in second.err) == (2, True)
-    monkeypatch.delenv("WALKAWAY_SERVER_PASSWORD")
+    monkeypatch.setenv("WALKAWAY_SERVER_PASSWORD", "another")
     assert "needs its password in WALKAWAY_SERVER_PASSWORD" in command("ingest").err
 
     process.send_signal(signal.SIGTERM)
@@ -123,6 +126,7 @@ def test_serve_deploys_runs_a_night_and_stops(served, model, monkeypatch):
     log = Path("serve.log").read_text()
     assert f"{run['name']} has ended." in log
     assert "Traceback" not in log
+    assert f"Log in with the password in {PASSWORD_FILE.resolve()}" in " ".join(log.split())
     with closing(sqlite3.connect(".walkaway/prefect/prefect.db")) as database:
         steps = {
             name for (name,) in database.execute("select name from task_run where flow_run_id = ?", [run_id])
@@ -130,15 +134,26 @@ def test_serve_deploys_runs_a_night_and_stops(served, model, monkeypatch):
         stored = "\n".join(database.iterdump())
     assert {"simulate persona, batch 1", "write the report"} <= steps
     assert [
-        text for text in ("my answer", "Still considering", "gilded", PASSWORD) if text in stored + log
+        text for text in ("my answer", "Still considering", "gilded", password) if text in stored + log
     ] == []
 
 
-def test_another_address_is_refused_without_a_password(monkeypatch):
+def test_no_server_starts_without_a_password_and_the_users_own_wins(model, monkeypatch):
+    def start(home, port, password, *_, **__):
+        passwords.append(password)
+        raise KeyboardInterrupt
+
+    passwords = []
     monkeypatch.delenv("WALKAWAY_SERVER_PASSWORD", raising=False)
-    monkeypatch.setattr(socket, "create_server", lambda *_, **__: pytest.fail("it tried to listen"))
-    ran = command("serve", "--host", "0.0.0.0")
-    assert (ran.status, "WALKAWAY_SERVER_PASSWORD" in ran.err) == (2, True)
+    monkeypatch.setattr(service, "server_process", start)
+    Path("walkaway.toml").write_text(models_at(model))
+    for workspace in (".walkaway", ".walkaway", "other"):
+        command("serve", "--port", free_port(), "--workspace", workspace)
+    monkeypatch.setenv("WALKAWAY_SERVER_PASSWORD", "open-sesame")
+    command("serve", "--port", free_port())
+    made, again, other, own = passwords
+    assert made == again == PASSWORD_FILE.read_text().strip() != other
+    assert (len(made) > 40, PASSWORD_FILE.stat().st_mode & 0o077, own) == (True, 0, "open-sesame")
 
 
 def test_a_port_in_use_and_a_bad_schedule_are_refused_before_any_server_starts(model):

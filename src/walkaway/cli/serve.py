@@ -5,16 +5,11 @@ from typing import Annotated
 
 import typer
 
-from walkaway.core.defaults import DEFAULT_WORKSPACE, PASSWORD_VARIABLE
+from walkaway.core.defaults import DEFAULT_WORKSPACE
 from walkaway.engine import options
 from walkaway.report.output import say
 
-Host = Annotated[
-    str,
-    typer.Option(
-        "--host", metavar="ADDRESS", help=f"Any but loopback needs a password in {PASSWORD_VARIABLE}."
-    ),
-]
+Host = Annotated[str, typer.Option("--host", metavar="ADDRESS", help="The address to listen on.")]
 Port = Annotated[int, typer.Option("--port", metavar="PORT", min=1, max=65535, help="Of the UI and the API.")]
 
 

@@ -36,11 +36,11 @@ def link_from_the_ui(ui_folder: Path) -> Route:
     return Route(address, lambda _: FileResponse(_SCRIPT, headers=_HEADERS, media_type="text/javascript"))
 
 
-def report_route(workspace: Path, password: str | None) -> Route:
-    expected = b"Basic " + base64.b64encode((password or "").encode())
+def report_route(workspace: Path, password: str) -> Route:
+    expected = b"Basic " + base64.b64encode(password.encode())
 
     def report(request: Request) -> Response:
-        if password and not hmac.compare_digest(request.headers.get("Authorization", "").encode(), expected):
+        if not hmac.compare_digest(request.headers.get("Authorization", "").encode(), expected):
             return HTMLResponse(_ASKS_WITH_PASSWORD, 401, _HEADERS)
         run_id = request.path_params["run_id"]
         if (

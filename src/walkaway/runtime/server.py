@@ -21,7 +21,7 @@ from walkaway.core.defaults import PASSWORD_VARIABLE
 from walkaway.core.errors import InputError, RunError
 from walkaway.core.progress import Progress
 from walkaway.core.telemetry import SILENCE
-from walkaway.runtime.server_claim import claim_server, served_address
+from walkaway.runtime.server_claim import claim_server, served_address, server_password
 
 if TYPE_CHECKING:
     from prefect.client.orchestration import SyncPrefectClient
@@ -91,7 +91,7 @@ def prefect_server(
             stack.enter_context(environment(PREFECT_HOME=str(home)))
             if address := stack.enter_context(claim_server(home, progress.say)):
                 progress.say(f"Reporting to the Prefect server at {address.removesuffix('/api')}.")
-                settings = client_settings(address, os.environ.get(PASSWORD_VARIABLE))
+                settings = client_settings(address, server_password(home))
             else:
                 progress.say("Starting a temporary Prefect server.")
                 server = started or stack.enter_context(_temporary_server(home))
@@ -105,8 +105,8 @@ def prefect_server(
         yield stack.enter_context(connected(settings))
 
 
-def client_settings(api_url: str, password: str | None) -> dict[str, str]:
-    return {"PREFECT_API_URL": api_url} | ({"PREFECT_API_AUTH_STRING": password} if password else {})
+def client_settings(api_url: str, password: str) -> dict[str, str]:
+    return {"PREFECT_API_URL": api_url, "PREFECT_API_AUTH_STRING": password}
 
 
 @contextmanager

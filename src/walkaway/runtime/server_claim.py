@@ -1,5 +1,6 @@
 """A workspace has one Prefect database, so one server at a time. Prefect has no such lock."""
 
+import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import count
@@ -7,8 +8,10 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from walkaway.core.defaults import PASSWORD_VARIABLE
 from walkaway.store.workspace import write_whole
 
+PASSWORD_FILE = "server.password"
 _ADDRESS_FILE = "server.address"
 
 
@@ -48,3 +51,9 @@ def served_address(home: Path) -> str | None:
         return (home / _ADDRESS_FILE).read_text(encoding="utf-8")
     except FileNotFoundError:
         return None
+
+
+def server_password(home: Path) -> str:
+    """That of `walkaway serve`: the environment's, else the one that it made, else empty."""
+    path = home / PASSWORD_FILE
+    return os.environ.get(PASSWORD_VARIABLE) or (path.read_text("utf-8").strip() if path.exists() else "")

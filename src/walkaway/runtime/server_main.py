@@ -31,7 +31,7 @@ def main(host: str, port: int, has_ui: bool) -> None:
     from prefect.server.api.server import create_app  # which is quicker under that threshold
 
     app = create_app(ephemeral=not has_ui, final=True)
-    password = os.environ.get("PREFECT_SERVER_API_AUTH_STRING")
+    password = os.environ.get("PREFECT_SERVER_API_AUTH_STRING", "")
     if has_ui:
         # First, since the UI takes every other path. This process runs in the workspace's `prefect` folder.
         app.router.routes[:0] = [link_from_the_ui(Path("ui")), report_route(Path.cwd().parent, password)]
@@ -64,9 +64,9 @@ def main(host: str, port: int, has_ui: bool) -> None:
     os._exit(0)  # the database is closed, and the command need not wait for Python to tidy up
 
 
-async def _build_routes(app: ASGIApp, password: str | None) -> None:
+async def _build_routes(app: ASGIApp, password: str) -> None:
     """The app builds them at its first requests, which would keep the command waiting. These use no database."""
-    headers = {"Authorization": f"Basic {base64.b64encode((password or '').encode()).decode()}"}
+    headers = {"Authorization": f"Basic {base64.b64encode(password.encode()).decode()}"}
     async with httpx.AsyncClient(
         transport=httpx.ASGITransport(app), base_url="http://localhost/api"
     ) as client:

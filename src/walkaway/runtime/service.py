@@ -1,20 +1,21 @@
 """`walkaway serve`: the workspace's Prefect server with its UI, and the process that starts its runs."""
 
 import os
+import secrets
 import socket
 from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
 
 from walkaway.commands.nightly.webhook import webhook_address
-from walkaway.core.addresses import is_loopback, url_of
+from walkaway.core.addresses import url_of
 from walkaway.core.defaults import CONFIG_VARIABLE, PASSWORD_VARIABLE, WORKSPACE_VARIABLE
 from walkaway.core.errors import InputError
 from walkaway.core.settings.settings_file import load_settings
 from walkaway.engine.participants import build_participants
 from walkaway.runtime.server import client_settings, connected, environment, server_process, wait_until_ready
-from walkaway.runtime.server_claim import claim_server, offering
-from walkaway.store.workspace import create_workspace
+from walkaway.runtime.server_claim import PASSWORD_FILE, claim_server, offering, server_password
+from walkaway.store.workspace import create_workspace, write_whole
 
 _LOOPBACK_OF = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 
@@ -22,12 +23,12 @@ _LOOPBACK_OF = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 def serve(config: str | None, workspace: Path, host: str, port: int, say: Callable[[str], None]) -> None:
     """Returns after Ctrl-C or SIGTERM. Each run takes the workspace's lock for itself."""
     host = "127.0.0.1" if host == "localhost" else host
-    password = _password(host)
     settings = load_settings(config)
     build_participants(settings)
     webhook_address(settings.alerts)
 
-    home, near_host = workspace / "prefect", _LOOPBACK_OF.get(host, host)
+    home, near_host = create_workspace(workspace) / "prefect", _LOOPBACK_OF.get(host, host)
+    password, place = _password(home)
     address = url_of(near_host, port)
     connection = client_settings(f"{address}/api", password)
     paths = {WORKSPACE_VARIABLE: str(workspace), CONFIG_VARIABLE: config or "", "PREFECT_HOME": str(home)}
@@ -36,7 +37,6 @@ def serve(config: str | None, workspace: Path, host: str, port: int, say: Callab
         stack.enter_context(
             environment(**connection, **paths, PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL="CRITICAL")
         )
-        create_workspace(workspace)
         from walkaway.runtime.deployments import nightly_schedule, run_deployments
 
         nightly_schedule(settings)
@@ -50,19 +50,19 @@ def serve(config: str | None, workspace: Path, host: str, port: int, say: Callab
         wait_until_ready(server, port, home, near_host)
         stack.enter_context(connected(connection))
         stack.enter_context(offering(home, connection["PREFECT_API_URL"]))
-        run_deployments(config, settings, server, say, f"The Prefect UI is at {address}. Ctrl-C stops it.")
+        greeting = f"The Prefect UI is at {address}. Ctrl-C stops it.\nLog in with the password in {place}"
+        run_deployments(config, settings, server, say, greeting)
 
 
-def _password(host: str) -> str | None:
-    password = os.environ.get(PASSWORD_VARIABLE, "")
+def _password(home: Path) -> tuple[str, str]:
+    """With where a user finds it. It is never printed, since a service's output goes to the system's log."""
+    if not server_password(home):
+        write_whole(home / PASSWORD_FILE, f"{secrets.token_urlsafe()}\n")
+    password = server_password(home)
+    place = PASSWORD_VARIABLE if os.environ.get(PASSWORD_VARIABLE) else str(home / PASSWORD_FILE)
     if not (password.isascii() and password.isprintable() and password == password.strip()):
-        raise InputError(f"{PASSWORD_VARIABLE} must be printable ASCII, with no space at either end.")
-    if not password and not is_loopback(host):
-        raise InputError(
-            f"--host {host} is not a loopback address, and whoever reaches the server can run code on this "
-            f"machine. Put a password in the environment variable {PASSWORD_VARIABLE}."
-        )
-    return password or None
+        raise InputError(f"The password in {place} must be printable ASCII, with no space at either end.")
+    return password, place
 
 
 def _reserve(host: str, port: int) -> socket.socket:
