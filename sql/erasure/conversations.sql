@@ -4,9 +4,11 @@
 create or replace temp table doomed_probes as select probe_id from probes semi join doomed using (conversation_id);
 create or replace temp table doomed_calls as select call_key from call_conversations semi join doomed using (conversation_id);
 
--- A turn that was written after reading their words may repeat them.
+-- A turn that was written after reading their words may repeat them. Leaving in silence repeats nothing.
 create or replace temp table doomed_turns as
-select distinct run_id, simulator, probe_id from turn_quotes semi join doomed using (conversation_id);
+select distinct run_id, simulator, probe_id from turn_quotes
+semi join doomed using (conversation_id)
+semi join (from simulated_turns where text is not null) as written using (run_id, simulator, probe_id);
 
 update simulated_turns set status = 'lost', text = null, lost_reason = 'erased'
 where (run_id, simulator, probe_id) in (from doomed_turns);

@@ -15,6 +15,7 @@ from tests.builders import (
     loaded,
     models_at,
     write_logs,
+    write_payments,
     write_table,
 )
 from tests.loopback import Loopback
@@ -128,7 +129,14 @@ def test_the_report_can_leave_out_all_text_and_warns_of_a_field_that_gives_the_o
 
 
 @pytest.mark.parametrize(
-    "arguments", [["--customer", "ann"], ["--customer", " ", "--workspace", "workspace"]]
+    "arguments",
+    [
+        ["--customer", "ann"],
+        *(
+            [*given, "--workspace", "workspace"]
+            for given in ([], ["--customer", " "], ["--conversation", " "])
+        ),
+    ],
 )
 def test_forgetting_nobody_or_in_the_wrong_place_is_an_error(arguments):
     with loaded([chat("a", paid=True)]):
@@ -164,3 +172,58 @@ def test_no_report_names_an_attribute_that_only_one_customer_has():
         assert command("audit", write_logs("logs.jsonl", chats), "--json").json["simulators"]
     assert command("forget", "--customer", "u0").status == 0
     assert found_in_workspace("zzyzx_club") == []
+
+
+def test_each_way_to_erase_takes_a_conversations_examples_of_every_kind_and_no_others():
+    def respond(body):
+        is_leaving = not is_judge(body) and "customer 1>" in body["messages"][-2]["content"]
+        return "[LEAVE]" if is_leaving else echo(body)
+
+    def examples():
+        return json.loads((report.parent / "examples.json").read_text())
+
+    chats = [chat(f"visit-{n}", 4, day=50 * (n > 0), customer_id=f"u{n}", paid=n > 3) for n in range(6)]
+    for conversation in chats[:4]:
+        conversation["messages"].pop()  # so that the agent's last turn goes unanswered
+    settings = '[simulators.a]\nkind = "instructed"\n[probes]\nspot = 9\n[privacy]\nretention_days = 60'
+    with Loopback(respond) as server:
+        Path("walkaway.toml").write_text(models_at(server, settings))
+        audited = command("audit", write_logs("logs.jsonl", chats), "--as-of", at(days=59), "--json")
+    report = Path(audited.json["report"])
+    kept = examples()
+    for name in ("visit-0", "visit-1", "visit-2", "visit-3"):
+        own = [example for example in kept if example["conversation_id"] == name]
+        kinds = {(example["real_stage"] == "left", example["simulated_stage"] == "left") for example in own}
+        assert {(False, True), (True, False)} <= kinds
+
+    ways = {
+        "nobody's": ("forget", "--customer", "nobody"),
+        "visit-0": ("ingest", "logs.jsonl", "--as-of", at(days=61)),
+        "visit-1": ("forget", "--customer", "u1"),
+        "visit-2": ("forget", "--conversation", "visit-2"),
+    }
+    for erased, arguments in ways.items():
+        assert command(*arguments).status == 0
+        kept = [example for example in kept if example["conversation_id"] != erased]
+        assert examples() == kept
+        assert found_in_workspace(erased, "visit-3") == ["visit-3"]
+    assert "Only the simulator left" in report.read_text()
+
+
+def test_a_forgotten_conversation_stays_out_and_its_customers_others_stay_in():
+    def load(*more):
+        names = ["guest-1", "ann-1", "ann-2", *more]
+        chats = [chat(name, **({"customer_id": "ann"} if "ann" in name else {})) for name in names]
+        paid = write_payments("paid.csv", [{"conversation_id": name, "paid_at": at(8)} for name in names])
+        towns = write_table(
+            "towns.csv", [{"conversation_id": name, "town": f"{name}ville"} for name in names]
+        )
+        return set(fates(chats, paid, profiles=towns, workspace=".walkaway"))
+
+    assert load() == {"guest-1", "ann-1", "ann-2"}
+    named = [word for name in ("guest-1", " ann-1", "guest-2") for word in ("--conversation", name)]
+    erased = command("forget", *named, "--json").json
+    assert (erased["conversations"], erased["payments"]) == (2, 2)
+    assert found_in_workspace("guest-1", "ann-1", "ann-2ville") == ["ann-2ville"]
+    assert load("guest-2", "guest-3") == {"ann-2", "guest-3"}
+    assert found_in_workspace("guest-1", "ann-1", "guest-2") == []

@@ -1,4 +1,4 @@
-"""Erase conversations from the workspace: a forgotten customer's, or those past the retention period."""
+"""Erase conversations from the workspace: those that are to be forgotten, or those past the retention period."""
 
 import shutil
 from collections.abc import Callable, Mapping
@@ -30,14 +30,15 @@ class Forgotten:
     simulators_to_refit: list[str]  # files that hold erased conversations
 
 
-def forget_customers(
-    store: Store, job: Job, customer_ids: list[str], drop_examples: DropExamples
+def erase_named(
+    store: Store, job: Job, customer_ids: list[str], conversation_ids: list[str], drop_examples: DropExamples
 ) -> Forgotten:
     """Also bars them from later loads, whether or not they are stored now."""
     install_macros(store, job.workspace)
     keys = customer_keys(store, customer_ids)
-    if not keys:
-        raise InputError("--customer needs a customer's id.")
+    named = [given.strip() for given in conversation_ids if given.strip()]
+    if not (keys or named):
+        raise InputError("Give a customer's id with --customer, or a conversation's with --conversation.")
 
     def counts() -> tuple[int, int]:
         return store.execute(
@@ -47,7 +48,7 @@ def forget_customers(
     before = counts()
     with store.transaction():
         store.insert("forgotten", [{"key": key} for key in keys], on_conflict="or ignore")
-        conversations = _erase(store, "of_forgotten", is_forgetting=True)
+        conversations = _erase(store, "of_forgotten", is_forgetting=True, named=named)
         _request_cleaning(store)
     clean_files(store, job, drop_examples)
     payments, calls = (earlier - later for earlier, later in zip(before, counts(), strict=True))
@@ -67,7 +68,7 @@ def erase_what_is_due(store: Store, job: Job) -> int:
     with store.transaction():
         # A load drops forgotten customers' rows, but a profile can tie a conversation to one only afterwards.
         if store.value("select count(*) from forgotten"):
-            _erase(store, "of_forgotten", is_forgetting=True)
+            _erase(store, "of_forgotten", is_forgetting=True, named=[])
         if days is not None:
             # An --as-of in the future must not destroy anything.
             aged = _erase(
@@ -115,7 +116,7 @@ def _drop_erased_examples(
         return
     query = (
         "select simulator, conversation_id, customer_turn from simulated_turns join probes using (probe_id) "
-        "where run_id = ? and status = 'answered'"
+        "where run_id = ? and lost_reason is distinct from 'erased'"
     )
     stored = set(store.execute(query, run_id).fetchall())
     drop_examples(

@@ -1,1 +1,1 @@
-"""`walkaway forget`: erases a customer."""
+"""`walkaway forget`: erases a customer or a conversation."""

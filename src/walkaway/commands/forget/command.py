@@ -10,21 +10,28 @@ from walkaway.report.output import print_json, say
 from walkaway.report.progress_display import showing_progress
 
 Customers = Annotated[
-    list[str],
+    list[str] | None,
     typer.Option("--customer", metavar="ID", help="The customer's id, as the logs have it. May be repeated."),
+]
+Conversations = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--conversation", metavar="ID", help="A conversation's id, as reports show it. May be repeated."
+    ),
 ]
 
 
 def forget(
-    customers: Customers,
+    customers: Customers = None,
+    conversations: Conversations = None,
     config: options.Config = None,
     workspace: options.Workspace = DEFAULT_WORKSPACE,
     is_json: options.Json = False,
 ) -> None:
-    """Erase a customer from the workspace, and keep later loads from bringing them back."""
+    """Erase a customer or a conversation from the workspace, and keep later loads from bringing them back."""
     from walkaway.core.job import prepare_job
     from walkaway.engine.context import open_context
-    from walkaway.engine.erasure import forget_customers
+    from walkaway.engine.erasure import erase_named
     from walkaway.report.publishing import drop_examples
     from walkaway.store.workspace import STORE_FILE
 
@@ -32,11 +39,11 @@ def forget(
     if not (job.workspace / STORE_FILE).exists():
         raise InputError(f"{job.workspace} holds no store. Name the workspace with --workspace.")
     with showing_progress() as progress, open_context(job, "forget", progress) as context:
-        erased = forget_customers(context.store, job, customers, drop_examples)
+        erased = erase_named(context.store, job, customers or [], conversations or [], drop_examples)
     doubt = "" if erased.conversations else "No conversation is stored under that id; check its spelling. "
     say(
         f"{doubt}Erased {erased.conversations:,} conversations, {erased.payments:,} payments and {erased.calls:,} "
-        "cached calls. Later loads leave this customer out. Your own files are unchanged.",
+        "cached calls. Later loads leave them out. Your own files are unchanged.",
         stderr=is_json,
     )
     for path in erased.simulators_to_refit:
