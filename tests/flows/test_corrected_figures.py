@@ -35,7 +35,7 @@ def estimates(figures):
 
 
 def reported(*sheets):
-    scored = command("perceiver", "score", *sheets)
+    scored = command("perceiver", "score", *sheets, "--replace")
     assert scored.status == 0, scored.err
     return " ".join(command("report").out.split())
 

@@ -178,7 +178,7 @@ def test_scored_sheets_reach_later_audits_of_the_same_perceiver_only(run):
         filled(run.sheet, "bo.csv"),
         filled(run.sheet, "cy.csv", deciding="engaging"),
     ]
-    scored = command("perceiver", "score", *sheets, "--json").json
+    scored = command("perceiver", "score", *sheets, "--replace", "--json").json
     assert (scored["calls"]["made"], scored["majority"]["all"]["kappa"]["estimate"]) == (0, 1)
     assert [scored["labellers"]["cy"][side]["same_share"] for side in ("real", "simulated")] == [0.5, 1]
     assert 0 < scored["among_labellers"]["kappa"]["estimate"] < 1

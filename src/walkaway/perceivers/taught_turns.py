@@ -33,17 +33,19 @@ def read_taught_turns(store: Store) -> list[TaughtTurn]:
     ]
 
 
-def replace_taught_turns(store: Store, turns: Sequence[TaughtTurn]) -> int:
-    """Returns how many there were before."""
-    taught_at = now()
+def replace_taught_turns(store: Store, turns: Sequence[TaughtTurn]) -> None:
+    """A turn that stays keeps its age, which retention may go by."""
+    ages, today = dict(store.execute("select turn_id, taught_at from taught_turns").fetchall()), now()
     rows = [
-        {**row, "prefix": json.dumps(row["prefix"], ensure_ascii=False), "taught_at": taught_at}
+        {
+            **row,
+            "prefix": json.dumps(row["prefix"], ensure_ascii=False),
+            "taught_at": ages.get(row["turn_id"], today),
+        }
         for row in map(asdict, turns)
     ]
     with store.transaction():
-        replaced: int = store.value("delete from taught_turns")
-        if replaced:
+        if store.value("delete from taught_turns"):
             request_scrub(store)  # retention cannot find text that no row holds any more
         store.insert("taught_turns", rows)
         store.run("labelling/link_taught_quotes")
-    return replaced

@@ -129,11 +129,11 @@ def test_a_gain_is_claimed_only_beyond_noise(mended, customers, verdict):
     assert (gain.gain.estimate > 0, gain.verdict) == (True, verdict)
 
 
-def test_a_second_teach_replaces_the_first_and_a_refused_one_loses_nothing(monkeypatch):
+def test_a_teach_can_replace_the_last_and_a_refused_one_loses_nothing(monkeypatch):
     load(shop())
     teach(table())
     refusals = {
-        "at least 30 labelled turns from 10 customers": [table("few.csv", range(18))],
+        "at least 30 labelled turns from 10 customers": [table("few.csv", range(18)), "--replace"],
         "no stage had a majority": [table(), table("bo.csv", stage=lambda *_: "exploring")],
         "no labels by a language model": [table(), "--from-model"],
         "Name the sheets": [],
@@ -143,8 +143,40 @@ def test_a_second_teach_replaces_the_first_and_a_refused_one_loses_nothing(monke
         assert (refused.status, message in " ".join(refused.err.split())) == (2, True)
     monkeypatch.setattr(teaching, "MOST_TURNS", 100)
     assert "at most 100 turns" in teach(table()).err
-    assert teach(table(conversations=range(20))).json["replaced_turns"] == 120
+    assert teach(table(conversations=range(20)), "--replace").json["replaced_turns"] == 120
     assert stored("select count(*) from taught_turns") == [(60,)]
+
+
+def test_taught_labels_add_up_and_a_labellers_later_one_wins():
+    def first_turns():
+        query = "select conversation_id, stage from taught_turns where json_array_length(prefix) = 1"
+        return dict(stored(query))
+
+    load(shop())
+    teach(table(conversations=range(20)), table("bo.csv", range(2)))
+    stored("update taught_turns set taught_at = '2001-01-01' returning 1")
+    later = teach(table(conversations=[0, 2, 20], stage=lambda *_: "exploring")).json
+    assert (later["people"]["turns"], later["replaced_turns"]) == (60, 6)
+    stages = first_turns()
+    assert [stages.get(f"c{n}x") for n in (0, 1, 2, 20)] == [None, "resisting", "exploring", "exploring"]
+    assert stored("select count(*) from taught_turns where taught_at > '2002-01-01'") == [(3,)]
+
+    teach(table("cy.csv", [0], stage=lambda *_: "exploring"))  # which settles the tie between the other two
+    assert first_turns() == stages | {"c0x": "exploring"}
+
+
+def test_scored_labels_add_up_and_a_labellers_later_one_wins():
+    def score(*arguments):
+        return command("perceiver", "score", *arguments, "--json").json
+
+    load(shop())
+    assert score(table(conversations=range(20)))["turns"] == 60
+    later = score(table(conversations=[19, 20], stage=lambda *_: "exploring"), table("bo.csv", [0]))
+    assert (later["turns"], [side["all"]["turns"] for side in later["labellers"].values()]) == (63, [63, 3])
+    assert stored("select count(*) from people_labels where stage = 'exploring'") == [(6,)]
+    assert "Earlier labels count too: 57 by ann" in later["notes"][0]
+    assert later["notes"][1].endswith("same name: 3.")
+    assert score("bo.csv", "--replace")["turns"] == 3
 
 
 @pytest.mark.parametrize("section", ["perceiver", "second_perceiver"])

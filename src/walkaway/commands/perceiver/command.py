@@ -12,6 +12,10 @@ from walkaway.engine.command import Command
 from walkaway.report.output import print_json, say, show
 from walkaway.report.progress_display import showing_progress
 
+Replace = Annotated[
+    bool, typer.Option("--replace", help="Drop the labels that this command was given before.")
+]
+
 
 def export(
     run: options.Run = None,
@@ -54,8 +58,9 @@ def score(
     workspace: options.Workspace = DEFAULT_WORKSPACE,
     is_json: options.Json = False,
     retry_lost: options.RetryLost = False,
+    replace: Replace = False,
 ) -> None:
-    """Score the configured perceiver against people's labels, in place of any scored for it before."""
+    """Score the configured perceiver against people's labels, together with any scored for it before."""
     from walkaway.core.job import prepare_job
     from walkaway.engine.labels.sheets import read_labels
 
@@ -69,7 +74,7 @@ def score(
     from walkaway.store.workspace import write_whole
 
     with showing_progress() as progress, open_context(job, "perceiver score", progress) as context:
-        result = score_perceiver(context, labels)
+        result = score_perceiver(context, labels, replace)
         write_whole(Path(result.report), as_html(LAYOUT.page(result)))
     show(LAYOUT, result, is_json)
 
@@ -88,8 +93,9 @@ def teach(
     config: options.Config = None,
     workspace: options.Workspace = DEFAULT_WORKSPACE,
     is_json: options.Json = False,
+    replace: Replace = False,
 ) -> None:
-    """Fit the embedded perceiver to labels, in place of any that it was taught before."""
+    """Fit the embedded perceiver to labels, together with any that it was taught before."""
     from walkaway.core.job import prepare_job
     from walkaway.engine.labels.sheets import read_labels
 
@@ -103,7 +109,7 @@ def teach(
     from walkaway.engine.context import open_context
 
     with showing_progress() as progress, open_context(job, "perceiver teach", progress) as context:
-        result = teach_perceiver(context, labels, from_model)
+        result = teach_perceiver(context, labels, from_model, replace)
     show(LAYOUT, result, is_json)
 
 

@@ -9,7 +9,14 @@ from walkaway.core.errors import RunError
 from walkaway.engine.context import RunContext
 from walkaway.engine.labels.labelled_turns import LabelledTurn, describe_cut_labels, find_turns
 from walkaway.engine.labels.sheets import GivenLabel
-from walkaway.engine.labels.stored_labels import perceiver_key, replace_labels, stored_agreement
+from walkaway.engine.labels.stored_labels import (
+    describe_earlier_labels,
+    label_rows,
+    perceiver_key,
+    read_stored_labels,
+    store_labels,
+    stored_agreement,
+)
 from walkaway.engine.probes.labeller import Labeller
 from walkaway.engine.probes.sample_counts import require_known_languages
 from walkaway.llm.dispatcher import Batch
@@ -31,7 +38,7 @@ class ScoreResult(PeopleAgreement):
     notes: list[str]
 
 
-def score_perceiver(context: RunContext, labels: Sequence[GivenLabel]) -> ScoreResult:
+def score_perceiver(context: RunContext, labels: Sequence[GivenLabel], replace: bool) -> ScoreResult:
     store = context.store
     perceiver = build_perceiver(context.settings.perceiver, ModelPool(context.settings))
     load_teaching(store, [perceiver.model])
@@ -43,26 +50,18 @@ def score_perceiver(context: RunContext, labels: Sequence[GivenLabel]) -> ScoreR
     if not any(perceived.values()):
         raise RunError("The perceiver gave no stage for any of the labelled turns, so nothing was stored.")
 
-    rows = {
-        (turn.turn_id, label.labeller): {
-            **{
-                name: getattr(turn, name)
-                for name in ("turn_id", "conversation_id", "customer_key", "is_simulated")
-            },
-            "labeller": label.labeller,
-            "stage": label.stage,
-            "perceived_stage": perceived[turn.turn_id],
-        }
-        for label in labels
-        if (turn := named.get(label.turn))
-    }
     key = perceiver_key(perceiver.model.identity, perceiver.prompts)
-    replace_labels(store, key, list(rows.values()))
+    earlier, given = {} if replace else read_stored_labels(store, key), label_rows(labels, named)
+    rows = earlier | given
+    for (turn_id, _), row in rows.items():
+        row["perceived_stage"] = perceived[turn_id] if turn_id in perceived else row["perceived_stage"]
+    store_labels(store, key, rows)
 
     notes = [
         *_about_other_perceivers(store, key, turns),
         *context.dispatcher.notes(),
         *describe_cut_labels(labels, named),
+        *describe_earlier_labels(earlier, given),
     ]
     if isinstance(perceiver.model, TaughtModel):
         notes.append("Each turn was read by a fit that was taught with no label of its customer.")

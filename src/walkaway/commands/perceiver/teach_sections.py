@@ -42,7 +42,7 @@ def gains(result: TeachResult) -> Blocks:
     if not result.people:
         yield Text("No person gave these labels, so this does not show how well it agrees with people.")
     if result.replaced_turns:
-        yield Text(f"This replaces the {result.replaced_turns:,} turns that it was taught before.")
+        yield Text(f"This replaces {result.replaced_turns:,} of the turns that it was taught before.")
 
 
 LAYOUT = Layout(TeachResult, [Section(gains, terminal=1), Section(run_sections.notes, terminal=1)])

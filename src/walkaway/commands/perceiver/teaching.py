@@ -1,6 +1,6 @@
 """Teach the embedded perceiver from labels, and measure what that gains on other customers' turns."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -13,10 +13,18 @@ from walkaway.core.turns import STAGES, turns_from_json
 from walkaway.engine.context import RunContext
 from walkaway.engine.labels.labelled_turns import LabelledTurn, describe_cut_labels, find_turns
 from walkaway.engine.labels.sheets import GivenLabel
+from walkaway.engine.labels.stored_labels import (
+    TEACHING,
+    Labels,
+    describe_earlier_labels,
+    label_rows,
+    read_stored_labels,
+    store_labels,
+)
 from walkaway.engine.probes.sample_counts import require_known_languages
 from walkaway.perceivers.embedded_perceiver import EmbeddedPerceiver
 from walkaway.perceivers.taught_perceiver import TaughtModel
-from walkaway.perceivers.taught_turns import TaughtTurn, replace_taught_turns
+from walkaway.perceivers.taught_turns import TaughtTurn, read_taught_turns, replace_taught_turns
 
 MOST_TURNS = 5_000  # each run reads them all again
 _KEPT = "Anything taught before is kept."
@@ -31,17 +39,31 @@ class TeachResult:
     notes: list[str]
 
 
-def teach_perceiver(context: RunContext, labels: Sequence[GivenLabel], from_model: bool) -> TeachResult:
-    """It replaces what was taught before, and only once all else has succeeded."""
-    settings = context.settings
+def teach_perceiver(
+    context: RunContext, labels: Sequence[GivenLabel], from_model: bool, replace: bool
+) -> TeachResult:
+    """People's labels come before a model's, and later ones before earlier. Nothing is stored until the end."""
+    settings, store = context.settings, context.store
     sections = [entry for entry in (settings.perceiver, settings.second_perceiver) if entry]
     weights = next((entry.weights for entry in sections if entry.kind == "embedded"), None)
     languages = EmbeddedPerceiver(weights).languages
-    turns, notes = _label_by_people(context, labels, languages) if labels else ({}, [])
+    before = read_taught_turns(store)
+    earlier, votes = ([], {}) if replace else (before, read_stored_labels(store, TEACHING))
+    turns, votes, notes = _label_by_people(context, labels, votes, languages) if labels else ({}, votes, [])
+    turns |= {turn.turn_id: turn for turn in earlier if turn.is_by_people and turn.turn_id not in turns}
+    if len(turns) > MOST_TURNS:
+        raise InputError(
+            f"Teaching takes at most {MOST_TURNS:,} turns, and people have labelled {len(turns):,}. {_KEPT} "
+            "To start afresh, add --replace."
+        )
     if from_model:
         by_model, model_notes = _label_by_model(context, turns, languages)
         turns, notes = turns | by_model, notes + model_notes
-    taught = [turn for turn in turns.values() if turn]
+    rest = [turn for turn in earlier if turn.turn_id not in turns][: MOST_TURNS - len(turns)]
+    taught = [*filter(None, turns.values()), *rest]
+    kept = len(set(map(id, before)) & set(map(id, taught)))
+    if kept:
+        notes.append(f"Turns that it was taught before, and that still count: {kept:,}.")
     customers = len({turn.owner for turn in taught})
     if len(taught) < FEWEST_TURNS or customers < FEWEST_CUSTOMERS:
         raise InputError(
@@ -53,39 +75,38 @@ def teach_perceiver(context: RunContext, labels: Sequence[GivenLabel], from_mode
     model.teach(taught)
     stages = _cross_validate(context, model, taught)
     gains = {is_by_people: measure_gain(rows) for is_by_people, rows in stages.groupby("is_by_people")}
+    replace_taught_turns(store, taught)
+    store_labels(store, TEACHING, votes)
     return TeachResult(
         perceiver=model.description,
         people=gains.get(True),
         model=gains.get(False),
-        replaced_turns=replace_taught_turns(context.store, taught),
+        replaced_turns=len(before) - kept,
         notes=[*notes, *_about_later_runs(settings)],
     )
 
 
 def _label_by_people(
-    context: RunContext, labels: Sequence[GivenLabel], languages: frozenset[str] | None
-) -> tuple[dict[str, TaughtTurn | None], list[str]]:
-    """By turn id, with None where no stage has a majority."""
+    context: RunContext, labels: Sequence[GivenLabel], earlier: Labels, languages: frozenset[str] | None
+) -> tuple[dict[str, TaughtTurn | None], Labels, list[str]]:
+    """The labelled turns by id, with None where no stage has a majority; and all the labels so far."""
     named = find_turns(context.store, context.settings, labels)
     turns = {turn.turn_id: turn for turn in named.values()}
-    if len(turns) > MOST_TURNS:
-        raise InputError(
-            f"Teaching takes at most {MOST_TURNS:,} turns, and the sheets label {len(turns):,}. {_KEPT}"
-        )
     spoken = {turn.conversation_id: turn.language for turn in turns.values()}
     require_known_languages(Counter(spoken.values()), languages)
-    votes: dict[str, dict[str, str]] = defaultdict(dict)
-    for label in labels:
-        if turn := named.get(label.turn):
-            votes[turn.turn_id][label.labeller] = label.stage
+    given = label_rows(labels, named)
+    votes: dict[str, list[str]] = {turn_id: [] for turn_id in turns}
+    for (turn_id, _), row in (earlier | given).items():
+        if turn_id in votes:
+            votes[turn_id].append(row["stage"])
     taught = {}
     for turn_id, stages in votes.items():
-        ((stage, count),) = Counter(stages.values()).most_common(1)
+        ((stage, count),) = Counter(stages).most_common(1)
         taught[turn_id] = _taught(turns[turn_id], stage, True) if 2 * count > len(stages) else None
-    notes = describe_cut_labels(labels, named)
+    notes = [*describe_cut_labels(labels, named), *describe_earlier_labels(earlier, given)]
     if split := sum(turn is None for turn in taught.values()):
         notes.append(f"Turns left out because no stage had a majority: {split:,}.")
-    return taught, notes
+    return taught, earlier | given, notes
 
 
 def _label_by_model(

@@ -1,6 +1,7 @@
 """People's labels in the store, kept per perceiver."""
 
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import pandas as pd
@@ -8,8 +9,13 @@ import pandas as pd
 from walkaway.core.digest import digest
 from walkaway.core.turns import DEPTH, turns_from_json
 from walkaway.engine.labels.labelled_turns import LabelledTurn
+from walkaway.engine.labels.sheets import GivenLabel, TurnName
 from walkaway.stats.labellers import PeopleAgreement, compare_with_people
-from walkaway.store.database import Store
+from walkaway.store.database import Store, as_records
+
+Labels = dict[tuple[str, str], dict[str, Any]]  # rows of `people_labels`, by turn id and labeller
+
+TEACHING = "teaching"  # in place of a perceiver's key, for the labels that were given to `teach`
 
 _OTHER_PERCEIVER = (
     "they were scored against another perceiver than this run's. Score the sheets again if its sample and replies "
@@ -17,7 +23,10 @@ _OTHER_PERCEIVER = (
 )
 _PLAIN_TABLE = "they hold real turns only, as a plain table does, and are no random draw from this run."
 _OTHER_SAMPLE = "their sheet was drawn from another sample of conversations than this run's."
-_MIXED = "each labeller's sheet is mixed with a plain table, which is no random draw. Score the sheets alone."
+_MIXED = (
+    "each labeller's sheet is mixed with a plain table, which is no random draw. "
+    "Score the sheets alone, with --replace."
+)
 
 
 def perceiver_key(identity: str, prompts: Mapping[str, str]) -> str:
@@ -25,11 +34,39 @@ def perceiver_key(identity: str, prompts: Mapping[str, str]) -> str:
     return digest(identity, dict(prompts))
 
 
-def replace_labels(store: Store, key: str, rows: Sequence[Mapping[str, Any]]) -> None:
-    """Adding to earlier labels would count a renamed sheet as a second person who always agrees."""
+def label_rows(labels: Sequence[GivenLabel], named: Mapping[TurnName, LabelledTurn]) -> Labels:
+    """A label whose turn was not found is left out."""
+    copied = ("turn_id", "conversation_id", "customer_key", "is_simulated")
+    return {
+        (turn.turn_id, label.labeller): {name: getattr(turn, name) for name in copied}
+        | {"labeller": label.labeller, "stage": label.stage}
+        for label in labels
+        if (turn := named.get(label.turn))
+    }
+
+
+def read_stored_labels(store: Store, key: str) -> Labels:
+    query = "select * exclude (perceiver_key) from people_labels where perceiver_key = ? order by all"
+    return {(row["turn_id"], row["labeller"]): row for row in as_records(store.execute(query, key))}
+
+
+def store_labels(store: Store, key: str, labels: Labels) -> None:
+    """In place of those stored under the key."""
     with store.transaction():
         store.execute("delete from people_labels where perceiver_key = ?", key)
-        store.insert("people_labels", [{**row, "perceiver_key": key} for row in rows])
+        store.insert("people_labels", [{**row, "perceiver_key": key} for row in labels.values()])
+
+
+def describe_earlier_labels(earlier: Labels, given: Labels) -> Iterator[str]:
+    """A labeller is named after a file, so a renamed sheet would pass for a second person, and the reverse."""
+    if kept := Counter(labeller for _, labeller in earlier.keys() - given.keys()):
+        counts = ", ".join(f"{count:,} by {labeller}" for labeller, count in sorted(kept.items()))
+        yield (
+            f"Earlier labels count too: {counts}. If one person now appears under two names, "
+            "name all the sheets and add --replace."
+        )
+    if changed := sum(earlier[key]["stage"] != given[key]["stage"] for key in earlier.keys() & given.keys()):
+        yield f"Labels that replace another stage from a labeller of the same name: {changed:,}."
 
 
 def stored_agreement(store: Store, key: str) -> PeopleAgreement | None:
@@ -46,9 +83,9 @@ def sheet_labels(store: Store, key: str, run_id: str) -> pd.DataFrame | None:
     """The run's turns that people labelled on a sheet, as `correct_bias` takes them. None: nobody labelled."""
     query = (
         "select *, conversation_id in (select conversation_id from run_conversations where run_id = ?) "
-        "as is_in_run from people_labels order by all"
+        "as is_in_run from people_labels where perceiver_key != ? order by all"
     )
-    labels = store.execute(query, run_id).df()
+    labels = store.execute(query, run_id, TEACHING).df()
     if labels.empty:
         return None
     labels = labels[labels["perceiver_key"] == key]
