@@ -64,7 +64,9 @@ def test_tasks_are_graded_by_their_state_and_scores_reads_the_results(server):
     scored = command("scores", rules["results"], model["results"], "--json").json
     assert [(run["tasks"], run["pass_hat_k"]["2"]["estimate"]) for run in scored["runs"]] == [(3, 1), (2, 0)]
     assert command("report", result["run_id"], "--json").json == result
-    assert command(*arguments).json["calls"]["made"] == 0
+    server.requests.clear()
+    assert command(*arguments).json["pairings"][1]["by_task"] == model["by_task"]
+    assert {"support agent" in body["messages"][0]["content"] for body in server.requests} == {True}
 
 
 @pytest.mark.usefixtures("server")

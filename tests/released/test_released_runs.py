@@ -10,6 +10,8 @@ from tests.released import dump, scenario
 from tests.released.matching import READ_AGAIN, assert_kept, assert_run_again, assert_same_draws
 from tests.released.releases import DFD7C80, F68DE0E, RELEASES, STORING_A_RUN
 from tests.released.scenario import COMMANDS
+from walkaway.llm import function_model
+from walkaway.report import publishing
 
 pytestmark = pytest.mark.usefixtures("prefect_url")
 
@@ -27,6 +29,13 @@ DRAWS = """
     select simulator, probe_id, drawn, tries, chances from stage_draws where run_id = ? order by simulator, probe_id
 """
 SLOW_FOR_THE_LATER = [DFD7C80, pytest.param(F68DE0E, marks=pytest.mark.slow)]
+
+
+@pytest.fixture(autouse=True)
+def released_keys(monkeypatch):
+    """Agents and callables are asked again, on purpose. Under their released keys, nothing else may be."""
+    monkeypatch.setattr(function_model, "identity_of", lambda name, version: f"callable:{name}@{version}")
+    monkeypatch.setattr(publishing, "first_try", lambda *_: None)
 
 
 @pytest.mark.parametrize("kind", ["audit", "swap", "scores"])

@@ -1,7 +1,8 @@
 """The user's agent, as the other side of a simulated conversation."""
 
+import secrets
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from walkaway.core.settings.agents import AgentSettings
@@ -17,12 +18,14 @@ from walkaway.simulators.messages import OPENING, as_history
 class Agent:
     model: Model
     settings: AgentSettings
+    # It may be deployed anew at any time, so only a run with this id may reuse its replies.
+    run: str = field(default_factory=secrets.token_hex)
 
     @classmethod
     def of(cls, settings: AgentSettings, models: ModelPool) -> "Agent":
         if settings.model:
             return cls(models.named(settings.model), settings)
-        return cls(FunctionModel(str(settings.callable), str(settings.version)), settings)
+        return cls(FunctionModel(str(settings.callable), settings.version), settings)
 
     async def reply(
         self, turns: Sequence[Turn], profile: Mapping[str, Any], seed: int, ask: Ask
@@ -49,7 +52,7 @@ class Agent:
             # Some servers take no chat that starts with the assistant.
             opening = [{"role": "user", "content": OPENING}] if chat[0]["role"] == "assistant" else []
             request = Request((*system, *opening, *chat), own.temperature, own.max_tokens, seed)
-        reply = await ask(replace(request, tools=tools or None))
+        reply = await ask(replace(request, tools=tools or None, run=self.run))
         if reply.finish_reason == LEFT:
             return None
         if tools and reply.tool_calls:

@@ -18,6 +18,7 @@ class Request:
     draw: int = 0  # tells a repeated question from the first
     tools: Sequence[Mapping[str, Any]] | None = None
     tool_choice: str | Mapping[str, Any] | None = None
+    run: str | None = None  # for an agent under test, whose replies hold for that run only
     quotes: tuple[str, ...] = field(default=(), compare=False)  # further conversations that it draws on
     purpose: Literal["turn", "label", "tactic"] = field(default="turn", compare=False)
 

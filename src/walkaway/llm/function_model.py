@@ -16,6 +16,7 @@ from walkaway.core.errors import InputError, RunError
 from walkaway.llm.budget import Budget
 from walkaway.llm.calls import Reply, Request
 from walkaway.llm.completions import read_tool_call
+from walkaway.llm.own_code import code_digest, unload_if_changed
 
 # The `finish_reason` of a callable that returned None. It is stored with cached replies.
 LEFT = "left"
@@ -26,11 +27,11 @@ class FunctionModel:
     _argument_count = 2
     _signature = "two arguments: the messages and the profile"
 
-    def __init__(self, name: str, version: str) -> None:
-        self.identity = f"callable:{name}@{version}"
-        self.description = f"{name}, version {version}"
+    def __init__(self, name: str, version: str | None = None) -> None:
+        self.description = f"{name}, version {version}" if version else name
         self._name = name
         self._function = import_callable(name)
+        self.identity = identity_of(name, version)
         try:
             inspect.signature(self._function).bind(*[None] * self._argument_count)
         except TypeError:
@@ -90,12 +91,17 @@ class FunctionModel:
         return RunError(f"The callable {self._name} raised {type(error).__name__}.", traceback.format_exc())
 
 
+def identity_of(name: str, version: str | None) -> str:
+    return f"callable:{name}@{version or ''}#{code_digest(name.partition(':')[0])}"
+
+
 def import_callable(name: str) -> Callable[..., Any]:
     module_name, _, attribute = name.partition(":")
     # A console script, unlike `python -m`, does not search the current directory.
     if (folder := str(Path.cwd())) not in sys.path:
         sys.path.insert(0, folder)
     importlib.invalidate_caches()
+    unload_if_changed(module_name)
     try:
         module = importlib.import_module(module_name)
     except ModuleNotFoundError as error:

@@ -13,6 +13,6 @@ def build_perceiver(settings: PerceiverSettings, models: ModelPool) -> Perceiver
     """A taught one needs `load_teaching` before it is used."""
     if settings.model:
         return LlmPerceiver(models.named(settings.model), settings.max_tokens, settings.guide)
-    if settings.callable and settings.version:
+    if settings.callable:
         return FunctionPerceiver(settings.callable, settings.version)
     return (TaughtPerceiver if settings.taught else EmbeddedPerceiver)(settings.weights)

@@ -17,7 +17,7 @@ class FunctionPerceiver:
     languages: frozenset[str] | None = None
     is_stand_in = False
 
-    def __init__(self, callable: str, version: str) -> None:
+    def __init__(self, callable: str, version: str | None) -> None:
         self.model: Model = _Classifier(callable, version)
         self.prompts: dict[str, str] = {}
 

@@ -18,7 +18,7 @@ from walkaway.ingestion.truncation import verify_marker
 from walkaway.report.layout import Layout
 from walkaway.report.page import write_report
 from walkaway.store.run_files import run_folder
-from walkaway.store.run_records import end_run, recorded_run
+from walkaway.store.run_records import end_run, first_try, recorded_run
 from walkaway.store.snapshot import refresh_snapshot
 
 
@@ -40,7 +40,20 @@ def recording(
 ) -> Iterator[RunContext]:
     record = recorded_run(context.store, context.job.workspace, command.kind, was_stopped)
     with record if command.is_stored else nullcontext("") as run_id:
-        yield replace(context, run_id=run_id)
+        recorded = replace(context, run_id=run_id)
+        yield _resuming(recorded, command.kind) if run_id and context.participants.agents else recorded
+
+
+def _resuming(context: RunContext, kind: str) -> RunContext:
+    """Agents are asked afresh, except for what they answered in a run that did not finish."""
+    first, participants = first_try(context.store, kind), context.participants
+    if first != context.run_id:
+        context.progress.say(
+            f"Resuming run {first}, which did not finish. An agent's replies from it are used again, "
+            "unless its code or settings have changed."
+        )
+    agents = {name: replace(agent, run=first) for name, agent in participants.agents.items()}
+    return replace(context, participants=replace(participants, agents=agents))
 
 
 def carry_out(command: Command, work: Work, run: Runner) -> Any:

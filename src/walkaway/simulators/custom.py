@@ -30,7 +30,7 @@ class CustomSettings(SimulatorSettings):
         return not self.callable
 
     def build(self, model: Model, perceiver: object = None) -> Simulator:
-        if self.callable and self.version:
+        if self.callable:
             return FunctionSimulator(FunctionModel(self.callable, self.version), Tokens.from_settings(self))
         return PromptedSimulator(model, PromptTemplate.from_file(Path(str(self.prompt_file))), self)
 
@@ -38,8 +38,6 @@ class CustomSettings(SimulatorSettings):
     def _is_prompt_or_callable(self) -> Self:
         if bool(self.prompt_file) == bool(self.callable):
             raise ValueError("a custom simulator needs exactly one of prompt_file and callable")
-        if self.callable and not self.version:
-            raise ValueError("a callable needs a version, which keys its cached replies")
         if self.callable and self.model:
             raise ValueError("a callable brings its own model; remove model")
         return self

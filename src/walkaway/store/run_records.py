@@ -52,6 +52,16 @@ def end_run(
     publish_run(store, workspace, run_id)
 
 
+def first_try(store: Store, kind: str) -> str:
+    """The earliest run of this kind since the last that finished. Those after it resume it."""
+    finished = (
+        "select coalesce(max(started_at), '-infinity') from runs where kind = $1 and result is not null"
+    )
+    query = f"select arg_min(run_id, started_at) from runs where kind = $1 and started_at > ({finished})"
+    run_id: str = store.value(query, kind)
+    return run_id
+
+
 def crashed_runs(store: Store) -> list[str]:
     """The ids of the latest ones."""
     query = "select run_id from runs where status = 'crashed' order by started_at desc limit 100"

@@ -28,7 +28,7 @@ def load(text, path="walkaway.toml"):
         ('[logs]\npath = "a"', r"\[\[logs\]\]"),
         ("[sample", "not valid TOML"),
         ('[simulators.a]\nmodel = "big"', r"no \[models.big\]"),
-        ('[simulators.a]\nkind = "custom"\ncallable = "m:f"', "needs a version"),
+        ('[simulators.a]\nkind = "custom"\ncallable = "m:f"\nmodel = "m"', "brings its own model"),
     ],
 )
 def test_a_fault_is_named_with_its_line(text, message):

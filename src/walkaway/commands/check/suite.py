@@ -48,7 +48,7 @@ class TargetSettings(Section):
     callable: CallableName | None = None
     """For `callable`: `package.module:function`, which takes the messages and the profile."""
     version: str | None = Field(None, coerce_numbers_to_str=True)
-    """The callable's version. Change it when the code changes, so that cached replies are not reused."""
+    """The callable's version. Change it when something other than its code changes its replies."""
     model: str | None = None
     """For `endpoint`: a `[models.NAME]` entry."""
     system: str | None = None
@@ -62,8 +62,8 @@ class TargetSettings(Section):
     def _fits_its_kind(self) -> Self:
         if stray := self.model_fields_set - {"kind"} - _TARGET_KEYS[self.kind]:
             raise ValueError(f'kind = "{self.kind}" takes no {min(stray)}')
-        if self.kind == "callable" and not (self.callable and self.version):
-            raise ValueError('kind = "callable" needs callable, and a version, which keys its cached replies')
+        if self.kind == "callable" and not self.callable:
+            raise ValueError('kind = "callable" needs callable')
         if self.kind == "endpoint" and not self.model:
             raise ValueError('kind = "endpoint" needs model')
         return self

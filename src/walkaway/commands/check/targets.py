@@ -50,7 +50,7 @@ def build_targets(suite: Suite, settings: Settings, models: ModelPool) -> list[T
     if target.kind == "perceiver":
         judge = build_perceiver(settings.perceiver, models)
         return [Target("perceiver", [judge.model], partial(_label, judge), partial(_knows, judge))]
-    if target.callable and target.version:
+    if target.callable:
         function = FunctionModel(target.callable, target.version)
         return [Target(target.callable, [function], partial(_call, function))]
     if target.model:

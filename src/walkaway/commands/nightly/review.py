@@ -47,7 +47,9 @@ def review(context: RunContext, measured: Mapping[str, SimulatorResult]) -> Nigh
             record_night(store, night)
             alerts += raised
             if earlier and earlier[-1].series_id != night.series_id:
-                notes.append(f"{name} is now in another series: its models, prompts, fit or method changed.")
+                notes.append(
+                    f"{name} is now in another series: its models, code, prompts, fit or method changed."
+                )
         record_alerts(store, run_id, alerts, settings.alerts)
     notes += deliver_alerts(store, settings.alerts)
     history = [night for name in settings.simulators for night in nights_to_show(read_nights(store, name))]

@@ -84,7 +84,7 @@ def _held_fixed(provenance: dict[str, Any], incumbent: str) -> dict[str, Any]:
     # Through the class, so that a key added since that run takes its default.
     entry = simulator_settings(settings["simulators"][incumbent])
     return {
-        "the perceiver's model": provenance["perceiver"]["identity"],
+        "the perceiver's model or code": provenance["perceiver"]["identity"],
         "the perceiver's prompt": provenance["perceiver"]["prompts"],
         "perceiver.max_tokens": settings["perceiver"]["max_tokens"],
         f"the backbone of {incumbent}": simulator["identity"],

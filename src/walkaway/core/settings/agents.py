@@ -21,14 +21,12 @@ class AgentSettings(Section):
     returns the agent's turn, or `None` to end the chat.
     """
     version: str | None = Field(None, coerce_numbers_to_str=True)
-    """The callable's version. Change it when the code changes, so that cached replies are not reused."""
+    """The callable's version. A run that did not finish is resumed only with the same version and code."""
 
     @model_validator(mode="after")
     def _is_endpoint_or_callable(self) -> Self:
         if bool(self.model) == bool(self.callable):
             raise ValueError("an agent needs exactly one of model and callable")
-        if self.callable and not self.version:
-            raise ValueError("a callable needs a version, which keys its cached replies")
         if self.callable and (self.system or self.temperature is not None):
             raise ValueError("system and temperature need model")
         return self

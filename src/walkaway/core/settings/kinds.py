@@ -48,7 +48,7 @@ class SimulatorSettings(Section):
     done_token: str | None = Field(None, min_length=1)
     """What it writes when its goal is met. By default `###STOP###`, unless that is the leave token."""
     version: str | None = Field(None, coerce_numbers_to_str=True)
-    """The version of a `callable`. Change it when the code changes, so that cached replies are not reused."""
+    """The version of a `callable`. Change it when something other than its code changes its replies."""
     hidden_intent: bool | None = None
     """For `gated`: play a buyer or a non-buyer throughout. The audit tells it each outcome, and gives no verdict."""
 

@@ -150,7 +150,7 @@ class PerceiverSettings(Section):
     callable: CallableName | None = None
     """For `custom`: your own classifier, as `package.module:function`."""
     version: str | None = Field(None, coerce_numbers_to_str=True)
-    """For `custom`: the callable's version. Change it when the code changes, so that cached labels are not reused."""
+    """For `custom`: the callable's version. Change it when something other than its code changes its labels."""
 
     @model_validator(mode="before")
     @classmethod
@@ -164,8 +164,8 @@ class PerceiverSettings(Section):
     def _fits_its_kind(self) -> Self:
         if self.kind == "llm" and (not self.model or self.weights):
             raise ValueError('kind = "llm" needs model, and takes no weights')
-        if self.kind == "custom" and not (self.callable and self.version):
-            raise ValueError('kind = "custom" needs callable, and a version, which keys its cached labels')
+        if self.kind == "custom" and not self.callable:
+            raise ValueError('kind = "custom" needs callable')
         if self.kind == "embedded" and self.look_ahead:
             raise ValueError(
                 'look_ahead needs kind = "llm": the embedded perceiver ignores later turns, '
