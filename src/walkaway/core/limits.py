@@ -1,7 +1,9 @@
 """Sizes far above real use. Input past them is refused before it can fill memory."""
 
 import re
+from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import TypeVar
 
 from walkaway.core.errors import InputError
 
@@ -13,11 +15,42 @@ ID_CHARACTERS = 1000
 NESTING = 100
 COLUMNS = 5000
 SHEET_ROWS = 2**20  # Excel's own limit
+# Of inputs that are held in memory whole, as logs are not.
+FILE_BYTES = 256 * 2**20
+TYPED_FILE_BYTES = 8 * 2**20  # TOML and templates, whose parsers are slow
+RECORDS = 100_000
 _UNPACKED_FLOOR = 64 * 2**20
 _UNPACKED_RATIO = 200
 
 _STRING = re.compile(r'"[^"\\]*+(?:\\.[^"\\]*+)*+"?', re.DOTALL)
 _BRACKET = re.compile(r"[\[\]{}]")
+
+Item = TypeVar("Item")
+
+
+def at_most(items: Iterable[Item], most: int, name: object, kind: str) -> Iterator[Item]:
+    """Refuses at the first one too many, so that the rest are never read."""
+    for count, item in enumerate(items, 1):
+        if count > most:
+            raise InputError(f"{name}: more {kind} than the limit of {most:,}.")
+        yield item
+
+
+def verify_size(name: object, size: int, most: int) -> None:
+    if size > most:
+        raise InputError(f"{name}: larger than the limit of {most / 2**20:g} MiB.")
+
+
+def read_bytes(path: Path, most: int) -> bytes:
+    with path.open("rb") as stream:
+        verify_size(path, len(content := stream.read(most + 1)), most)
+    return content
+
+
+def verify_lengths(place: object, texts: Iterable[str], ids: Iterable[str | None] = ()) -> None:
+    for kind, values, most in (("a text", texts, MESSAGE_CHARACTERS), ("an id or name", ids, ID_CHARACTERS)):
+        if any(len(value or "") > most for value in values):
+            raise InputError(f"{place}: {kind} is longer than the limit of {most:,} characters.")
 
 
 def most_unpacked(packed: Path) -> int:

@@ -3,8 +3,8 @@
 from typing import Any
 
 from walkaway.core.errors import InputError
+from walkaway.core.limits import ID_CHARACTERS, MESSAGE_CHARACTERS, PROFILE_CHARACTERS
 from walkaway.ingestion.document import Document
-from walkaway.ingestion.limits import ID_CHARACTERS, MESSAGE_CHARACTERS, PROFILE_CHARACTERS
 from walkaway.ingestion.mapped_table import MappedTable
 from walkaway.ingestion.times import BEFORE_ZONE
 from walkaway.store.database import Store

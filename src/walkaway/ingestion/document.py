@@ -9,13 +9,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property, partial
+from itertools import accumulate
 from pathlib import Path, PurePosixPath
 from typing import BinaryIO, cast
 
 import chardet
 
+from walkaway.core import limits
 from walkaway.core.errors import InputError
-from walkaway.ingestion import limits
 
 _CHUNK = 2**20
 _SELF_EVIDENT = ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"]
@@ -65,19 +66,24 @@ class Document:
         return self.start().decode(self.encoding, "ignore")
 
     @contextmanager
-    def text(self) -> Iterator[io.TextIOWrapper]:
+    def text(self, errors: str = "strict") -> Iterator[io.TextIOWrapper]:
         """Line endings are kept, as the csv module wants them."""
         encoding, bad_line = self._decoding
-        if bad_line:
+        if bad_line and errors == "strict":
             raise InputError(
                 f"{self}, line {bad_line}: not {encoding.removesuffix('-sig')} text. Save the file as UTF-8, "
                 'or name its encoding in the settings, such as encoding = "cp1250".'
             )
         with self.open() as stream:
-            yield io.TextIOWrapper(stream, encoding, newline="")
+            yield io.TextIOWrapper(stream, encoding, errors, newline="")
 
-    def lines(self) -> Iterator[str]:
-        with self.text() as text:
+    def verify_size(self) -> None:
+        """For a file that is to be held in memory."""
+        for size in accumulate(map(len, self._chunks())):
+            limits.verify_size(self, size, limits.FILE_BYTES)
+
+    def lines(self, errors: str = "strict") -> Iterator[str]:
+        with self.text(errors) as text:
             for number, line in enumerate(iter(partial(text.readline, limits.LINE_BYTES + 3), ""), 1):
                 if limits.is_too_long(line):
                     raise InputError(f"{self}, line {number}: longer than the limit of {limits.LINE_SIZE}")

@@ -16,9 +16,9 @@ from typing import Any
 
 from walkaway.core.clock import from_epoch, now, parse_time
 from walkaway.core.errors import InputError
+from walkaway.core.limits import most_unpacked
 from walkaway.ingestion.document import Document
 from walkaway.ingestion.formats.text_chats import is_text_chat
-from walkaway.ingestion.limits import most_unpacked
 from walkaway.ingestion.reader import formats_for
 
 _TIME_TO_WRITE = timedelta(hours=12)

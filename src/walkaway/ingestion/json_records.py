@@ -2,12 +2,13 @@
 
 import json
 import re
+from collections import deque
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Any
 
+from walkaway.core import limits
 from walkaway.core.errors import InputError
-from walkaway.ingestion import limits
 from walkaway.ingestion.column_names import bare, usual_names
 from walkaway.ingestion.document import Document
 
@@ -49,8 +50,15 @@ def json_records(document: Document, own_keys: Iterable[str] = ()) -> Iterator[t
             yield line, inner
 
 
+def counted_records(document: Document, most: int, kind: str) -> Iterator[tuple[int, Any]]:
+    """For records that are to be held in memory. Counting them first costs far less than keeping them."""
+    deque(limits.at_most(json_records(document), most, document, kind), maxlen=0)
+    return json_records(document)
+
+
 def whole_json(document: Document, may_go_on: bool = False) -> Any:
-    """One document of any size. With `may_go_on`, None if more follow it."""
+    """One document, which may be larger than a record. With `may_go_on`, None if more follow it."""
+    document.verify_size()
     with document.text() as text:
         try:
             return json.load(text)

@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from walkaway.ingestion import limits
+from walkaway.core import limits
 from walkaway.ingestion.column_names import key_for
 
 _MOST_ENCODINGS = 3

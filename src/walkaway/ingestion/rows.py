@@ -9,9 +9,9 @@ from typing import Any
 
 import pyarrow as pa
 
+from walkaway.core import limits
 from walkaway.core.errors import InputError
 from walkaway.core.messages import whole_characters
-from walkaway.ingestion import limits
 from walkaway.ingestion.document import Document
 from walkaway.ingestion.layout import NO_LAYOUT, Layout
 from walkaway.ingestion.totals import without_totals

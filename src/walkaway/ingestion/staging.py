@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from walkaway.core import limits
 from walkaway.core.errors import InputError
 from walkaway.core.settings.method import Outcomes
 from walkaway.core.settings.sources import AnySource, LogSource, PaymentSource
-from walkaway.ingestion import limits
 from walkaway.ingestion.bad_rows import add_malformed_rows, stop_on_bad_rows
 from walkaway.ingestion.column_names import bare, is_payment_time
 from walkaway.ingestion.columns import header_fault, map_table

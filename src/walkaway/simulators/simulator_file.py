@@ -6,6 +6,7 @@ from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
+from walkaway.core import limits
 from walkaway.core.digest import digest
 from walkaway.core.errors import InputError
 from walkaway.core.settings.kinds import AnySimulatorSettings
@@ -112,7 +113,7 @@ def write_file(path: Path, contents: SimulatorFile) -> None:
 
 def read_file(path: Path) -> SimulatorFile:
     try:
-        plain = json.loads(path.read_bytes())
+        plain = json.loads(limits.read_bytes(path, limits.FILE_BYTES))
     except OSError as error:
         raise InputError(f"{path}: cannot read the simulator file: {error.strerror}.") from None
     except (ValueError, RecursionError):

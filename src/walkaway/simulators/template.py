@@ -10,6 +10,7 @@ from typing import Any, Self
 from jinja2 import StrictUndefined, TemplateSyntaxError, UndefinedError, meta, nodes
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
+from walkaway.core import limits
 from walkaway.core.errors import InputError
 from walkaway.core.turns import Situation
 from walkaway.simulators.messages import as_history
@@ -47,6 +48,7 @@ class PromptTemplate:
     @classmethod
     def from_file(cls, path: Path) -> Self:
         try:
+            limits.verify_size(path, path.stat().st_size, limits.TYPED_FILE_BYTES)
             source = path.read_text(encoding="utf-8-sig")
         except OSError as error:
             raise InputError(f"{path}: cannot read the prompt file: {error.strerror}.") from None

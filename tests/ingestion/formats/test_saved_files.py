@@ -15,7 +15,7 @@ import pytest
 
 from tests.builders import as_rows, at, chat, counted, derived_tables, fates, loaded, write_logs, write_table
 from walkaway import InputError
-from walkaway.ingestion import limits
+from walkaway.core import limits
 from walkaway.ingestion.times import BEFORE_ZONE, UnclearTime, respell
 
 TEXTS = {

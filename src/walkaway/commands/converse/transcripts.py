@@ -11,6 +11,7 @@ from pydantic import field_validator
 
 from walkaway.conversations.conversation import Conversation, after_opening
 from walkaway.conversations.endings import Ending, Standing, standing_after
+from walkaway.core import limits
 from walkaway.core.digest import digest
 from walkaway.core.errors import InputError
 from walkaway.core.messages import merged
@@ -19,7 +20,7 @@ from walkaway.engine.batch_step import BatchStep, ModelJob
 from walkaway.engine.context import RunContext
 from walkaway.engine.probes.labeller import Labeller
 from walkaway.ingestion.document import Document
-from walkaway.ingestion.json_records import is_json_lines, json_records
+from walkaway.ingestion.json_records import counted_records
 from walkaway.ingestion.results.attempts import END_TOKEN
 from walkaway.ingestion.results.result_files import load_results, short_name
 from walkaway.ingestion.results.schemas import Id, Name, Transcript, as_turns, checked
@@ -55,27 +56,25 @@ class _Record(Transcript):
 
 def read_transcripts(paths: Sequence[str]) -> list[Conversation]:
     """With no moves yet, and with those of one agent and simulator together."""
-    conversations = [played for path in paths for played in _read(path)]
-    if len(conversations) > MOST_TRANSCRIPTS:
-        raise InputError(f"--transcripts: give at most {MOST_TRANSCRIPTS:,} conversations.")
+    read = (played for path in paths for played in _read(path))
+    conversations = limits.at_most(read, MOST_TRANSCRIPTS, "--transcripts", "conversations")
     return sorted(conversations, key=lambda played: (played.agent, played.simulator))
 
 
 def _read(path: str) -> list[Conversation]:
     file = Path(path).expanduser()
     document, records = Document(path, file), list[tuple[int, Any]]()
-    if file.is_file() and (is_json_lines(document) or document.opening.lstrip().startswith(("[", "{"))):
-        records = list(json_records(document))
+    if file.is_file():
+        document.verify_size()
+        if document.opening.lstrip().startswith(("[", "{")):
+            records = list(counted_records(document, MOST_TRANSCRIPTS, "conversations"))
     if file.is_file() and not records:
         raise InputError(
             f"{path}: expected JSON Lines with `messages`, or results of tau-bench or tau2-bench."
         )
     first = records[0][1] if records else None
     if isinstance(first, dict) and "messages" in first and "task_id" not in first:
-        conversations = [
-            _of_record(checked(_Record, record, f"{path}, line {line}"), file.stem)
-            for line, record in records
-        ]
+        conversations = [_of_record(record, f"{path}, line {line}", file.stem) for line, record in records]
     else:
         conversations = list(_of_benchmark(path))
     if not (
@@ -87,10 +86,13 @@ def _read(path: str) -> list[Conversation]:
     return spoken
 
 
-def _of_record(record: _Record, file_name: str) -> Conversation:
-    played = _conversation(
-        record.agent, record.simulator or file_name, as_turns(record.messages), record.opening
+def _of_record(written: Any, place: str, file_name: str) -> Conversation:
+    record = checked(_Record, written, place)
+    turns = as_turns(record.messages)
+    limits.verify_lengths(
+        place, (turn.text for turn in turns), (record.agent, record.simulator, record.opening)
     )
+    played = _conversation(record.agent, record.simulator or file_name, turns, record.opening)
     ending = _STATED_ENDINGS.get(record.ending or record.outcome or "", played.ending)
     played.standing = Standing(ending, "bought" if record.outcome == "bought" else "cut_off")
     return played

@@ -8,12 +8,17 @@ from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
+from walkaway.core import limits
 from walkaway.core.defaults import DEFAULT_CONFIG
 from walkaway.core.errors import InputError
 from walkaway.core.settings.root import Settings
 from walkaway.core.settings.section import Section
 
 Root = TypeVar("Root", bound=Section)
+
+_FAULTS_SHOWN = 20  # finding each one's line takes a pass over the file
+# The parser's memory grows with the square of a dotted key's length.
+_DEEP_KEY = re.compile(rf"(?m)^[ \t\[]*+(?:[\w\"' -]++\.){{{limits.NESTING}}}[^\n=\]]*+[=\]]")
 
 
 def load_settings(config: str | Path | None) -> Settings:
@@ -27,17 +32,43 @@ def load_settings(config: str | Path | None) -> Settings:
 def load_toml(path: Path, root: type[Root], contents: str) -> Root:
     """`contents` is a plural, such as "the settings", for error messages."""
     text = _read_text(path, contents)
+    too_deep = InputError(f"{path}: nested deeper than the limit of {limits.NESTING} levels.")
+    if _DEEP_KEY.search(text):
+        raise too_deep
     try:
-        return root.model_validate(tomllib.loads(text), context={"folder": path.parent})
-    except tomllib.TOMLDecodeError as error:
-        raise InputError(f"{path}: not valid TOML: {error}") from None
+        values = tomllib.loads(text)
+        _verify_values(path, values)
+        return root.model_validate(values, context={"folder": path.parent})
+    except RecursionError:
+        raise too_deep from None
     except ValidationError as error:
-        raise InputError("\n".join(_describe(path, text, fault) for fault in error.errors())) from None
+        faults = error.errors()[:_FAULTS_SHOWN]
+        raise InputError("\n".join(_describe(path, text, fault) for fault in faults)) from None
+    except ValueError as error:
+        raise InputError(f"{path}: not valid TOML: {error}") from None
+
+
+def _verify_values(path: Path, value: Any, key: str = "", depth: int = 0) -> None:
+    """Tasks and suites hold turns, ids and profiles, which have the limits that they have in logs."""
+    if depth > limits.NESTING:
+        raise RecursionError
+    if isinstance(value, str):
+        limits.verify_lengths(f"{path}, {key[:60]}", [value], [value] if key == "id" else [])
+    elif isinstance(value, list):
+        for inner in value:
+            _verify_values(path, inner, key, depth + 1)
+    elif isinstance(value, dict):
+        if key == "profile" and len(str(value)) > limits.PROFILE_CHARACTERS:
+            raise InputError(
+                f"{path}: a profile is past the limit of {limits.PROFILE_CHARACTERS:,} characters."
+            )
+        for name, inner in value.items():
+            _verify_values(path, inner, name, depth + 1)
 
 
 def _read_text(path: Path, contents: str) -> str:
     try:
-        data = path.read_bytes()
+        data = limits.read_bytes(path, limits.TYPED_FILE_BYTES)
         text = data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
     except OSError as error:
         raise InputError(f"{path}: cannot read {contents}: {error.strerror}") from None

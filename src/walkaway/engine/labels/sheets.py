@@ -1,6 +1,5 @@
 """Read people's labels from filled sheets and plain tables, however a spreadsheet saved them."""
 
-import io
 import re
 import unicodedata
 from collections import Counter
@@ -8,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from walkaway.core import limits
 from walkaway.core.errors import InputError
 from walkaway.core.turns import STAGES
 from walkaway.ingestion.document import Document
@@ -34,7 +34,8 @@ def read_labels(paths: Sequence[Path]) -> list[GivenLabel]:
     stems = Counter(path.stem for path in files)
     labels: dict[tuple[TurnName, str], GivenLabel] = {}
     for path in files:
-        given = list(_labels_in(path, path.stem if stems[path.stem] == 1 else str(path)))
+        owner = path.stem if stems[path.stem] == 1 else str(path)
+        given = list(limits.at_most(_labels_in(path, owner), limits.RECORDS, path, "labels"))
         if not given:
             raise InputError(f"{path}: no stage is filled in. The stages are {', '.join(STAGES)}.")
         for label in given:
@@ -86,37 +87,38 @@ def _turn_name(row: dict[str, str], place: str) -> TurnName:
 
 
 def _read_table(path: Path) -> tuple[list[str], list[Record]]:
-    rows = csv_records(
-        str(path), io.StringIO(_decoded(path), newline=""), lambda cell: _title(cell) in _NOT_LABELS
-    )
+    rows = csv_records(str(path), _lines(path), lambda cell: _title(cell) in _NOT_LABELS)
     records = (
         (f"{path}, line {line}{'' if row == line else f' (spreadsheet row {row})'}", cells)
-        for row, (line, cells) in enumerate(rows, 1)
+        for row, (line, cells) in enumerate(limits.at_most(rows, limits.SHEET_ROWS, path, "rows"), 1)
         if cells
     )
     header = list(map(_title, next(records, ("", []))[1]))
+    limits.verify_width(str(path), len(header))
     if "row_id" not in header and not {"conversation_id", "customer_turn"} <= set(header):
         raise InputError(
             f"{path}, line 1: expected the row_id column of an exported sheet, "
             "or the columns conversation_id, customer_turn and stage."
         )
+    filled = limits.at_most(records, limits.RECORDS, path, "rows")
     # Spreadsheets leave out empty cells at the end of a row.
-    return header, [(place, cells + [""] * (len(header) - len(cells))) for place, cells in records]
+    return header, [(place, cells + [""] * (len(header) - len(cells))) for place, cells in filled]
 
 
 def _title(cell: str) -> str:
     return re.sub(r"[\s-]+", "_", _folded(cell))
 
 
-def _decoded(path: Path) -> str:
+def _lines(path: Path) -> Iterator[str]:
+    document = Document(str(path), path)
     try:
-        content = path.read_bytes()
+        document.verify_size()
     except OSError as error:
         raise InputError(f"{path}: cannot be read: {error.strerror}") from None
-    if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+    if document.start().startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise InputError(f"{path}: this is a workbook; save it as CSV.")
     # The turns' text is not read back, so a damaged character in it does no harm.
-    return content.decode(Document(str(path), path).encoding, errors="replace")
+    return document.lines(errors="replace")
 
 
 def _folded(cell: str) -> str:

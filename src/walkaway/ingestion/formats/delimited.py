@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain, islice
 
+from walkaway.core import limits
 from walkaway.core.errors import InputError
-from walkaway.ingestion import limits
 from walkaway.ingestion.formats.input_format import Export, InputFormat
 from walkaway.ingestion.rows import ROWS_BEFORE_HEADER, IsKnown, Record, Table, header_score
 

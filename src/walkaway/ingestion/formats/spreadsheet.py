@@ -7,8 +7,8 @@ from datetime import datetime, timedelta
 from itertools import islice
 from typing import Any
 
+from walkaway.core import limits
 from walkaway.core.errors import InputError
-from walkaway.ingestion import limits
 from walkaway.ingestion.document import Document
 from walkaway.ingestion.formats.input_format import Export, InputFormat
 from walkaway.ingestion.rows import ROWS_BEFORE_HEADER, Record, Table, header_score

@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
+from walkaway.core import limits
 from walkaway.core.errors import InputError
 from walkaway.core.turns import Turn
 
@@ -26,6 +27,10 @@ class Attempt:
     group: str | None = None
     person: str | None = None
     survey: Mapping[str, float] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        ids = (self.task, self.trial, self.group, self.person)
+        limits.verify_lengths(self.place, (turn.text for turn in self.turns), ids)
 
 
 @dataclass(frozen=True)

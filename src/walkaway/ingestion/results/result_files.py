@@ -5,11 +5,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from walkaway.core import limits
 from walkaway.core.errors import InputError
 from walkaway.ingestion.column_names import bare
 from walkaway.ingestion.document import Document
 from walkaway.ingestion.files import find_files
-from walkaway.ingestion.json_records import is_json, json_records, whole_json
+from walkaway.ingestion.json_records import counted_records, is_json, whole_json
 from walkaway.ingestion.reader import read_table
 from walkaway.ingestion.results.attempts import ResultFile, as_name
 from walkaway.ingestion.results.survey_tables import add_surveys, is_column, read_runs
@@ -37,6 +38,7 @@ def load_results(
         if not table:
             raise InputError("--survey takes FILE=TABLE: a result file, and the table of its runs' surveys.")
         for document in _documents(table):
+            document.verify_size()
             add_surveys(_file_named(files, "survey", entry), document, read_table(document, is_column))
     return list(files.values())
 
@@ -62,11 +64,12 @@ def _documents(argument: str) -> Iterator[Document]:
 
 
 def _read(document: Document) -> ResultFile:
+    document.verify_size()
     if is_json(document):
         whole = whole_json(document, may_go_on=True) if document.opening.lstrip().startswith("{") else None
         if isinstance(whole, dict) and {"simulations", "simulation_index", "tasks"} & whole.keys():
             return read_tau2(document, whole)
-        records = list(json_records(document))
+        records = list(counted_records(document, limits.RECORDS, "runs"))
         if not records or _is_tau(records[0][1]):
             return read_tau(document, records)
     return read_runs(document, read_table(document, is_column))

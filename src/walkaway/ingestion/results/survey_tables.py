@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
+from walkaway.core import limits
 from walkaway.core.errors import InputError
 from walkaway.core.turns import Turn
 from walkaway.ingestion.column_names import bare, plain
@@ -110,7 +111,7 @@ def _rows(document: Document, table: Table) -> Iterator[Row]:
         raise InputError(f"{header}: no column is named task.")
     if repeated := [name for name, count in Counter(names).items() if count > 1]:
         raise InputError(f"{header}: two columns stand for {repeated[0]}. Rename one.")
-    for line, record in as_records(document, table):
+    for line, record in limits.at_most(as_records(document, table), limits.RECORDS, document, "rows"):
         place = f"{document}, line {line}"
         filled = {title: cell.strip() for title, cell in record.items() if cell and cell.strip()}
         cells = {_COLUMNS[bare(title)]: cell for title, cell in filled.items() if bare(title) in _COLUMNS}

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from walkaway.core import limits
 from walkaway.core.digest import digest
 from walkaway.core.errors import InputError
 from walkaway.core.settings.models import SECRET_NAME
@@ -85,9 +86,11 @@ def read_tau2(document: Document, record: dict[str, Any]) -> ResultFile:
 
 def _simulations(document: Document, file: Tau2File) -> Iterator[tuple[str, Any]]:
     if file.simulations:
-        yield from ((f"{document}, run {number}", run) for number, run in enumerate(file.simulations, 1))
+        runs = list(limits.at_most(file.simulations, limits.RECORDS, document, "runs"))
+        yield from ((f"{document}, run {number}", run) for number, run in enumerate(runs, 1))
         return
-    for path in sorted((document.local.parent / SIMULATIONS_FOLDER).glob("[!.]*.json")):
+    paths = (document.local.parent / SIMULATIONS_FOLDER).glob("[!.]*.json")
+    for path in sorted(limits.at_most(paths, limits.RECORDS, document, "runs")):
         part = Document(str(path), path)
         yield part.name, whole_json(part)
 
