@@ -4,8 +4,9 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 from unittest import mock
 
 import pytest
+from apprise import Apprise
 
-from walkaway.commands.nightly.webhook import deliver_alerts, record_alerts, webhook_address
+from walkaway.commands.nightly.webhook import _service_at, deliver_alerts, record_alerts, webhook_address
 from walkaway.core.errors import InputError
 from walkaway.core.settings.schedule import Alerts
 from walkaway.engine.audit.night_result import Alert
@@ -21,12 +22,14 @@ def hook():
             server.bodies.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
             self.send_response(server.status)
             self.end_headers()
+            self.wfile.write(json.dumps(server.answer).encode())
 
         def log_message(self, *_):
             pass
 
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
         server.bodies, server.status, server.host = [], 200, f"127.0.0.1:{server.server_port}"
+        server.answer = {}
         threading.Thread(target=server.serve_forever, daemon=True).start()
         yield server
         server.shutdown()
@@ -71,6 +74,50 @@ def test_discord_and_teams_get_their_own_payloads(address, key, store, monkeypat
     ) as sent:
         assert deliver_alerts(store, SETTINGS) == []
     assert "It drifted" in json.dumps(json.loads(sent.call_args.kwargs["data"])[key])
+
+
+KEY = "0123abcd" * 4
+DINGTALK = f"dingtalk://{KEY}", "/?access_token={token}", "errcode"
+FEISHU = f"feishu://{KEY}", "/{token}", "code"
+WECOM = f"wecombot://{KEY}", "/?key={key}", "errcode"
+
+
+@pytest.mark.parametrize(
+    ("address", "known_as", "path", "field"),
+    [
+        (f"https://qyapi.weixin.qq.com/cgi-bin/webhook/send?key={KEY}", *WECOM),
+        (f"wecombot://{KEY}", *WECOM),
+        (f"https://oapi.dingtalk.com/robot/send?access_token={KEY}", *DINGTALK),
+        (f"dingtalk://SECabc@{KEY}", *DINGTALK),
+        (f"https://open.feishu.cn/open-apis/bot/v2/hook/{KEY}", *FEISHU),
+        (f"https://open.larksuite.com/open-apis/bot/v2/hook/{KEY}", f"lark://{KEY}", "/", "code"),
+    ],
+)
+def test_an_alert_that_a_chat_service_refuses_with_200_waits(
+    address, known_as, path, field, hook, store, monkeypatch
+):
+    monkeypatch.setattr(type(Apprise.instantiate(known_as)), "notify_url", f"http://{hook.host}{path}")
+    assert _service_at(address), "it would be sent to the real service"
+    monkeypatch.setenv("HOOK", address)
+    hook.answer = {field: 19001}
+    (note,) = deliver_alerts(store, SETTINGS)
+    assert "wait for the next night" in note
+    hook.answer = {field: 0}
+    assert deliver_alerts(store, SETTINGS) == deliver_alerts(store, SETTINGS) == []
+    texts = [
+        body["text"]["content"] if "msgtype" in body else body["content"]["text"] for body in hook.bodies
+    ]
+    assert texts == ["walkaway: It drifted."] * 2
+
+
+@pytest.mark.parametrize(
+    ("answer", "waits"),
+    [({"errcode": 93000}, True), ({"code": 9499}, True), ({"code": 200}, False), ("ok", False)],
+)
+def test_a_plain_webhooks_error_code_is_read(answer, waits, hook, store, monkeypatch):
+    monkeypatch.setenv("HOOK", f"http://{hook.host}/")
+    hook.answer = answer
+    assert bool(deliver_alerts(store, SETTINGS)) == waits
 
 
 def test_an_address_that_nothing_knows_is_refused(monkeypatch):

@@ -2,9 +2,12 @@
 
 import logging
 import os
+import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import asdict
 from typing import Any
+from urllib.parse import unquote
 
 import httpx
 from tenacity import retry, retry_if_exception_type, stop_after_attempt, wait_exponential
@@ -18,6 +21,13 @@ from walkaway.store.database import Store, as_records
 _SECONDS = 10
 _PLAIN = ("http://", "https://")
 _REFUSE_OUR_PAYLOAD = ("NotifyDiscord", "NotifyWorkflows", "NotifyMSTeams", "NotifyGoogleChat")
+_REFUSE_OUR_PAYLOAD += ("NotifyLark", "NotifyWeComBot")
+# Addresses that Apprise does not know as its services show them.
+_AS_APPRISE_HAS_THEM = {
+    r"https://open\.feishu\.cn/open-apis/bot/v2/hook/([\w-]+)/?": r"feishu://\1",
+    r"https://oapi\.dingtalk\.com/robot/send\?access_token=(\w+)": r"dingtalk://\1",
+}
+_BOT_CHARACTERS = 500  # WeCom takes 2,048 bytes
 
 
 def webhook_address(settings: Alerts) -> str | None:
@@ -37,6 +47,9 @@ def _service_at(address: str) -> Any:
     import apprise
 
     logging.getLogger("apprise").disabled = True  # it would log the address, which is a secret
+    for shown, known in _AS_APPRISE_HAS_THEM.items():
+        if found := re.fullmatch(shown, address):
+            address = found.expand(known)
     service: Any = apprise.Apprise.instantiate(address) if address else None
     if service is None or (address.startswith(_PLAIN) and type(service).__name__ not in _REFUSE_OUR_PAYLOAD):
         return None
@@ -67,17 +80,45 @@ def deliver_alerts(store: Store, settings: Alerts) -> list[str]:
 
 def _send(address: str, text: str, alerts: list[dict[str, Any]]) -> str | None:
     """Returns why it failed, if it did."""
-    if service := _service_at(address):
-        import apprise
-
-        is_sent = apprise.Apprise(service).notify(text, body_format=apprise.NotifyFormat.TEXT)
-        return None if is_sent else f"{service.service_name} did not take the message"
+    service = _service_at(address)
     try:
-        _post(address, {"text": text, "alerts": alerts})
+        if service is None:
+            return _refusal_in(_post(address, {"text": text, "alerts": alerts}))
+        if type(service).__name__ in ("NotifyWeComBot", "NotifyDingTalk"):
+            return _send_to_bot(service, text)
     except httpx.HTTPStatusError as error:
         return str(error.response.status_code)
     except (httpx.HTTPError, httpx.InvalidURL) as error:
         return type(error).__name__
+    import apprise
+
+    is_sent = apprise.Apprise(service).notify(text, body_format=apprise.NotifyFormat.TEXT)
+    return None if is_sent else f"{service.service_name} did not take the message"
+
+
+def _send_to_bot(service: Any, text: str) -> str | None:
+    """Apprise's own senders for WeCom and DingTalk take any 200 for a delivery."""
+    if type(service).__name__ == "NotifyWeComBot":
+        address, mentions = httpx.URL(service.api_url), {}
+    else:
+        address = httpx.URL(service.notify_url.format(token=service.token))
+        mentions = {"at": {"atMobiles": service.targets}}
+        if service.secret:
+            timestamp, signature = service.get_signature()
+            address = address.copy_merge_params({"timestamp": timestamp, "sign": unquote(signature)})
+    for start in range(0, len(text), _BOT_CHARACTERS):
+        body = {"msgtype": "text", "text": {"content": text[start : start + _BOT_CHARACTERS]}, **mentions}
+        if cause := _refusal_in(_post(str(address), body)):
+            return cause
+    return None
+
+
+def _refusal_in(response: httpx.Response) -> str | None:
+    """Chat services, and relays in front of them, refuse with 200 and a code. Others send `code: 200`."""
+    with suppress(ValueError, TypeError, AttributeError):
+        answer = response.json()
+        if int(answer.get("errcode", 0)) or int(answer.get("code", 0)) >= 400:
+            return f"error code {int(answer.get('errcode') or answer['code'])}"
     return None
 
 
@@ -87,6 +128,6 @@ def _send(address: str, text: str, alerts: list[dict[str, Any]]) -> str | None:
     wait=wait_exponential(0.5),
     reraise=True,
 )
-def _post(address: str, body: dict[str, object]) -> None:
+def _post(address: str, body: dict[str, Any]) -> httpx.Response:
     logging.getLogger("httpx").setLevel(logging.WARNING)  # it would log the address, which is a secret
-    httpx.post(address, json=body, timeout=_SECONDS).raise_for_status()
+    return httpx.post(address, json=body, timeout=_SECONDS).raise_for_status()
