@@ -24,11 +24,20 @@ class Provider(Loopback):
         self.expires = lambda number: False  # counted over all lines so far
         self.most_requests = 50_000
         self.drops_creations = 0
+        self.overrides = {}  # by handler's name: given the request, a response to send instead, or None
+        self.uploads = []
         self._seen, self._ids, self._lines = defaultdict(list), count(1), count(1)
 
     def routes(self):
-        return [
-            *super().routes(),
+        def overridden(route):
+            async def handle(request):
+                instead = self.overrides.get(route.handler.__name__)
+                response = await instead(request) if instead else None
+                return await route.handler(request) if response is None else response
+
+            return web.route(route.method, route.path, handle)
+
+        of_batches = [
             web.post("/v1/files", self._upload),
             web.get("/v1/files", self._list),
             web.get("/v1/files/{id}/content", self._content),
@@ -38,6 +47,7 @@ class Provider(Loopback):
             web.get("/v1/batches/{id}", self._retrieve),
             web.post("/v1/batches/{id}/cancel", self._cancel),
         ]
+        return [*super().routes(), *map(overridden, of_batches)]
 
     def end(self, batch, status):
         """A cancelled batch has answered half of its requests."""
@@ -106,6 +116,7 @@ class Provider(Loopback):
         form = await request.post()
         assert form["purpose"] == "batch"
         self.headers.append(request.headers)
+        self.uploads.append(form)
         return web.json_response({"id": self._keep(form["file"].filename, form["file"].file.read())})
 
     async def _content(self, request):

@@ -5,11 +5,13 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
+from aiohttp import web
 
 from tests.builders import eventually
 from tests.loopback import Loopback, error
 from tests.provider import Provider
 from walkaway.core.errors import RunError
+from walkaway.core.progress import Progress
 from walkaway.core.settings.models import ModelSettings
 from walkaway.core.settings.spending import BudgetSettings
 from walkaway.llm import batch_api, batch_connection, dispatcher
@@ -36,13 +38,13 @@ def provider():
 
 
 @contextmanager
-def calling(server, caps=None, **settings):
+def calling(server, caps=None, progress=None, **settings):
     prices = {"input_price": 2, "output_price": 8, "cached_input_price": 0.5}
     model = Endpoint(
         ModelSettings(base_url=server.base_url, model="any", **{"batch": True, **prices, **settings})
     )
     with open_store(Path("store.duckdb")) as store, open_dispatcher(store, caps) as calls:
-        calls.register(model)
+        calls.register(model, progress)
 
         def ask(questions=QUESTIONS, about=lambda text: text):
             async def job(batch, text):
@@ -147,7 +149,7 @@ def test_a_batch_that_was_left_under_other_settings_is_pointed_out(provider):
 
 
 def test_a_setting_that_the_provider_rejects_stops_the_run_with_its_reason(provider):
-    provider.write = lambda body: error(400, "No such effort.")
+    provider.write = lambda body: error(400, "No such effort.", param="reasoning_effort")
     with calling(provider) as (ask, _), pytest.raises(RunError, match="never answered") as raised:
         ask()
     assert "No such effort." in str(vars(raised.value))
@@ -179,6 +181,90 @@ def test_a_batch_that_is_cancelled_at_the_provider_stops_the_run_and_loses_nothi
     with calling(provider) as (ask, _), pytest.raises(RunError, match="was cancelled"):
         ask()
     provider.is_holding = False
+    with calling(provider) as (ask, _):
+        assert ask() == ANSWERS
+    assert (len(provider.billed), provider.files) == (10, {})
+
+
+def always(status):
+    async def refuse(_):
+        return error(status)
+
+    return refuse
+
+
+@pytest.mark.parametrize("handler", ["_retrieve", "_content"])
+def test_a_batch_that_cannot_be_found_is_not_paid_for_again(provider, handler):
+    provider.overrides[handler] = always(404)
+    with calling(provider) as (ask, _), pytest.raises(RunError, match="may have billed it"):
+        ask()
+    provider.overrides.clear()
+    with calling(provider) as (ask, _):
+        assert ask() == ANSWERS
+    assert (len(provider.batches), len(provider.billed)) == (1, 10)
+
+
+def test_a_batch_that_ends_without_its_answers_is_not_paid_for_again(provider):
+    provider.end = lambda batch, status: batch.update(status=status)
+    with calling(provider) as (ask, _), pytest.raises(RunError, match="answers missing"):
+        ask()
+    assert len(provider.batches) == 1
+
+
+def test_a_file_that_may_not_be_deleted_is_named_and_blocks_nothing(provider):
+    provider.overrides["_delete"], progress, said = always(403), Progress(), []
+    progress.say = said.append
+    for questions in (QUESTIONS[:5], QUESTIONS):
+        with calling(provider, progress=progress) as (ask, _):
+            assert ask(questions) == ANSWERS[: len(questions)]
+    assert all(any(f"refused to delete {file}," in line for line in said) for file in provider.files)
+    assert (len(provider.files), len(provider.billed)) == (4, 10)
+
+
+@pytest.mark.parametrize("counts", [None, {"total": None, "completed": None, "failed": None}])
+def test_a_batch_may_have_no_counts(provider, counts):
+    async def without_counts(request):
+        provider.batches[request.match_info["id"]]["request_counts"] = counts
+
+    provider.overrides["_retrieve"] = without_counts
+    with calling(provider) as (ask, _):
+        assert ask() == ANSWERS
+
+
+@pytest.mark.parametrize(
+    "body",
+    [{"error": {"code": "token_limit_exceeded"}}, {"errors": {"data": [{"code": "token_limit_exceeded"}]}}],
+)
+def test_a_batch_that_is_refused_for_its_size_is_split(provider, body):
+    async def refuse_large(request):
+        lines = provider.files[(await request.json())["input_file_id"]][1].splitlines()
+        return web.json_response(body, status=400) if len(lines) > 4 else None
+
+    provider.overrides["_create"] = refuse_large
+    with calling(provider) as (ask, _):
+        assert ask() == ANSWERS
+    assert (len(provider.billed), provider.files) == (10, {})
+
+
+def test_the_provider_is_asked_to_keep_no_call_and_to_let_the_files_expire(provider):
+    with calling(provider) as (ask, _):
+        ask()
+    assert provider.uploads[0]["expires_after[seconds]"] == "1209600"
+    assert [batch["output_expires_after"]["seconds"] for batch in provider.batches.values()] == [1209600]
+    assert all('"store": false' in body for body in provider.billed)
+
+
+def test_a_provider_that_knows_neither_expiry_nor_store_still_answers(provider):
+    async def refuse_expiry(request):
+        fields = await (request.post() if request.path.endswith("files") else request.json())
+        return error(400) if any("expires_after" in name for name in fields) else None
+
+    def validate(batch, status, end=provider.end):
+        if b'"store"' not in provider.files[batch["input_file_id"]][1]:
+            return end(batch, status)
+        return batch.update(status="failed", errors={"data": [{"message": "Unknown field: store"}]})
+
+    provider.overrides, provider.end = {"_upload": refuse_expiry, "_create": refuse_expiry}, validate
     with calling(provider) as (ask, _):
         assert ask() == ANSWERS
     assert (len(provider.billed), provider.files) == (10, {})

@@ -74,7 +74,14 @@ def test_a_request_is_sent_as_given_and_its_reply_is_read():
     assert reply == Reply("answered", "Yes please", None, "stop", "served", 9, 2)
     messages = [{"role": "user", "content": "Shall I book it?"}]
     assert server.requests == [
-        {"model": "some-model", "messages": messages, "temperature": 0, "max_tokens": 20, "seed": 0}
+        {
+            "model": "some-model",
+            "messages": messages,
+            "temperature": 0,
+            "max_tokens": 20,
+            "seed": 0,
+            "store": False,
+        }
     ]
 
 
@@ -207,7 +214,7 @@ class TestAdaptations:
         request = question(temperature=0.8, seed=1, max_tokens=20, json_schema=SCHEMA)
         with Loopback(respond) as server:
             replies = ask_in_waves(server.base_url, [request] * 100, concurrency=8, retries=0)
-        expected = set(Adaptation) - {Adaptation.NO_FORMAT, Adaptation.NO_CAP}
+        expected = {Adaptation[name] for name in ("NO_SCHEMA", "NO_TEMPERATURE", "NO_SEED", "RENAMED_CAP")}
         assert all({Adaptation(note) for note in reply.notes} == expected for reply in replies)
         assert server.requests[-1]["max_completion_tokens"] == 20
         assert len(server.requests) <= 100 + 8 * len(expected)

@@ -6,6 +6,7 @@ import pytest
 
 from tests.released import dump, scenario
 from tests.released.releases import DFD7C80
+from walkaway.llm.caps import RaisedCaps
 
 
 @pytest.fixture
@@ -37,10 +38,12 @@ def record(_shop_of, release):
 
 
 @pytest.fixture
-def server(_shop_of, release):
+def server(_shop_of, release, monkeypatch):
     """The shop's models. The test runs beside a fresh copy of the shop's files and released workspace."""
     folder, original, _ = _shop_of(release)
     scenario.reset(folder, original)
+    # So that a request shows the cap that its cache key holds.
+    monkeypatch.setattr(RaisedCaps, "raised", lambda _, request: request)
     with scenario.shop(folder) as server:
         yield server
 

@@ -222,6 +222,7 @@ def _write_tables_of_every_kind():
 
 def respond(body):
     """Depends on the request alone. Some first replies are unusable, so that second tries are cached too."""
+    body.pop("store", None)  # the releases did not send it, and it is in no cache key
     messages = body["messages"]
     system, last = messages[0]["content"], messages[-1]["content"]
     if body["model"] == "grader":

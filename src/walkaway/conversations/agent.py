@@ -8,6 +8,7 @@ from typing import Any
 from walkaway.core.settings.agents import AgentSettings
 from walkaway.core.turns import Turn
 from walkaway.llm.calls import Ask, CallFailed, Model, Request
+from walkaway.llm.caps import whole_reply
 from walkaway.llm.function_model import LEFT, FunctionModel
 from walkaway.llm.pool import ModelPool
 from walkaway.llm.reasoning import visible_turn
@@ -30,7 +31,7 @@ class Agent:
     async def reply(
         self, turns: Sequence[Turn], profile: Mapping[str, Any], seed: int, ask: Ask
     ) -> str | None:
-        """None if it ends the chat. Raises CallFailed if it gives no words."""
+        """None if it ends the chat. Raises CallFailed if it gives no whole turn."""
         said = await self.act(as_history(turns), profile, seed, ask)
         assert not isinstance(said, list)
         return said
@@ -52,7 +53,8 @@ class Agent:
             # Some servers take no chat that starts with the assistant.
             opening = [{"role": "user", "content": OPENING}] if chat[0]["role"] == "assistant" else []
             request = Request((*system, *opening, *chat), own.temperature, own.max_tokens, seed)
-        reply = await ask(replace(request, tools=tools or None, run=self.run))
+        request = replace(request, tools=tools or None, run=self.run)
+        reply = await whole_reply(ask, request, has_own_cap="max_tokens" in own.model_fields_set)
         if reply.finish_reason == LEFT:
             return None
         if tools and reply.tool_calls:

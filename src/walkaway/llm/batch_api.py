@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
@@ -23,7 +24,9 @@ FIRST_POLL = 0.25
 LONGEST_POLL = 60.0
 PATIENCE = 600.0  # with a provider that cannot be reached
 _TRANSFER = 1800.0
+_KEPT: Final = {"anchor": "created_at", "seconds": 14 * 86_400}  # the shortest that Azure takes
 
+TOO_LARGE = re.compile(r"(token|request)_limit_exceeded|maximum_requests_exceeded|too_many_tasks")
 _ENDED = ("completed", "failed", "expired", "cancelled")
 _RESUME = "Nothing is lost: run the same command again to collect what it has finished."
 
@@ -34,6 +37,11 @@ Outcomes = dict[str, Reply | Fault]
 class Refused(RunError):
     """The provider turned a request down, and so did nothing."""
 
+    def __init__(self, message: str, fault: Fault) -> None:
+        super().__init__(message, fault.said)
+        self.is_too_large = bool(TOO_LARGE.search(fault.said))
+        self.is_rejected = fault.kind == "rejected" and not self.is_too_large
+
 
 class BatchApi:
     def __init__(self, transport: Transport, ledger: BatchLedger, name: str) -> None:
@@ -42,14 +50,17 @@ class BatchApi:
 
     async def start(self, batch: ProviderBatch, lines: bytes) -> None:
         await self._ledger.add(batch)
-        upload = partial(self._files.create, file=(batch.file_name, lines, "application/jsonl"))
+        upload = partial(
+            self._files.create, file=(batch.file_name, lines, "application/jsonl"), purpose="batch"
+        )
         create = partial(self._batches.create, endpoint=PATH, completion_window="24h")
         # After a lost reply the file or the batch may be there already, and a second batch would be paid for too.
         try:
-            file = await self._persist(upload, purpose="batch", find=partial(self._find_file, batch))
+            file = await self._expiring(upload, "expires_after", find=partial(self._find_file, batch))
             batch.input_file_id = file.id
             await self._ledger.update(batch)
-            made = await self._persist(create, input_file_id=file.id, find=partial(self._find_batch, batch))
+            create = partial(create, input_file_id=file.id)
+            made = await self._expiring(create, "output_expires_after", find=partial(self._find_batch, batch))
             batch.batch_id = made.id
             await self._ledger.update(batch)
         except Refused:
@@ -77,7 +88,8 @@ class BatchApi:
         progress.begin(title, size)
         shown, pause = 0, FIRST_POLL
         while state := await self._persist(self._batches.retrieve, batch.batch_id, may_be_gone=True):
-            done = state.request_counts.completed + state.request_counts.failed if state.request_counts else 0
+            counts = state.request_counts
+            done = (counts.completed or 0) + (counts.failed or 0) if counts else 0
             while shown < (size if state.status in _ENDED else min(done, size)):
                 progress.advance(title)
                 shown += 1
@@ -96,11 +108,33 @@ class BatchApi:
         for file in results:
             if download := await self._persist(self._files.content, file, may_be_gone=True):
                 outcomes |= self._read(download.content, batch, sent)
+            elif sent:
+                raise self.lost(batch)
         await self._ledger.store_answers(batch, answers_among(outcomes))
         for file in filter(None, (batch.input_file_id, *results)):
-            await self._persist(self._files.delete, file, may_be_gone=True)
+            try:
+                await self._persist(self._files.delete, file, may_be_gone=True)
+            except Refused:
+                self._ledger.progress.say(
+                    f"{self._name} refused to delete {file}, which holds customers' text. Delete it there."
+                )
         await self._ledger.remove(batch)
         return outcomes
+
+    def lost(self, batch: ProviderBatch) -> RunError:
+        return RunError(
+            f"{self._name} cannot find the batch {batch.batch_id} or its results, and may have billed it. "
+            "The next run looks for them once more, and otherwise pays for those calls again."
+        )
+
+    async def _expiring(self, make: Call, option: str, find: Call) -> Any:
+        """So that the files of a run that is never resumed go too, if the provider takes the option."""
+        try:
+            return await self._persist(partial(make, **{option: _KEPT}), find=find)
+        except Refused as refusal:
+            if not refusal.is_rejected:
+                raise
+        return await self._persist(make, find=find)
 
     def _read(self, content: bytes, batch: ProviderBatch, sent: Mapping[str, Sequence[str]]) -> Outcomes:
         outcomes: Outcomes = {}
@@ -134,7 +168,7 @@ class BatchApi:
         return await anext((made async for made in listed if made.input_file_id == batch.input_file_id), None)
 
     async def _persist(
-        self, call: Call, *arguments: Any, find: Call | None = None, may_be_gone: bool = False, **options: Any
+        self, call: Call, *arguments: Any, find: Call | None = None, may_be_gone: bool = False
     ) -> Any:
         """Before it tries again, it asks `find` whether the last try worked after all."""
         headers = self._transport.headers
@@ -150,14 +184,14 @@ class BatchApi:
                     async with self._transport.exchange(_TRANSFER):
                         is_retry = attempt.retry_state.attempt_number > 1
                         found = await find(extra_headers=headers) if find and is_retry else None
-                        return found or await call(*arguments, **options, extra_headers=headers)
+                        return found or await call(*arguments, extra_headers=headers)
         except Fault as fault:
             api = f"The Batch API of {self._name}"
             if fault.may_pass:
                 raise RunError(f"{api} {fault.cause}. {_RESUME}", fault.said) from None
             if not (may_be_gone and fault.status == 404):
                 cause = "does not exist; remove batch = true" if fault.status in (404, 405) else fault.cause
-                raise Refused(f"{api} {cause}.", fault.said) from None
+                raise Refused(f"{api} {cause}.", fault) from None
         return None
 
 

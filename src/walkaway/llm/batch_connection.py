@@ -2,13 +2,14 @@
 
 import asyncio
 import json
+import re
 import secrets
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 from walkaway.core.errors import RunError
-from walkaway.llm.batch_api import PATH, BatchApi, Refused, answers_among
+from walkaway.llm.batch_api import PATH, TOO_LARGE, BatchApi, Refused, answers_among
 from walkaway.llm.batch_ledger import BatchLedger, ProviderBatch
 from walkaway.llm.cache import call_key
 from walkaway.llm.calls import CallFailed, Reply, Request
@@ -22,7 +23,7 @@ from walkaway.llm.transport import Transport, texts_of
 # OpenAI's limits for one batch.
 MOST_REQUESTS = 50_000
 MOST_BYTES = 200_000_000
-_TOO_LARGE = ("token_limit_exceeded", "request_limit_exceeded", "maximum_requests_exceeded", "too_many_tasks")
+_ENDINGS = {"failed": "failed", "cancelled": "was cancelled", "completed": "ended with answers missing"}
 _FEWEST_RETRIES = 5  # a call that expires is not at fault, so a low `retries` must not lose it
 
 
@@ -105,15 +106,26 @@ class BatchConnection(Connection):
             return False
         notes = {key: call.notes for key, call in calls.items()}
         batch = ProviderBatch(f"walkaway-{secrets.token_hex(8)}.jsonl", notes)
-        await self._api.start(batch, lines)
-        state = await self._api.wait(batch)
+        try:
+            await self._api.start(batch, lines)
+        except Refused as refusal:
+            if len(calls) > 1 and refusal.is_too_large:
+                return False
+            raise
+        if not (state := await self._api.wait(batch)):
+            raise self._api.lost(batch)
         outcomes = await self._api.collect(batch, state, {key: texts_of(calls[key].body) for key in calls})
-        errors = (state.errors.data or []) if state and state.status == "failed" and state.errors else []
-        if len(calls) > 1 and any(error.code in _TOO_LARGE for error in errors):
+        errors = (state.errors.data or []) if state.status == "failed" and state.errors else []
+        said = self._transport.scrubbed("; ".join(f"{error.code}: {error.message}" for error in errors))
+        if len(calls) > 1 and TOO_LARGE.search(said):
             return False
-        if state and state.status in ("failed", "cancelled"):
-            said = self._transport.scrubbed("; ".join(f"{error.code}: {error.message}" for error in errors))
-            ending = "failed" if state.status == "failed" else "was cancelled"
+        if re.search(r"\bstore\b", said):  # each call is then worded without it
+            outcomes = {
+                key: Fault("rejected", "rejected the batch", said, may_be_billed=False) for key in calls
+            }
+        # Only a call that expired is known not to have been billed.
+        elif state.status != "expired" and (state.status != "completed" or len(outcomes) < len(calls)):
+            ending = _ENDINGS[state.status]
             raise RunError(
                 f"The batch {batch.batch_id} {ending} at {self._name}. Its answers so far are kept: "
                 "run the same command again to ask for the rest.",

@@ -7,7 +7,8 @@ from dataclasses import fields
 from walkaway.core.clock import now
 from walkaway.core.digest import digest
 from walkaway.llm.calls import Reply, Request
-from walkaway.llm.completions import in_usual_terms
+from walkaway.llm.completions import broke_off, in_usual_terms
+from walkaway.llm.function_model import LEFT
 from walkaway.store.database import Store
 
 
@@ -20,9 +21,12 @@ def call_key(identity: str, request: Request) -> str:
 
 def read_replies(store: Store, keys: Sequence[str]) -> dict[str, Reply]:
     query = "select call_key, reply from calls where call_key in (select unnest(string_split(?, ' ')))"
+    rows = store.execute(query, " ".join(keys)).fetchall()
+    replies = {key: in_usual_terms(Reply(**json.loads(reply))) for key, reply in rows}
     return {
-        key: in_usual_terms(Reply(**json.loads(reply)))
-        for key, reply in store.execute(query, " ".join(keys)).fetchall()
+        key: reply
+        for key, reply in replies.items()
+        if reply.finish_reason == LEFT or not broke_off(reply.finish_reason)
     }
 
 

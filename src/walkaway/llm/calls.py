@@ -42,6 +42,7 @@ class Reply:
     tool_calls: list[dict[str, Any]] = field(default_factory=list)
     cached_tokens: int | None = None  # of the prompt's, those that the provider's own cache held
     reasoning_tokens: int | None = None
+    cache_write_tokens: int | None = None  # of the prompt's, those that the provider put in its cache
 
 
 class CallFailed(Exception):

@@ -17,6 +17,11 @@ SILENT_CUT = (
 _FILTERED = re.compile(
     r"content_filter|refusal|safety|prohibited_content|blocklist|spii|recitation|sensitive", re.I
 )
+# Any other reason, such as DeepSeek's `aborted`, may mean that the reply broke off. Some servers give none.
+_WHOLE = re.compile(
+    r"|stop(_sequence)?|eos(_token)?|end(_turn)?|complete|tool_(calls|use)|function_call", re.I
+)
+_CAPPED = re.compile(r"(model_)?length|max_(output_)?tokens|model_context_window_exceeded", re.I)
 _CJK = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]")
 _LONE_SURROGATE = re.compile(r"[\ud800-\udfff]")
 
@@ -34,7 +39,7 @@ def read_completion(text: str, sent: Sequence[str], notes: Sequence[str]) -> Rep
     except (ValueError, LookupError, TypeError, AttributeError):
         return None
     finish_reason = _text(choice.get("finish_reason"))
-    if finish_reason in ("error", "abort") or choice.get("error") or (body.get("error") and not content):
+    if broke_off(finish_reason) or choice.get("error") or (body.get("error") and not content):
         return None
 
     reasoning = _text(message.get("reasoning_content")) or _text(message.get("reasoning"))
@@ -46,6 +51,8 @@ def read_completion(text: str, sent: Sequence[str], notes: Sequence[str]) -> Rep
     apart = max(0, total - prompt_tokens - (written or 0)) if prompt_tokens else 0
     cached = _count(usage, "prompt_tokens_details", "cached_tokens")
     cached = cached or _count(usage, "prompt_cache_hit_tokens")
+    stored = _count(usage, "prompt_tokens_details", "cache_write_tokens")
+    stored = stored or _count(usage, "cache_creation_input_tokens")
     notes = list(notes)
     if reasoning and not (is_refused or tool_calls) and not (content or "").strip():
         notes.append(ONLY_REASONING)
@@ -62,6 +69,7 @@ def read_completion(text: str, sent: Sequence[str], notes: Sequence[str]) -> Rep
         notes=notes,
         tool_calls=tool_calls,
         cached_tokens=cached and min(cached, prompt_tokens or 0),
+        cache_write_tokens=stored and min(stored, prompt_tokens or 0),
         reasoning_tokens=_count(usage, "completion_tokens_details", "reasoning_tokens") or apart or None,
     )
     return in_usual_terms(reply)
@@ -72,7 +80,12 @@ def in_usual_terms(reply: Reply) -> Reply:
     reason = reply.finish_reason or ""
     if _FILTERED.match(reason):
         return replace(reply, status="refused", content=None)
-    return replace(reply, finish_reason="length") if reason.lower() == "max_tokens" else reply
+    return replace(reply, finish_reason="length") if _CAPPED.fullmatch(reason) else reply
+
+
+def broke_off(finish_reason: str | None) -> bool:
+    reason = finish_reason or ""
+    return not (_WHOLE.fullmatch(reason) or _CAPPED.fullmatch(reason) or _FILTERED.match(reason))
 
 
 def read_tool_call(call: Any, place: int) -> dict[str, Any]:

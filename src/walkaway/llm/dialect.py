@@ -18,6 +18,11 @@ class Adaptation(Enum):
     NO_SEED = "The endpoint refused the seed, so a fresh call may give another reply."
     RENAMED_CAP = "The endpoint refused max_tokens, so max_completion_tokens was sent."
     NO_CAP = "The endpoint refused both max_tokens and max_completion_tokens, so replies had no cap."
+    NO_STORE = "The endpoint refused store = false, so its own policy decides whether it keeps the calls."
+    NO_REASONING = (
+        "The endpoint takes tools only with reasoning off, so calls with tools were made without it."
+    )
+    REASONING_BACK = "The endpoint wanted its earlier reasoning back in calls with tools, and was sent it."
 
 
 _WITHOUT = {
@@ -25,7 +30,9 @@ _WITHOUT = {
     "seed": Adaptation.NO_SEED,
     "max_tokens": Adaptation.RENAMED_CAP,
     "max_completion_tokens": Adaptation.NO_CAP,
+    "store": Adaptation.NO_STORE,
 }
+_NO_TOOLS_WITH_REASONING = re.compile(r"tools with reasoning_effort are not supported", re.I)
 _CAP_OUT_OF_RANGE = re.compile(r"too (large|small|high|low)|at (most|least)|(less|greater) than|range")
 
 
@@ -41,7 +48,9 @@ def word(
         body["tools"] = list(request.tools)
         if request.tool_choice:
             body["tool_choice"] = request.tool_choice
-    applied = []
+    applied = [Adaptation.NO_STORE] if Adaptation.NO_STORE in adaptations else []
+    if not applied:
+        body["store"] = False
     for name, value in (("temperature", request.temperature), ("seed", request.seed)):
         if value is not None and _WITHOUT[name] in adaptations:
             applied.append(_WITHOUT[name])
@@ -66,11 +75,21 @@ def word(
             is_closed = request.json_schema.get("additionalProperties") is False
             schema = {"name": "reply", "schema": dict(request.json_schema), "strict": is_closed}
             body["response_format"] = {"type": "json_schema", "json_schema": schema}
-    return body | dict(more or {}), [adaptation.value for adaptation in applied]
+    body |= more or {}
+    if request.tools and Adaptation.REASONING_BACK in adaptations:
+        applied.append(Adaptation.REASONING_BACK)
+    if request.tools and Adaptation.NO_REASONING in adaptations:
+        applied.append(Adaptation.NO_REASONING)
+        body["reasoning_effort"] = "none"
+    return body, [adaptation.value for adaptation in applied]
 
 
-def remedy(body: dict[str, Any], rejection: Fault) -> Adaptation | None:
-    """The next adaptation worth trying after this body was rejected. It is never one already applied."""
+def remedy(body: dict[str, Any], rejection: Fault, is_store_taken: bool) -> Adaptation | None:
+    """The next adaptation worth trying after this body was rejected."""
+    if "tools" in body and "reasoning_content" in rejection.said:
+        return Adaptation.REASONING_BACK
+    if "tools" in body and _NO_TOOLS_WITH_REASONING.search(rejection.said):
+        return Adaptation.NO_REASONING
     said = (rejection.param if rejection.param in body else rejection.said).lower()
     if not ("response_format" in body and FORMAT_WORDS.search(said)):
         for name, adaptation in _WITHOUT.items():
@@ -82,4 +101,5 @@ def remedy(body: dict[str, Any], rejection: Fault) -> Adaptation | None:
         # Many servers do not say what they dislike, and the format is the likeliest cause.
         is_schema = body["response_format"]["type"] == "json_schema"
         return Adaptation.NO_SCHEMA if is_schema else Adaptation.NO_FORMAT
-    return None
+    is_unexplained = not rejection.param and not any(name in said for name in body)
+    return Adaptation.NO_STORE if "store" in body and is_unexplained and not is_store_taken else None

@@ -46,6 +46,14 @@ class EmbeddedModel:
             request = replace(request, seed=request.seed % (2**32 - 1))
         return await endpoint.complete(request)
 
+    def revive(self) -> None:
+        """As an endpoint's. If it could not start, the next call tries again."""
+        if self._starting and self._starting.done():
+            if self._starting.exception():
+                self._starting = None
+            else:
+                self._starting.result().revive()
+
     async def close(self) -> None:
         starting, self._starting = self._starting, None
         try:

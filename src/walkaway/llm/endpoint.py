@@ -4,6 +4,7 @@ import asyncio
 import json
 import random
 import time
+from contextlib import nullcontext
 from functools import partial
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
@@ -82,6 +83,11 @@ class Endpoint:
         finally:
             await connection.close()
 
+    def revive(self) -> None:
+        """An endpoint gives up for good, which suits a run. A server calls this to outlast an outage."""
+        if isinstance(self._connection, _LiveConnection):
+            self._connection.revive()
+
     async def close(self) -> None:
         connection, self._connection = self._connection, None
         if connection:
@@ -116,45 +122,55 @@ class _LiveConnection(Connection):
         self._begun = asyncio.Semaphore(2 * settings.concurrency + SUSPECT_LOSSES)
         patience = max(LEAST_PATIENCE, sum(_backoff(retry) for retry in range(settings.retries)))
         post_trivial = partial(transport.post, seconds=min(settings.timeout, TRIVIAL_TIMEOUT))
-        self._health = Health(meter.name, patience, partial(self._negotiate, TRIVIAL, post_trivial))
+        self._new_health = partial(
+            Health, meter.name, patience, partial(self._negotiate, TRIVIAL, post_trivial)
+        )
+        self._health = self._new_health()
         self._post = partial(transport.post, seconds=settings.timeout)
 
     async def complete(self, request: Request) -> Reply:
-        async with self._begun:
-            answers_before = self._health.answers
+        health = self._health
+        # A second try goes ahead of the queue, so that those in it can use the cap that it finds.
+        async with nullcontext() if self._caps.is_second_try(request) else self._begun:
+            answers_before = health.answers
             retrying = AsyncRetrying(
                 retry=retry_if_exception(may_pass),
                 stop=stop_after_attempt(1 + self._settings.retries),
                 wait=_wait,
-                sleep=self._health.sleep,
+                sleep=health.sleep,
                 reraise=True,
             )
             try:
-                return await retrying(self._try, request)
+                return await retrying(self._try, request, health)
             except Fault as fault:
-                await self._health.call_lost(fault, answers_before)
-                self._health.raise_if_stopped()
+                await health.call_lost(fault, answers_before)
+                health.raise_if_stopped()
                 raise CallFailed(fault.describe(self._name)) from None
+
+    def revive(self) -> None:
+        """Calls that have begun end as they would have, and the client stays open for them."""
+        if self._health.is_stopped:
+            self._health = self._new_health()
 
     async def close(self) -> None:
         await self._transport.close()
 
-    async def _try(self, request: Request) -> Reply:
+    async def _try(self, request: Request, health: Health) -> Reply:
         async with self._throttle.slot() as ticket:
-            self._health.raise_if_stopped()
+            health.raise_if_stopped()
             started_at = time.monotonic()
             try:
                 reply = await self._negotiate(request, self._post)
             except Fault as fault:
                 if fault.kind == "fatal":
-                    self._health.stop(fault)
+                    health.stop(fault)
                 if fault.may_pass:
                     self._throttle.lower(ticket)
                 if fault.kind == "passing" and not fault.retry_after:
-                    await self._health.try_failed(started_at)
+                    await health.try_failed(started_at)
                 raise
             self._throttle.restore()
-            self._health.answered()
+            health.answered()
             return reply
 
     def _sends_again(self, fault: Fault, failures: int) -> bool:

@@ -10,6 +10,7 @@ from email.utils import parsedate_to_datetime
 from typing import Any, Literal
 
 from walkaway.llm.calls import Reply
+from walkaway.llm.completions import broke_off
 
 FaultKind = Literal[
     "fatal",  # no call can succeed
@@ -47,6 +48,7 @@ _OUT_OF_QUOTA = re.compile(
 _CAPPED = re.compile(r"(max_(completion_|output_)?tokens|output limit)[^.]{0,40} (was|were|been) reached")
 # Gemini's, which a gateway may pass on as JSON inside a string.
 _RETRY_DELAY = re.compile(r'retryDelay\\*"\s*:\s*\\*"(\d+(?:\.\d+)?)s')
+_FINISH_REASON = re.compile(r'"finish_reason"\s*:\s*"(\w{1,40})"')
 _FILTERED = re.compile(
     r"content[_ ](filter|policy|management policy|exists risk)|data_inspection_failed|flagged|prohibited_content"
 )
@@ -112,6 +114,8 @@ def read_fault(status: int, text: str, headers: Mapping[str, str], sent: Iterabl
     delay = _RETRY_DELAY.search(text)
     wait = _retry_after(headers) or (float(delay[1]) if delay else 0)
     kind, cause = _meaning(status, said.lower(), wait)
+    if status == 200 and (reason := _FINISH_REASON.search(text)) and broke_off(reason[1]):
+        cause += f", but a reply that ended with {reason[1]}"
     param = str(error.get("param") or cause_within.get("param") or "")
     return Fault(kind, f"{cause} ({label})", said, param, wait, status, may_be_billed)
 
@@ -145,6 +149,8 @@ def _error_object(text: str) -> dict[str, Any]:
         error = json.loads(text)
     except ValueError:
         return {"message": text}
+    with suppress(LookupError, TypeError):
+        error = error["errors"]["data"]  # a batch that was refused
     if isinstance(error, list) and error:  # Gemini wraps its error in a list
         error = error[0]
     for key in ("error", "message", "detail"):

@@ -32,8 +32,12 @@ class Health:
         self._stopped = asyncio.Event()
         self._last_words = ("", "")
 
+    @property
+    def is_stopped(self) -> bool:
+        return self._stopped.is_set()
+
     def raise_if_stopped(self) -> None:
-        if self._stopped.is_set():
+        if self.is_stopped:
             raise RunError(*self._last_words) from None
 
     def stop(self, fault: Fault, context: str = "") -> None:

@@ -58,7 +58,7 @@ class Meter:
                 reply = await send()
                 # A count that is missing, or a zero in its place, is charged at its bound.
                 written = reply.completion_tokens or most_out
-                cost = prices.of(reply.prompt_tokens or most_in, written, reply.cached_tokens or 0)
+                cost = prices.of(reply.prompt_tokens or most_in, written, reply)
                 self._excess = max(self._excess, cost - bound)
                 return reply
             except Fault as fault:

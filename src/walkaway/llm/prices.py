@@ -10,7 +10,11 @@ NO_USAGE = "The endpoint reported no token counts for some calls, so their cost 
 NO_CACHED_PRICE = (
     "The provider's cache held some prompts. Set cached_input_price, or they count at the full price."
 )
+NO_WRITE_PRICE = (
+    "The provider cached some prompts. Set cache_write_price, or that counts at 1.25 times input_price."
+)
 
+_USUAL_WRITE_FACTOR = 1.25  # OpenAI's and Anthropic's
 # What a chat template adds.
 _TOKENS_PER_MESSAGE = 4
 _MOST_TOKENS_PER_MESSAGE = 32
@@ -23,27 +27,40 @@ class Prices:
     input: float
     output: float
     cached_input: float | None = None
+    cache_write: float | None = None
 
     @classmethod
     def from_settings(cls, settings: ModelSettings, is_batched: bool) -> "Prices | None":
         if settings.input_price is None or settings.output_price is None:
             return None
-        share, cached = 1 - settings.batch_discount * is_batched, settings.cached_input_price
-        return cls(share * settings.input_price, share * settings.output_price, cached and share * cached)
+        share = 1 - settings.batch_discount * is_batched
+        of_cache = (
+            price and share * price for price in (settings.cached_input_price, settings.cache_write_price)
+        )
+        return cls(share * settings.input_price, share * settings.output_price, *of_cache)
 
-    def of(self, prompt_tokens: float, completion_tokens: float, cached_tokens: float = 0) -> float:
-        saving = 0 if self.cached_input is None else cached_tokens * (self.input - self.cached_input)
-        return (prompt_tokens * self.input - saving + completion_tokens * self.output) / 1e6
+    def of(self, prompt_tokens: float, completion_tokens: float, reply: Reply | None = None) -> float:
+        """`reply` tells how many of the prompt's tokens were read from the provider's cache, or written to it."""
+        cost = prompt_tokens * self.input + completion_tokens * self.output
+        if reply:
+            read = self.input if self.cached_input is None else self.cached_input
+            write = _USUAL_WRITE_FACTOR * self.input if self.cache_write is None else self.cache_write
+            cost += (reply.cached_tokens or 0) * (read - self.input)
+            cost += (reply.cache_write_tokens or 0) * (write - self.input)
+        return cost / 1e6
 
     def of_reply(self, request: Request, reply: Reply) -> float:
         if lacks_usage(reply):
             written = (reply.content or "") + (reply.reasoning or "")
             return self.of(likely_prompt_tokens(request), likely_tokens(written))
-        return self.of(reply.prompt_tokens or 0, reply.completion_tokens or 0, reply.cached_tokens or 0)
+        return self.of(reply.prompt_tokens or 0, reply.completion_tokens or 0, reply)
 
     def caveats(self, reply: Reply) -> list[str]:
         is_unpriced = bool(reply.cached_tokens) and self.cached_input is None
-        return [NO_USAGE] * lacks_usage(reply) + [NO_CACHED_PRICE] * is_unpriced
+        is_guessed = bool(reply.cache_write_tokens) and self.cache_write is None
+        return (
+            [NO_USAGE] * lacks_usage(reply) + [NO_CACHED_PRICE] * is_unpriced + [NO_WRITE_PRICE] * is_guessed
+        )
 
 
 def lacks_usage(reply: Reply) -> bool:

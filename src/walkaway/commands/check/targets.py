@@ -13,6 +13,7 @@ from walkaway.core.settings.root import Settings
 from walkaway.core.turns import Situation, Turn
 from walkaway.llm.budget import BudgetReached
 from walkaway.llm.calls import CallFailed, Model, Reply, Request
+from walkaway.llm.caps import CutShort, whole_reply
 from walkaway.llm.dispatcher import Batch
 from walkaway.llm.function_model import FunctionModel
 from walkaway.llm.pool import ModelPool
@@ -90,9 +91,9 @@ def _require_entry(entries: Mapping[str, Entry], section: str, name: str) -> Ent
 
 async def ask_for_text(model: Model, request: Request, batch: Batch) -> str:
     try:
-        reply = await batch.asker(model, [])(request)
-    except CallFailed:
-        raise NoAnswer("call_failed") from None
+        reply = await whole_reply(batch.asker(model, []), request, has_own_cap=True)
+    except CallFailed as failure:
+        raise NoAnswer("cut_short" if isinstance(failure, CutShort) else "call_failed") from None
     if reply.status != "answered":
         raise NoAnswer(reply.status)
     # What was cut off might have held just the words that a case forbids.

@@ -46,6 +46,8 @@ class ModelSettings(Section):
     """Price of a million tokens written by the model."""
     cached_input_price: float | None = Field(None, ge=0)
     """Price of a million prompt tokens that the provider's own cache held. By default `input_price`."""
+    cache_write_price: float | None = Field(None, ge=0)
+    """Price of a million prompt tokens that the provider wrote to its cache. By default 1.25 times `input_price`."""
     batch: bool = False
     """Send a run's calls through the provider's Batch API, which costs less and can take a day for each round."""
     batch_discount: float = Field(0.5, ge=0, le=1)
@@ -117,6 +119,8 @@ class ModelSettings(Section):
             )
         if self.cached_input_price is not None and self.cached_input_price > (self.input_price or 0):
             raise ValueError("cached_input_price needs an input_price that is no lower")
+        if self.cache_write_price is not None and self.input_price is None:
+            raise ValueError("cache_write_price needs an input_price")
         return self
 
 
