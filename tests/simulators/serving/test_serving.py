@@ -1,7 +1,12 @@
 """One simulator file, written by the command, then loaded, served and erased."""
 
+import asyncio
 import json
 import socket
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from http.client import HTTPConnection
+from itertools import count
 from pathlib import Path
 
 import httpx
@@ -9,9 +14,16 @@ import openai
 import pytest
 
 import walkaway
-from tests.builders import command
-from tests.loopback import error
-from tests.simulators.serving.served import ASKED_AGAIN, ASKED_TO_SIGN, STOP, as_a_harness_sends, serving
+from tests.builders import command, eventually
+from tests.loopback import TRICKLE, error
+from tests.simulators.serving.served import (
+    ASKED_AGAIN,
+    ASKED_TO_SIGN,
+    STOP,
+    as_a_harness_sends,
+    respond,
+    serving,
+)
 from walkaway.conversations.serving.chat_server import key_for
 from walkaway.simulators.simulator_file import FEATURES_VERSION
 
@@ -196,6 +208,47 @@ def test_a_backbone_that_is_down_is_an_error_and_no_walk_away_and_can_come_back(
             refusal.setattr(shipped[1], "respond", lambda _: error(400))
             assert client.post("/chat/completions", json=body).status_code == 502
     assert capsys.readouterr().out.strip().endswith("The call failed at every try.")
+
+
+def test_a_401_for_some_of_a_burst_breaks_no_other_call(folder, shipped, monkeypatch):
+    backbone, arrivals = shipped[1], count(1)
+    body = {"messages": as_a_harness_sends(ASKED_TO_SIGN), "seed": 1}
+    is_refused = threading.Event()
+
+    async def refuse_the_last(sent):
+        if next(arrivals) == 8:
+            return error(401)
+        while not is_refused.is_set():
+            await asyncio.sleep(0.01)
+        return respond(sent)
+
+    monkeypatch.setattr(backbone, "respond", refuse_the_last)
+    with serving() as url, httpx.Client(base_url=url, trust_env=False, timeout=60) as client:
+
+        def post(_):
+            status = client.post("/chat/completions", json=body).status_code
+            is_refused.set()
+            return status
+
+        with ThreadPoolExecutor(8) as callers:
+            assert sorted(callers.map(post, range(8))) == [200] * 7 + [502]
+            monkeypatch.setattr(backbone, "respond", lambda _: error(401))
+            assert set(callers.map(post, range(40))) == {502}
+        monkeypatch.setattr(backbone, "respond", respond)
+        assert post(0) == 200
+
+
+def test_the_backbones_call_ends_when_its_caller_hangs_up(folder, shipped, monkeypatch, capsys):
+    backbone = shipped[1]
+    monkeypatch.setattr(backbone, "respond", lambda _: TRICKLE)
+    with serving() as url:
+        caller = HTTPConnection(httpx.URL(url).host, httpx.URL(url).port)
+        body = {"messages": as_a_harness_sends(ASKED_TO_SIGN), "seed": 1}
+        caller.request("POST", "/v1/chat/completions", json.dumps(body))
+        eventually(lambda: backbone.in_flight, 0.01)
+        caller.close()
+        eventually(lambda: not backbone.in_flight, 0.01)
+    assert "failed" not in capsys.readouterr().out  # as it would have at its time-out
 
 
 @pytest.mark.usefixtures("folder")

@@ -86,7 +86,8 @@ def build_app(
 @asynccontextmanager
 async def listening(app: web.Application, host: str, port: int) -> AsyncIterator[str]:
     """Yields the base URL."""
-    runner = web.AppRunner(app, access_log=None, shutdown_timeout=2)
+    # A caller who hangs up takes the backbone's call, and its retries, with them.
+    runner = web.AppRunner(app, access_log=None, shutdown_timeout=2, handler_cancellation=True)
     await runner.setup()
     try:
         try:

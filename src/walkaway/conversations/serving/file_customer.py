@@ -17,6 +17,8 @@ from walkaway.core.settings.root import Settings
 from walkaway.core.turns import Turn
 from walkaway.ingestion.conversations import plain_value
 from walkaway.llm.calls import Ask, Model, Reply, Request
+from walkaway.llm.embedded_model import EmbeddedModel
+from walkaway.llm.endpoint import Endpoint
 from walkaway.llm.losses import ASKED_AGAIN, LOST_REASONS
 from walkaway.llm.pool import ModelPool
 from walkaway.perceivers.embeddings import Embeddings
@@ -60,8 +62,8 @@ async def _ask(model: Model, replies: list[Reply], request: Request) -> Reply:
     try:
         reply = await model.complete(request)
     except RunError:
-        # An endpoint gives up for good, which suits a run. A server must outlast an outage.
-        await model.close()
+        if isinstance(model, Endpoint | EmbeddedModel):
+            model.revive()
         raise
     replies.append(reply)
     return reply
