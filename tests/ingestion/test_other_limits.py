@@ -30,6 +30,7 @@ READERS = {
     "prompt.jinja": PromptTemplate.from_file,
 }
 LONG = "a" * 201
+TAU2 = json.dumps({"simulations": [{"task_id": 1, "messages": []}] * 4})
 TASK = '[[tasks]]\nid = "{}"\ngoal = "{}"\nexpected = {{}}\nprofile = {{ bio = "{}" }}\n'
 
 
@@ -79,7 +80,11 @@ def test_the_size_is_that_of_the_unpacked_file():
         ("sheet.csv", "row_id" + ",stage" * 9, "more columns than the limit of 9"),
         ("sheet.csv", "row_id,stage\nt1," + "a" * 2**12, "line 2: longer than the limit"),
         ("results.json", json.dumps([run(n) for n in range(5)])[:-9], "more runs than the limit of 3"),
-        ("results.json", json.dumps({"simulations": [{}] * 4}), "more runs than the limit of 3"),
+        (
+            "results.json",
+            TAU2[:-1],
+            "more runs than the limit of 3",
+        ),
         ("results.json", json.dumps([run(1, LONG)]), "run 1: a text is longer than the limit of 200"),
         ("people.csv", "task,success\n" + "a,1\n" * 4 + ",1\n", "more rows than the limit of 3"),
         ("people.csv", f"task,success\n{LONG},1\n", "line 2: an id or name is longer"),

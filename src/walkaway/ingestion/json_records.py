@@ -3,7 +3,7 @@
 import json
 import re
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from typing import Any
 
@@ -56,12 +56,14 @@ def counted_records(document: Document, most: int, kind: str) -> Iterator[tuple[
     return json_records(document)
 
 
-def whole_json(document: Document, may_go_on: bool = False) -> Any:
+def whole_json(
+    document: Document, may_go_on: bool = False, object_hook: Callable[[Any], Any] | None = None
+) -> Any:
     """One document, which may be larger than a record. With `may_go_on`, None if more follow it."""
     document.verify_size()
     with document.text() as text:
         try:
-            return json.load(text)
+            return json.load(text, object_hook=object_hook)
         except RecursionError:
             raise _too_deep(document, 1) from None
         except json.JSONDecodeError as error:

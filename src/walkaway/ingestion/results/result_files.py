@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -66,13 +67,25 @@ def _documents(argument: str) -> Iterator[Document]:
 def _read(document: Document) -> ResultFile:
     document.verify_size()
     if is_json(document):
-        whole = whole_json(document, may_go_on=True) if document.opening.lstrip().startswith("{") else None
+        whole = _whole(document) if document.opening.lstrip().startswith("{") else None
         if isinstance(whole, dict) and {"simulations", "simulation_index", "tasks"} & whole.keys():
             return read_tau2(document, whole)
         records = list(counted_records(document, limits.RECORDS, "runs"))
         if not records or _is_tau(records[0][1]):
             return read_tau(document, records)
     return read_runs(document, read_table(document, is_column))
+
+
+def _whole(document: Document) -> Any:
+    """A tau2 result is one document, so its runs are counted as the parser meets them."""
+    runs = limits.at_most(count(), limits.RECORDS, document, "runs")
+
+    def counted(fields: dict[str, Any]) -> dict[str, Any]:
+        if "task_id" in fields and fields.keys() & {"messages", "ticks", "reward_info"}:
+            next(runs)
+        return fields
+
+    return whole_json(document, may_go_on=True, object_hook=counted)
 
 
 def _is_tau(record: Any) -> bool:

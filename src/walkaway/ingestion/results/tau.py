@@ -86,8 +86,7 @@ def read_tau2(document: Document, record: dict[str, Any]) -> ResultFile:
 
 def _simulations(document: Document, file: Tau2File) -> Iterator[tuple[str, Any]]:
     if file.simulations:
-        runs = list(limits.at_most(file.simulations, limits.RECORDS, document, "runs"))
-        yield from ((f"{document}, run {number}", run) for number, run in enumerate(runs, 1))
+        yield from ((f"{document}, run {number}", run) for number, run in enumerate(file.simulations, 1))
         return
     paths = (document.local.parent / SIMULATIONS_FOLDER).glob("[!.]*.json")
     for path in sorted(limits.at_most(paths, limits.RECORDS, document, "runs")):
