@@ -22,11 +22,17 @@ class Customer:
     seed: int | None = None  # lasts for a conversation; single turns have none
 
     async def reply(
-        self, situation: Situation, seed: int, asker: Asker, tools: ToolUse | None = None
+        self,
+        situation: Situation,
+        seed: int,
+        asker: Asker,
+        tools: ToolUse | None = None,
+        forecast: Forecast | None = None,
     ) -> SimulatedTurn:
         simulator, goal = self.simulator, self.goal
         if isinstance(simulator, FittedSimulator):
-            turn = await simulator.reply(situation, seed, asker, self._inputs(tools))
+            inputs = replace(self._inputs(tools), forecast=forecast)
+            turn = await simulator.reply(situation, seed, asker, inputs)
         elif goal and isinstance(simulator, PromptedSimulator):
             turn = await simulator.reply(situation, seed, asker(simulator.model), {"goal": goal}, tools)
         else:

@@ -50,11 +50,11 @@ class Loop:
         """Ask the customer once. Tool calls leave the conversation as it stands."""
         conversation, customer = self.conversation, self.customer
         situation, seed = conversation.situation, self.seed_of("customer")
-        turn = await customer.reply(situation, seed, self.asker, tools)
+        forecast = customer.forecast(situation) if customer.fit else None
+        turn = await customer.reply(situation, seed, self.asker, tools, forecast)
         conversation.quotes.update(turn.quotes)
         if not turn.tool_calls:
             label = await self.label(situation, turn.text) if self.label and turn.text else None
-            forecast = customer.forecast(situation) if customer.fit else None
             standing = standing_after(forecast, situation, turn, label, customer.goal, seed, self.max_turns)
             conversation.add_reply(turn, label, forecast, standing)
         return turn

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -23,6 +23,7 @@ class FitInputs:
     """What a fitted simulator is given beside the situation."""
 
     fit: Fit
+    forecast: Forecast | None = field(default=None, kw_only=True)  # if the caller has worked it out already
     is_buyer: bool | None = None  # for the hidden-intent form alone
     goal: str | None = None  # from a harness; an audit gives none
     tools: ToolUse | None = None

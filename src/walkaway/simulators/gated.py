@@ -127,7 +127,7 @@ class GatedSimulator(FittedSimulator):
         return forecast_with(fit, situation, chances, is_buyer, inputs.goal, appraises=bool(embed))
 
     async def _reply(self, situation: Situation, seed: int, asker: Asker, inputs: FitInputs) -> SimulatedTurn:
-        fit, forecast = inputs.fit, self.forecast(situation, inputs)
+        fit, forecast = inputs.fit, inputs.forecast or self.forecast(situation, inputs)
         assert forecast.chances is not None
         chances = forecast.chances
         if inputs.tools and inputs.tools.must_stay:
