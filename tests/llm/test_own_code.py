@@ -62,11 +62,14 @@ def test_a_callables_identity_and_its_replies_follow_the_users_own_code(name, ad
     assert (after != before, said) == (is_changed, reply)
 
 
-def test_a_function_with_no_file_shares_no_replies(monkeypatch):
+def test_a_function_with_no_file_shares_replies_only_by_its_version(monkeypatch):
     notebook = type(sys)("kiosk_notebook")
     notebook.turn = lambda messages, profile: "Hi"
     monkeypatch.setitem(sys.modules, "kiosk_notebook", notebook)
-    assert FunctionModel("kiosk_notebook:turn").identity != FunctionModel("kiosk_notebook:turn").identity
+    identities = [
+        FunctionModel("kiosk_notebook:turn", version).identity for version in (None, None, "1", "1")
+    ]
+    assert (len(set(identities)), identities[2]) == (3, identities[3])
 
 
 def test_no_callable_needs_a_version():

@@ -4,6 +4,7 @@ import asyncio
 import copy
 import importlib
 import inspect
+import secrets
 import sys
 import traceback
 from collections.abc import Callable, Iterator
@@ -92,7 +93,9 @@ class FunctionModel:
 
 
 def identity_of(name: str, version: str | None) -> str:
-    return f"callable:{name}@{version or ''}#{code_digest(name.partition(':')[0])}"
+    """With neither code to read nor a version, nothing says that earlier replies still hold."""
+    code = code_digest(name.partition(":")[0]) or version or secrets.token_hex(6)
+    return f"callable:{name}@{version or ''}#{code}"
 
 
 def import_callable(name: str) -> Callable[..., Any]:

@@ -1,7 +1,6 @@
 """The user's own code behind a callable, so that cached replies are reused only while it stays the same."""
 
 import ast
-import secrets
 import sys
 import sysconfig
 from collections.abc import Iterator
@@ -15,10 +14,10 @@ _LIBRARY_FOLDERS = {"site-packages", "dist-packages"}
 _imported: dict[str, str] = {}  # each module's code, as this process last imported it
 
 
-def code_digest(module: str) -> str:
-    """Code that has no file, as in a notebook, may have changed at any time."""
+def code_digest(module: str) -> str | None:
+    """None for code that has no file, as in a notebook."""
     sources = _own_sources(module)
-    return digest(sorted(sources.items()))[:12] if module in sources else secrets.token_hex(6)
+    return digest(sorted(sources.items()))[:12] if module in sources else None
 
 
 def unload_if_changed(module: str) -> None:
