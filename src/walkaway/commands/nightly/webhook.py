@@ -20,8 +20,8 @@ from walkaway.store.database import Store, as_records
 
 _SECONDS = 10
 _PLAIN = ("http://", "https://")
-_REFUSE_OUR_PAYLOAD = ("NotifyDiscord", "NotifyWorkflows", "NotifyMSTeams", "NotifyGoogleChat")
-_REFUSE_OUR_PAYLOAD += ("NotifyLark", "NotifyWeComBot")
+_REFUSE_OUR_PAYLOAD = {"NotifyDiscord", "NotifyWorkflows", "NotifyMSTeams", "NotifyGoogleChat"}
+_REFUSE_OUR_PAYLOAD |= {"NotifyLark", "NotifyWeComBot"}
 # Addresses that Apprise does not know as its services show them.
 _AS_APPRISE_HAS_THEM = {
     r"https://open\.feishu\.cn/open-apis/bot/v2/hook/([\w-]+)/?": r"feishu://\1",
