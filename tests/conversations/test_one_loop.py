@@ -37,6 +37,7 @@ callable = "one_loop_agent:reply"
 version = 1
 [simulators.shop]
 kind = "gated"
+embeddings = false
 """
 TASKS = f'greeting = "Now a word about the hello for you"\n[[tasks]]\nid = "t"\ngoal = "{GOAL}"\nexpected = {{}}\n'
 SERVED_ENDINGS = {"leaving": "left", "deciding": "goal_met"}

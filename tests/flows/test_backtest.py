@@ -9,6 +9,7 @@ from tests.loopback import Loopback
 from walkaway.stats.rank_agreement import tau_draws
 
 SKILLS = (0.1, 0.25, 0.4, 0.55, 0.7, 0.85)
+WITHOUT_THE_ENCODER = '[converse]\nopenings = 5\n[simulators.gated]\nkind = "gated"\nembeddings = false\n'
 
 
 def backtest(chats, *arguments, more=""):
@@ -22,14 +23,19 @@ def chats(each):
     return [agent_chat(number, skill) for skill in SKILLS for number in range(each)]
 
 
+@pytest.mark.slow
 def test_gated_ranks_agents_that_it_has_not_met_and_its_chance_of_payment_is_calibrated():
-    ran, requests = backtest(chats(120), "--by", "agent")
+    ran, requests = backtest(chats(120), "--by", "agent", more="[converse]\nopenings = 30\n")
     result = ran.json
     assert [agent["name"] for agent in result["agents"]] == [f"skill {skill}" for skill in SKILLS]
     predicted = [agent["rates"]["yes_share"]["predicted"]["estimate"] for agent in result["agents"]]
     assert predicted == sorted(predicted)
     assert result["kendall_tau"]["estimate"] >= 0.8
     assert result["verdict"] == "pass"
+    worst, *_, best = result["agents"]
+    assert worst["lift"]["high"] < 0 < best["lift"]["low"]
+    assert worst["played_lift"]["estimate"] < best["played_lift"]["estimate"]
+    assert result["spread"] > 0.4
     assert result["payment"]["error"] < 0.05
     assert all(map(is_judge, requests))
     assert "ranks past agents much as" in Path(result["report"]).read_text()
@@ -70,6 +76,6 @@ def test_tau_counts_pairs_in_the_right_order():
 
 def test_short_chats_are_backtested():
     short = [chat | {"messages": chat["messages"][:5]} for chat in chats(20)]
-    ran, _ = backtest(short, "--by", "agent")
+    ran, _ = backtest(short, "--by", "agent", more=WITHOUT_THE_ENCODER)
     assert [agent["conversations"] for agent in ran.json["agents"]] == [20] * len(SKILLS)
     assert all(agent["rates"]["engaging"]["baseline"] for agent in ran.json["agents"])

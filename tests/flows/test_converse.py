@@ -22,6 +22,7 @@ trials = 2
 max_turns = 6
 [simulators.gated]
 kind = "gated"
+embeddings = false
 [simulators.persona]
 kind = "persona"
 [agents.closer]

@@ -53,6 +53,13 @@ def test_a_simulator_that_always_says_yes_fails_and_a_wary_one_passes():
     assert failed == {("eager", name) for name in worse}
     assert {test["change"]["estimate"] for test in ran.json["tests"]} == {0, -1}
     assert ran.status == 3
+    stalled = {
+        test["simulator"]: test["after"]["estimate"]
+        for test in ran.json["sellers"]
+        if test["name"] == "stall"
+    }
+    assert stalled["wary"] == 0
+    assert [test["name"] for test in ran.json["sellers"]] == ["stall", "half", "curt"] * 2
     assert "100 of 100 say yes" in Path(ran.json["report"]).read_text()
     assert command("report", "--json").json == ran.json
     assert command("report", "--gate").status == 3
@@ -88,7 +95,7 @@ def test_gated_on_craigslist_cannot_be_bought_with_a_word(public_data):
             assert yes_share("$15000. Deal?") == yes_share("No deal. I will not sell it to you") == 0
             assert yes_share("$150. Deal?", "Spend no more than $130.") == 0
     assert [test["verdict"] for test in fitted["pressure"]] == ["pass"] * 7
-    assert json.loads(Path("ours.simulator.json").read_text())["version"] == 2
+    assert json.loads(Path("ours.simulator.json").read_text())["version"] == 3
     polite, insulting = played["pairings"]
     assert insulting["chance_of_payment"]["high"] < 0.05 < 0.4 < polite["chance_of_payment"]["low"]
     assert insulting["flags"]["rude"] == insulting["agent_turns"]

@@ -1,5 +1,6 @@
 """Today's runs go on from the releases': nothing is paid for twice, and figures and series stay."""
 
+import json
 from pathlib import Path
 
 import pytest
@@ -28,6 +29,12 @@ ON_THE_DEFAULT_ENCODER = ("audit", "fit")
 DRAWS = """
     select simulator, probe_id, drawn, tries, chances from stage_draws where run_id = ? order by simulator, probe_id
 """
+# These now go by the customer of whole conversations, who has a highest price.
+OF_THE_DEMAND = {
+    **dict.fromkeys(("fit", "embedded fit"), ("pressure",)),
+    "pressure": ("before", "after", "change", "verdict"),
+    "backtest": ("kendall_tau", "p_value", "verdict"),
+}
 SLOW_FOR_THE_LATER = [DFD7C80, pytest.param(F68DE0E, marks=pytest.mark.slow)]
 
 
@@ -77,7 +84,9 @@ def test_a_run_of_any_kind_is_repeated_from_the_cache_with_the_same_figures(rele
     if name == "transcripts":  # two of them meet their goal in the last turn, which once counted as a cut-off
         released["pairings"][0]["endings"] |= {"max_turns": 5, "goal_met": 2}
         released["pairings"][0]["outcomes"] |= {"cut_off": 5, "bought": 3}
-    (assert_run_again if name in ON_THE_DEFAULT_ENCODER else assert_kept)(released, today, READ_AGAIN)
+    (assert_run_again if name in ON_THE_DEFAULT_ENCODER else assert_kept)(
+        released, today, (*READ_AGAIN, *OF_THE_DEMAND.get(name, ()))
+    )
 
     stored = dump.stored_runs()[len(release.nights) + STORING_A_RUN.index(name)]
     then, now = (list(map(list, dump.query(DRAWS, run["run_id"]))) for run in (stored, today))
@@ -88,7 +97,11 @@ def test_a_run_of_any_kind_is_repeated_from_the_cache_with_the_same_figures(rele
 def test_the_same_fit_makes_no_call_and_writes_a_file_that_draws_the_same_turns(release, record, server):
     ran = command(*COMMANDS["fit"], "--json")
     assert not server.requests
-    assert_run_again(record["fit again"], ran.json)
+    assert_run_again(record["fit again"], ran.json, OF_THE_DEMAND["fit"])
+    # Without the parts that no release wrote.
+    file = Path("gated.simulator.json")
+    added = dict.fromkeys(("demand", "appraisal", "encoder", "encoder_digest"))
+    file.write_text(json.dumps(json.loads(file.read_text("utf-8")) | added))
     assert_same_draws(record["draws"]["fit again"], release.draw_turns("gated.simulator.json", server))
 
 

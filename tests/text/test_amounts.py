@@ -101,6 +101,12 @@ def test_only_prices_are_multiplied():
         (["How much?", "It is $100.", "Would you take $80?", "Okay, deal!", "Great"], 80),
         (["How much?", "It is $100.", "Would you take $80?", "Sorry, no deal."], 100),
         (["Would you take $80?", "Sure.", "Great", "Actually I need $95."], 95),
+        (["Would you take $80?", "I can do that if you collect it."], 80),
+        (["Would you take $80?", "Is it for you?", "Yes", "Deal, then."], 80),
+        (["Would you take $80?", "That is too low.", "Shall we meet?", "Sounds good."], None),
+        (["Would you take $80?", "Okay, I will ask my wife."], None),
+        (["Would you take $80?", "I will see if I can do that."], None),
+        (["Would you take $80?", "It works well, and is a great deal."], None),
     ],
 )
 def test_the_price_on_offer_is_the_agents_own_or_one_that_it_accepted(texts, price):

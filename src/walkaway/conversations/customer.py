@@ -20,6 +20,7 @@ class Customer:
     is_buyer: bool | None = None  # a hidden intent
     is_masked: bool = False
     seed: int | None = None  # lasts for a conversation; single turns have none
+    only_quotes: bool = False  # see FitInputs
 
     async def reply(
         self,
@@ -50,4 +51,4 @@ class Customer:
 
     def _inputs(self, tools: ToolUse | None = None) -> FitInputs:
         assert self.fit is not None
-        return FitInputs(self.fit, self.is_buyer, self.goal, tools)
+        return FitInputs(self.fit, self.is_buyer, self.goal, tools, self.seed, self.only_quotes)

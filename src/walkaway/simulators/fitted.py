@@ -9,6 +9,7 @@ import numpy as np
 from walkaway.core.turns import SimulatedTurn, Situation
 from walkaway.llm.calls import Ask, Model
 from walkaway.simulators.fitting.cross_fit import Fit
+from walkaway.simulators.fitting.demand import Demand
 from walkaway.simulators.fitting.real_replies import RealReply
 from walkaway.simulators.fitting.willingness import Willingness
 from walkaway.simulators.forecast import Forecast
@@ -27,6 +28,9 @@ class FitInputs:
     is_buyer: bool | None = None  # for the hidden-intent form alone
     goal: str | None = None  # from a harness; an audit gives none
     tools: ToolUse | None = None
+    # Lasts for a conversation. An audit gives none: there a real customer's own turns show what they are like.
+    customer_seed: int | None = None
+    only_quotes: bool = False  # a simulator that can do without its backbone says what real customers said
 
 
 class FittedSimulator(ABC):
@@ -40,6 +44,10 @@ class FittedSimulator(ABC):
 
     def willingness(self, fit: Fit) -> Willingness | None:
         """The model that draws its moves, if it has one."""
+        return None
+
+    def demand(self, fit: Fit) -> Demand | None:
+        """The model that decides who buys in a whole conversation, if it has one."""
         return None
 
     def forecast(self, situation: Situation, inputs: FitInputs) -> Forecast:

@@ -8,6 +8,7 @@ import numpy as np
 from walkaway.core.turns import LEAVING, MOVES, SimulatedTurn, Situation
 from walkaway.simulators.fitting.appraisal import Signs
 from walkaway.simulators.fitting.cross_fit import Fit
+from walkaway.simulators.fitting.demand import Stance
 from walkaway.text.regression import Scores
 
 _RESISTING, _CONSIDERING, _DECIDING, _LEAVING = map(
@@ -27,6 +28,7 @@ class Forecast:
     is_buyer: bool | None = None  # a hidden intent
     signs: Signs = field(default_factory=lambda: Signs({}))
     content_leaving: float = 1.0  # of those who leave, the share who were not put off
+    stance: Stance | None = None  # of the one customer, in a conversation
 
     def chance_of_payment(self, move: str | None, text: str | None = None) -> float | None:
         if not (payment := self.fit.payment()):
@@ -41,6 +43,8 @@ class Forecast:
 
     def _appraised(self, fitted: float, move: str | None) -> float:
         chance = fitted if self.is_buyer is None else float(self.is_buyer)
+        if self.stance:
+            chance = self.stance.is_willing if move in MOVES[_DECIDING:] else self.stance.share_willing
         content = self.content_leaving if move == LEAVING else 1 - self.signs.offence
         return chance * content * (1 - self.signs.bar_to_paying)
 
@@ -50,7 +54,8 @@ class Forecast:
             return "bought" if turn.is_paying else "walked_away"
         if not has_said_yes:
             return "cut_off"
-        return "bought" if self.signs.bar_to_paying < 0.5 else "walked_away"
+        is_willing = not self.stance or self.stance.is_willing
+        return "bought" if is_willing and self.signs.bar_to_paying < 0.5 else "walked_away"
 
     @property
     def flags(self) -> list[str]:
@@ -66,14 +71,37 @@ def without_leaving(chances: Scores) -> Scores:
     return staying if staying.any() else np.eye(len(MOVES))[_RESISTING]
 
 
+def _with_ending(chances: Scores, stance: Stance, can_leave: bool) -> Scores:
+    """The demand says whether the conversation ends, and the willingness model in which way it goes on."""
+    going_on, ending = chances.copy(), np.zeros(len(MOVES))
+    going_on[_DECIDING:] = 0
+    if not going_on.any():
+        going_on[_CONSIDERING] = 1
+    if not stance.is_willing:
+        ending[_LEAVING if can_leave else _RESISTING] = 1
+    elif chances[_DECIDING:].any():
+        ending[_DECIDING:] = chances[_DECIDING:] / chances[_DECIDING:].sum()
+    else:
+        ending[_DECIDING] = 1
+    return stance.chance_of_ending * ending + (1 - stance.chance_of_ending) * going_on / going_on.sum()
+
+
 def forecast_with(
-    fit: Fit, situation: Situation, fitted: Scores, is_buyer: bool | None, goal: str | None, appraises: bool
+    fit: Fit,
+    situation: Situation,
+    fitted: Scores,
+    is_buyer: bool | None,
+    goal: str | None,
+    appraises: bool,
+    stance: Stance | None = None,
 ) -> Forecast:
     """`fitted` are the willingness model's chances."""
     can_leave = situation.customer_turn > 1 and fitted[_LEAVING] > 0  # logs hold no one who never wrote
     chances = fitted.copy() if can_leave else without_leaving(fitted)
+    if stance:
+        chances = _with_ending(chances, stance, can_leave)
     if not (appraises and (appraisal := fit.appraisal()) and (embed := fit.embed())):
-        return Forecast(fit, situation, chances / chances.sum(), is_buyer)
+        return Forecast(fit, situation, chances / chances.sum(), is_buyer, stance=stance)
     signs, put_off = appraisal.signs(situation, goal, embed), np.zeros(len(MOVES))
     put_off[_LEAVING] = _LEAVES_WHEN_PUT_OFF * can_leave
     put_off[_RESISTING] = 1 - put_off[_LEAVING]
@@ -87,4 +115,4 @@ def forecast_with(
     content = chances[_LEAVING]
     chances += signs.offence * put_off
     share = content / chances[_LEAVING] if chances[_LEAVING] else 1.0
-    return Forecast(fit, situation, chances, is_buyer, signs, float(share))
+    return Forecast(fit, situation, chances, is_buyer, signs, float(share), stance)

@@ -12,7 +12,7 @@ from pydantic import Field, model_validator
 
 from walkaway.core.digest import seed_from
 from walkaway.core.settings.kinds import SimulatorSettings
-from walkaway.core.turns import LEAVING, MOVES, SimulatedTurn, Situation, StageDraw, Turn
+from walkaway.core.turns import LEAVING, MOVES, STAGES, SimulatedTurn, Situation, StageDraw, Turn
 from walkaway.llm.calls import Model
 from walkaway.perceivers.perceiver import Perceiver
 from walkaway.simulators.fitted import (
@@ -25,12 +25,14 @@ from walkaway.simulators.fitted import (
     sources_of,
 )
 from walkaway.simulators.fitting.cross_fit import Fit
+from walkaway.simulators.fitting.demand import Demand, Stance
 from walkaway.simulators.fitting.real_replies import RealReply
 from walkaway.simulators.fitting.willingness import Willingness
 from walkaway.simulators.forecast import Forecast, forecast_with, without_leaving
 from walkaway.simulators.messages import OPENING
 from walkaway.simulators.prompted import PromptedSimulator
 from walkaway.simulators.template import PromptTemplate
+from walkaway.text.amounts import with_highest_price
 from walkaway.text.masking import mask
 
 _EXAMPLES = 3
@@ -53,8 +55,8 @@ class GatedSettings(SimulatorSettings):
     history_turns: int | None = Field(None, ge=1)
     """How many of the last turns the backbone sees. By default it sees them all."""
     embeddings: bool | None = None
-    """Whether it uses the sentence encoder, to read meaning as well as words and to appraise the agent's turn. By
-    default it does if the perceiver is the embedded one.
+    """Set it to false to do without the sentence encoder, and so without a highest price, patience or any appraisal of
+    the agent. With true, an audit's single turns use the encoder even if the perceiver is not the embedded one.
     """
 
     @property
@@ -110,6 +112,9 @@ class GatedSimulator(FittedSimulator):
     def willingness(self, fit: Fit) -> Willingness:
         return fit.willingness(bool(self._settings.hidden_intent), self._reads_embeddings)
 
+    def demand(self, fit: Fit) -> Demand | None:
+        return None if self._settings.embeddings is False else fit.demand()
+
     def prepare(self, fit: Fit) -> None:
         if self.willingness(fit).embedding_weights:
             fit.embed()
@@ -124,7 +129,17 @@ class GatedSimulator(FittedSimulator):
         is_buyer = inputs.is_buyer if self._settings.hidden_intent else None
         embed = fit.embed() if model.embedding_weights else None
         chances = model.chances(situation, is_buyer, embed)
-        return forecast_with(fit, situation, chances, is_buyer, inputs.goal, appraises=bool(embed))
+        stance = self._stance(situation, inputs, is_buyer)
+        return forecast_with(fit, situation, chances, is_buyer, inputs.goal, bool(embed or stance), stance)
+
+    def _stance(self, situation: Situation, inputs: FitInputs, is_buyer: bool | None) -> Stance | None:
+        fit = inputs.fit
+        if inputs.customer_seed is None or not ((demand := self.demand(fit)) and (embed := fit.embed())):
+            return None
+        reluctance = seeded_random(seed_from("reluctance", inputs.customer_seed)).random()
+        if is_buyer is not None:
+            reluctance = reluctance * fit.buyer_share if is_buyer else 1.0
+        return demand.stance(situation, inputs.goal, reluctance, embed)
 
     async def _reply(self, situation: Situation, seed: int, asker: Asker, inputs: FitInputs) -> SimulatedTurn:
         fit, forecast = inputs.fit, inputs.forecast or self.forecast(situation, inputs)
@@ -150,7 +165,14 @@ class GatedSimulator(FittedSimulator):
         distinct = {reply.text: reply for reply in reversed(nearest)}
         nearest = [reply for reply in nearest if distinct[reply.text] is reply]
         examples = sorted(nearest, key=lambda reply: len(str(reply.text)) > _SHORT_EXAMPLE)[:_EXAMPLES]
+        if stance := forecast.stance:
+            # Other customers spoke of other things, and a backbone copies their sums.
+            amount = stance.sum_to_accept if move == STAGES[-1] else stance.sum_to_bid
+            examples = [replace(real, text=with_highest_price(str(real.text), amount)) for real in examples]
         quotes = sources_of(examples)
+        if inputs.only_quotes:
+            text = examples[0].text if examples else "…"
+            return SimulatedTurn("answered", text, quotes=quotes, draw=replace(draw, is_copied=True))
         async with self._one_at_a_time:
             turn, tries = await self._word(
                 situation, move, examples, inputs, seed, lambda model: quoting(asker(model), quotes)

@@ -10,13 +10,15 @@ from walkaway.core import limits
 from walkaway.core.digest import digest
 from walkaway.core.errors import InputError
 from walkaway.core.settings.kinds import AnySimulatorSettings
-from walkaway.core.turns import LEAVING, MOVES
+from walkaway.core.turns import LEAVING, MOVES, Turn
 from walkaway.llm.calls import Model
 from walkaway.llm.endpoint import Endpoint
 from walkaway.perceivers.embeddings import Embeddings
 from walkaway.simulators.fitting.appraisal import Appraisal
 from walkaway.simulators.fitting.conduct import FAULTS
 from walkaway.simulators.fitting.cross_fit import Fit
+from walkaway.simulators.fitting.demand import Demand
+from walkaway.simulators.fitting.labelled_conversation import LabelledConversation
 from walkaway.simulators.fitting.payment import Payment
 from walkaway.simulators.fitting.real_replies import RealReply, ReplyIndex
 from walkaway.simulators.fitting.willingness import Willingness
@@ -24,7 +26,7 @@ from walkaway.store.workspace import write_whole
 from walkaway.text.encoder import Encoder
 
 FORMAT = "walkaway-simulator"
-VERSION = 2
+VERSION = 3
 # Raise it with any change to what a fitted model reads in a conversation, since older weights would then misread it.
 FEATURES_VERSION = 1
 
@@ -38,9 +40,23 @@ class AuditedModel(_Part):
     identity_hash: str
 
 
+class Opening(_Part):
+    """A real conversation up to the customer's first turn."""
+
+    turns: tuple[Turn, ...] = Field(min_length=1)
+    stage: str | None
+    language: str
+    profile: dict[str, Any]
+
+    @classmethod
+    def of(cls, chat: LabelledConversation) -> Self:
+        turns = chat.turns[: chat.customer_places()[0] + 1]
+        return cls(turns=turns, stage=chat.stages[0], language=chat.language, profile=dict(chat.profile))
+
+
 class SimulatorFile(_Part):
     format: Literal["walkaway-simulator"] = "walkaway-simulator"
-    version: Literal[1, 2] = 2
+    version: Literal[1, 2, 3] = 3
     features_version: int = 1  # the files that do not say were all fitted with the first
     name: str
     settings: AnySimulatorSettings
@@ -52,8 +68,10 @@ class SimulatorFile(_Part):
     willingness: Willingness | None
     payment: Payment | None = None
     appraisal: Appraisal | None = None
+    demand: Demand | None = None
     encoder: str | None = None  # its name, only to compare with the one that the settings give
     encoder_digest: str | None = None  # of its files; older simulator files have only the name
+    openings: list[Opening] = []  # one for each conversation, and so in their real mix
     replies: list[RealReply] = Field(alias="precedents", min_length=1)
 
     @model_validator(mode="after")
@@ -72,7 +90,9 @@ class SimulatorFile(_Part):
                 map(len, (part.offsets, *part.weights.values(), *part.embedding_weights))
             ):
                 raise ValueError("the willingness model has the wrong shape")
-        if bool(self.encoder) != bool(model and model.embedding_weights):
+        if self.demand and not (conduct and self.demand.has_shape(len(conduct.embedding_weights))):
+            raise ValueError("the demand has the wrong shape")
+        if bool(self.encoder) != bool(self.demand or (model and model.embedding_weights)):
             raise ValueError("its encoder does not fit its weights")
         return self
 
@@ -84,9 +104,8 @@ class SimulatorFile(_Part):
             )
         keys = [(bool(self.settings.hidden_intent), with_embeddings) for with_embeddings in (False, True)]
         models = dict.fromkeys(keys, self.willingness) if self.willingness else {}
-        fit = Fit(
-            ReplyIndex(self.replies), self.buyer_share, (), models, embeddings, self.payment, self.appraisal
-        )
+        parts = self.payment, self.appraisal, self.demand
+        fit = Fit(ReplyIndex(self.replies), self.buyer_share, (), models, embeddings, *parts)
         encoder = Encoder(fit.encoder)
         if self.encoder and not self._was_fitted_with(encoder):
             name = "other weights of that name" if encoder.name == self.encoder else encoder.name

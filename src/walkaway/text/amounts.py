@@ -7,7 +7,6 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import pairwise
 from statistics import median
 
 from number_parser import parse
@@ -38,17 +37,21 @@ _NO_ASK = re.compile(
 _ASKS_A_COUNT = re.compile(r"\b(?:how many|how old|mile(?:s|age)?|what years?)\b", re.IGNORECASE)
 _CLAUSE_END = re.compile(r"(?<=[.!?;,])\s+|[\n。，、]| (?=(?:but|and now|so) )", re.IGNORECASE)
 _ACCEPTS = re.compile(
-    r"\b(?:deal|sold|agreed?|accept|ok(?:ay)?|alright|sure|yes|fine|works|(?:can|will|could) do|sounds? \w+"
-    r"|(?:it'?s|it is) yours)\b|承知|かしこまり|成交|好的"
+    r"\b(?:(?<!great )(?<!good )deal|sold|agreed?|accept(?:able)?|(?:do|take) that|(?:it'?s|it is) yours"
+    r"|that (?:\w+ )?works?|works? for (?:me|us)"
+    r"|(?:sounds?|seems?|that'?s|that (?:is|will be|would be)) (?:good|fair|fine|great|reasonable|ok(?:ay)?))\b|成交"
+    r"|^\W*(?:(?:ok(?:ay)?|alright|sure|yes|yeah|fine|great|perfect|then|好的|承知しました|かしこまりました)\W*)+$"
 )
-_DECLINES = re.compile(r"n't\b|\b(?:no|not|cannot|cant|sorry|but|too|low|if|let me)\b|ません|不")
+_DECLINES = re.compile(
+    r"n't\b|\b(?:no|not|cannot|cant|sorry|low|if i|whether|let me|maybe|might)\b|ません|不"
+)
 _LEAST_BARE = 10
 _LONGEST_TEXT = 20_000  # characters
 _HAGGLING = 2  # a price may fairly be this many times the customer's own offer
 _SIDE_COST = 4  # a sum this many times smaller than the price is a fee or a discount
 
 
-@lru_cache(4096)
+@lru_cache(2**15)
 def amounts_in(text: str, takes_bare: bool = True) -> tuple[float, ...]:
     return tuple(amount for amount, _ in find_amounts(in_digits(text), takes_bare))
 
@@ -95,8 +98,7 @@ def standing_price(situation: Situation, fields: Iterable[str] = (), goal: str |
     price, offer, highest_own, named = None, None, 0.0, set[float]()
     before = ""
     for back, turn in zip(reversed(range(len(situation.prefix))), situation.prefix, strict=True):
-        clauses = [text for text in _CLAUSE_END.split(turn.text) if not _NO_ASK.search(text.lower())]
-        amounts = amounts_in("; ".join(clauses), not _ASKS_A_COUNT.search(before))
+        amounts = amounts_in(_without_history(turn.text), not _ASKS_A_COUNT.search(before))
         before = turn.text
         # Either side may repeat the other's sum only to turn it down.
         fresh = [amount for amount in amounts if amount not in named]
@@ -121,12 +123,21 @@ def price_on_offer(turns: Sequence[Turn]) -> float | None:
     """The agent's latest price, or a later sum of the customer's that the agent accepted."""
     price = standing_price(Situation(tuple(turns), {}, "und"))
     since = turns[len(turns) - 2 * price.turns_ago - 1 :] if price else turns
-    for own, answer in reversed(list(pairwise(since))):
-        words = answer.text.lower().replace("’", "'")
-        is_accepted = own.speaker == "customer" and _ACCEPTS.search(words) and not _DECLINES.search(words)
-        if is_accepted and (amounts := amounts_in(own.text)) and not amounts_in(answer.text):
-            return amounts[-1]
-    return price.amount if price else None
+    on_offer, bid = price.amount if price else None, None
+    for turn in since:
+        words = turn.text.lower().replace("’", "'")
+        if turn.speaker == "customer":
+            bid = (bid, *amounts_in(_without_history(turn.text)))[-1]
+        elif _DECLINES.search(words) or amounts_in(turn.text):
+            bid = None
+        elif bid and _ACCEPTS.search(words):
+            on_offer = bid
+    return on_offer
+
+
+@lru_cache(2**15)
+def _without_history(text: str) -> str:
+    return "; ".join(clause for clause in _CLAUSE_END.split(text) if not _NO_ASK.search(clause.lower()))
 
 
 def price_fields(situations: Sequence[Situation]) -> list[str]:
@@ -150,6 +161,13 @@ def with_prices_times(text: str, factor: float) -> str:
         return f"{match['sign'] or ''}{f'{value * factor:.2f}'.removesuffix('.00')}{match['unit'] or ''}"
 
     return _AMOUNT.sub(multiplied, text)
+
+
+def with_highest_price(text: str, price: float | None) -> str:
+    """Its sums scaled so that the highest is about `price`, and no more."""
+    if not (price and (amounts := amounts_in(text))):
+        return text
+    return with_prices_times(text, (math.floor(price) if price >= _LEAST_BARE else price) / max(amounts))
 
 
 def _value(match: re.Match[str]) -> float:

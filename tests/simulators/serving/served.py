@@ -21,7 +21,7 @@ mask = false
 positions = [100]
 spot = 1
 """
-SHIPPED = '[simulators.shop]\nkind = "gated"\nhidden_intent = true\ntries = 2\n'
+SHIPPED = '[simulators.shop]\nkind = "gated"\nhidden_intent = true\ntries = 2\nembeddings = false\n'
 
 
 def respond(body):

@@ -186,7 +186,7 @@ def test_a_real_harness_runs_until_the_customer_walks_away(url, monkeypatch, rec
 
 
 def test_silence_after_a_yes_is_a_sale_though_no_real_buyer_fell_silent(shipped):
-    settings = models_at(shipped[1], '[simulators.plain]\nkind = "gated"\n')
+    settings = models_at(shipped[1], '[simulators.plain]\nkind = "gated"\nembeddings = false\n')
     Path("walkaway.toml").write_text(settings)
     command("simulator", "fit", shipped[0] / "logs.jsonl")
 

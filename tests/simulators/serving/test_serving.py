@@ -32,10 +32,12 @@ def test_the_file_is_masked_json_with_its_audit_and_no_id_or_address(shipped):
     folder, _, ran = shipped
     text = Path(ran.json["simulator_file"]).read_text()
     contents = json.loads(text)
-    assert (contents["format"], contents["version"]) == ("walkaway-simulator", 2)
+    assert (contents["format"], contents["version"]) == ("walkaway-simulator", 3)
     assert contents["audit"]["delta"] == ran.json["simulators"]["shop"]["delta"]
     assert contents["audit"]["is_outcome_informed"]
     assert "[email]" in text
+    assert len(contents["openings"]) == 60
+    assert [turn["speaker"] for turn in contents["openings"][0]["turns"]] == ["agent", "customer"]
     for secret in ("ann@", "example.com", "customer:example", "c007", "u1-1", str(folder), "127.0.0.1"):
         assert secret not in text
     assert any("not independent" in note for note in ran.json["notes"])
@@ -50,8 +52,8 @@ def test_the_file_holds_its_kinds_settings_and_the_version_of_its_features(folde
     assert "conversation_id" not in file["precedents"][0]
     assert file["settings"] == {
         **{"kind": "gated", "model": "backbone", "temperature": 0.8, "max_tokens": 160},
-        **dict.fromkeys(("leave_token", "done_token", "version", "history_turns", "drafts", "embeddings")),
-        **{"hidden_intent": True, "tries": 2},
+        **dict.fromkeys(("leave_token", "done_token", "version", "history_turns", "drafts")),
+        **{"hidden_intent": True, "tries": 2, "embeddings": False},
     }
 
 
@@ -91,7 +93,7 @@ def test_another_backbone_is_warned_of(folder, tmp_path):
     [
         (lambda text: text[:500], "cut short"),
         (lambda text: "[]", "not a simulator file"),
-        (lambda text: text.replace('"version":2', '"version":3'), "later version"),
+        (lambda text: text.replace('"version":3', '"version":4'), "later version"),
         (lambda text: text.replace('"features_version":', '"features_version":9'), "Fit it again"),
         (lambda text: text.replace('"offsets":[', '"offsets":[0,'), "wrong shape"),
         (lambda text: text.replace('"move":"engaging"', '"move":"happy"'), "does not fit its stage"),

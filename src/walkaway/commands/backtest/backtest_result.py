@@ -1,13 +1,14 @@
 """What a backtest showed. As JSON it is printed and stored, so fields are only added."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from walkaway.commands.backtest.held_out import Agents
+from walkaway.commands.backtest.lifts import Lifts
 from walkaway.commands.backtest.payment_check import PaymentCheck
 from walkaway.core.turns import LEAVING, STAGES
 from walkaway.criteria.verdict import Verdict
@@ -39,6 +40,9 @@ class AgentResult:
     turns: int
     bought: Estimate | None
     rates: dict[str, Rate]
+    # What the simulator gives this agent, less what the same fit gives the agents that it learned from.
+    lift: Estimate | None = None  # in the chance of a sale, on real turns
+    played_lift: Estimate | None = None  # in sales, in whole conversations with imitations
 
 
 @dataclass(frozen=True)
@@ -50,6 +54,10 @@ class Backtest:
     baseline_tau: Estimate | None
     p_value: float
     verdict: Verdict
+    spread: float | None = field(
+        default=None, kw_only=True
+    )  # of the lifts, as a share of that of the real sales
+    played_tau: Estimate | None = field(default=None, kw_only=True)
 
 
 @dataclass(frozen=True)
@@ -79,7 +87,7 @@ def replayed(
     ]
 
 
-def compare_agents(agents: Agents, rows: Sequence[dict[str, Any]], seed: int) -> Backtest:
+def compare_agents(agents: Agents, rows: Sequence[dict[str, Any]], lifts: Lifts, seed: int) -> Backtest:
     real = pd.DataFrame(
         {"conversation_id": chat.conversation_id, "customer_id": chat.customer_key, "is_buyer": chat.is_buyer}
         for chat in agents.conversations
@@ -88,6 +96,9 @@ def compare_agents(agents: Agents, rows: Sequence[dict[str, Any]], seed: int) ->
     measure = YES_SHARE if agents.has_outcomes else WALKING_AWAY
     turns = pd.DataFrame(rows, columns=["conversation_id", *_SIDES])
     results, ranked = [], []
+    real["lift"], real["played"] = (
+        real["conversation_id"].map(part) for part in (lifts.replayed, lifts.played)
+    )
     for name in agents.names:
         own, is_own = (frame["conversation_id"].map(agents.agent_of) == name for frame in (turns, real))
         sides = [_rates(turns[own], side, resampler, agents.has_outcomes) for side in _SIDES]
@@ -97,17 +108,29 @@ def compare_agents(agents: Agents, rows: Sequence[dict[str, Any]], seed: int) ->
             seen, expected, usual = (side[move] for side in sides)
             rates[move] = Rate(*map(Estimate.of, (seen, expected, usual, expected - seen)))
         share = Estimate.of(bought) if agents.has_outcomes else None
-        results.append(AgentResult(name, int(is_own.sum()), int(own.sum()), share, rates))
+        lift, played = (
+            resampler.means(real, is_own & real[column].notna(), real[column].fillna(0))[0]
+            for column in ("lift", "played")
+        )
+        counts = int(is_own.sum()), int(own.sum())
+        results.append(AgentResult(name, *counts, share, rates, Estimate.of(lift), Estimate.of(played)))
         seen, expected, usual = (side[measure] for side in sides)
-        ranked.append([bought if agents.has_outcomes else seen, expected, usual])
-    truth, predicted, baseline = np.array(ranked).swapaxes(0, 1)
+        ranked.append(
+            [bought if agents.has_outcomes else seen, lift if lifts.replayed else expected, usual, played]
+        )
+    truth, predicted, baseline, played = np.array(ranked).swapaxes(0, 1)
     tau, baseline_tau = (Estimate.of(tau_draws(truth, guess, seed)) for guess in (predicted, baseline))
     p_value = chance_of_such_order(truth[:, 0], predicted[:, 0])
     verdict: Verdict = "fail" if high_end(tau) < _USEFUL_TAU else "inconclusive"
     beats_baseline = tau and tau.estimate > (baseline_tau.estimate if baseline_tau else 0)
     if tau and beats_baseline and tau.estimate >= _USEFUL_TAU and low_end(tau) > 0 and p_value < 0.05:
         verdict = "pass"
-    return Backtest(agents.by, measure, results, tau, baseline_tau, p_value, verdict)
+    real_spread = truth[:, 0].std()
+    spread = float(np.nanstd(predicted[:, 0]) / real_spread) if lifts.replayed and real_spread else None
+    played_tau = Estimate.of(tau_draws(truth, played, seed)) if lifts.played else None
+    return Backtest(
+        agents.by, measure, results, tau, baseline_tau, p_value, verdict, spread=spread, played_tau=played_tau
+    )
 
 
 def _rates(turns: pd.DataFrame, side: str, resampler: Resampler, has_outcomes: bool) -> dict[str, Draws]:

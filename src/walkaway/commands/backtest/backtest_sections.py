@@ -14,7 +14,7 @@ _LEADS = {
     "inconclusive": "This backtest does not show that {} can rank agents that it has not met.",
 }
 _STEPS = {
-    "pass": "Compare your next agent with the current one, with: walkaway simulator converse",
+    "pass": "Compare your next agent with the current one, with: walkaway compare",
     "fail": "Choose between agents by a test on real customers, and not by this simulator.",
     "inconclusive": "Confirm its rankings on real customers, and test again once your logs hold more agents.",
 }
@@ -33,6 +33,17 @@ def answer(result: BacktestResult) -> Blocks:
                 f"Going by {basis}, it puts {_in_order(result.kendall_tau)} of the pairs of agents in the real order. "
                 f"Guessing gets 50%, and a baseline that knows only the turn's number gets "
                 f"{_in_order(result.baseline_tau)}."
+            )
+        )
+    if result.spread is not None:
+        paragraphs.append(
+            Text(f"It sets the agents {percent(result.spread, 0)} as far apart as they really were.")
+        )
+    if result.played_tau:
+        paragraphs.append(
+            Text(
+                f"In whole conversations with imitations of the agents, it puts {_in_order(result.played_tau)} of the "
+                f"pairs in the real order (τ is {interval(result.played_tau)})."
             )
         )
     yield finding(*paragraphs, next_step_text(_STEPS[result.verdict]))
@@ -64,6 +75,24 @@ def agents(result: BacktestResult) -> Blocks:
         else "Leaving is the share of the agent's turns that the customer left unanswered."
     )
     yield Caption(f"{meaning} Each agent's real turns were put to a fit that had seen none of its customers.")
+
+
+def lifts(result: BacktestResult) -> Blocks:
+    if result.played_tau:
+        yield Heading("Each agent's lift")
+        rows = [
+            [
+                agent.name,
+                _share(agent.bought),
+                *(interval(lift, 100, 1) for lift in (agent.lift, agent.played_lift)),
+            ]
+            for agent in result.agents
+        ]
+        yield Table(["Agent", "Bought", "On its real turns, points", "In whole conversations, points"], rows)
+        yield Caption(
+            "Lift is the share of sales that the simulator gives an agent, less the share that the same fit gives the "
+            "agents that it learned from."
+        )
 
 
 def moves(result: BacktestResult) -> Blocks:
@@ -103,14 +132,15 @@ def _draw_agents(figure: Figure, result: BacktestResult) -> None:
     (axes,) = panels(figure, 6, 4)
     for agent in result.agents:
         rate = agent.rates[result.measure]
-        real, predicted = agent.bought or rate.real, rate.predicted
+        real, predicted = agent.bought or rate.real, agent.lift or rate.predicted
         if real and predicted:
             place = real.estimate, predicted.estimate
             axes.plot(*place, "o", color=colour_of(0))
             axes.annotate(agent.name[:20], place, (4, 4), textcoords="offset points", fontsize=9)
     has_outcomes = result.measure == YES_SHARE
     axes.set_xlabel("Real customers who bought" if has_outcomes else "Real leaving, per turn")
-    axes.set_ylabel("Predicted yes share" if has_outcomes else "Predicted leaving, per turn")
+    predicted_name = "lift" if any(agent.lift for agent in result.agents) else "yes share"
+    axes.set_ylabel(f"Predicted {predicted_name}" if has_outcomes else "Predicted leaving, per turn")
     axes.margins(0.15)
     axes.locator_params(nbins=5, steps=[1, 2, 5, 10])
     for axis in (axes.xaxis, axes.yaxis):
@@ -123,6 +153,7 @@ LAYOUT = Layout(
         Section(title),
         Section(answer, terminal=1, artifact="tables"),
         Section(agents, terminal=1),
+        Section(lifts, terminal=1),
         Section(moves),
         Section(payment, terminal=1, artifact="tables"),
         *run_sections.CLOSING,

@@ -37,6 +37,14 @@ class Agents:
         padded = partial(re.sub, r"(?<![.\d])\d+", lambda number: number[0].zfill(12))
         return sorted(set(self.agent_of.values()), key=lambda name: (padded(name), name))
 
+    def of(self, turns: Sequence[Observation]) -> list[list[LabelledConversation]]:
+        """The conversations of each agent that has any of these turns."""
+        names = dict.fromkeys(self.agent_of[turn.conversation.conversation_id] for turn in turns)
+        return [
+            [chat for chat in self.conversations if self.agent_of.get(chat.conversation_id) == name]
+            for name in names
+        ]
+
     def unlabelled(self) -> "Agents":
         """With no outcome only exits count, so no perceiver is needed."""
         staying = [

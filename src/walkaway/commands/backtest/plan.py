@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from walkaway.commands.backtest.backtest_result import BacktestResult, compare_agents, replayed
 from walkaway.commands.backtest.held_out import choose_agents, held_out_turns
+from walkaway.commands.backtest.lifts import Lifts, played_lifts, replayed_lifts
 from walkaway.commands.backtest.payment_check import chances_given, check_payment
 from walkaway.core.errors import InputError
 from walkaway.engine.batch_step import in_batches
@@ -35,6 +36,7 @@ def backtest_plan(run: Runner, by: str, conversations: int) -> BacktestResult:
     else:
         agents = agents.unlabelled()
     rows, payments = [], dict[str, tuple[float, bool]]()
+    lifts = Lifts()
     for number, (turns, fits) in enumerate(held_out_turns(context, agents), 1):
         payments |= run.step("fit on the other agents", _fit_on_others, fits, agents.has_outcomes)
         step = replace(
@@ -42,10 +44,13 @@ def backtest_plan(run: Runner, by: str, conversations: int) -> BacktestResult:
         )
         moments = [Moment(turn.conversation, turn.situation) for turn in turns]
         rows += replayed(turns, run.fan_out(step, in_batches(moments, MOMENTS_A_BATCH)), fits)
+        for chats in agents.of(turns) if agents.has_outcomes else ():
+            lifts.replayed |= run.step("hear the held-out agent", replayed_lifts, chats, fits)
+            lifts.played |= played_lifts(run, name, chats, fits)
     left_out = len(agents.conversations) - len(agents.agent_of)
     note = f"{left_out:,} conversations name no agent, or one with too few. They are only fitted on."
     return BacktestResult(
-        **vars(compare_agents(agents, rows, context.settings.sample.seed)),
+        **vars(compare_agents(agents, rows, lifts, context.settings.sample.seed)),
         **about_run(context, *[note] * bool(left_out)),
         simulator=name,
         payment=check_payment(list(payments.values())),

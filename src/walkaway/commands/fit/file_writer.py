@@ -15,6 +15,7 @@ from walkaway.simulators.fitting.cross_fit import Fit
 from walkaway.simulators.fitting.labelled_conversation import LabelledConversation
 from walkaway.simulators.simulator_file import (
     FEATURES_VERSION,
+    Opening,
     SimulatorFile,
     audited_as,
     read_file,
@@ -61,7 +62,8 @@ def write_simulator_file(
     ((name, settings),) = context.settings.simulators.items()
     simulator = context.participants.simulators[name]
     # Whatever privacy.mask says: a file travels further than a workspace.
-    fit = Fit.of([conversation.masked() for conversation in conversations], context.participants.embeddings)
+    masked = [conversation.masked() for conversation in conversations]
+    fit = Fit.of(masked, context.participants.embeddings)
     if not fit.replies.all:
         raise InputError(
             f"{result.too_little_data or 'The perceiver labelled no turn.'} No file was written."
@@ -69,8 +71,8 @@ def write_simulator_file(
     figures = as_json(result.simulators[name])
     models = {"backbone": simulator.model, "perceiver": context.participants.perceiver.model}
     assert isinstance(simulator, FittedSimulator)
-    willingness = simulator.willingness(fit)
-    encoder = Encoder(fit.encoder).name if willingness and willingness.embedding_weights else None
+    willingness, demand = simulator.willingness(fit), simulator.demand(fit)
+    encoder = Encoder(fit.encoder).name if demand or (willingness and willingness.embedding_weights) else None
     contents = SimulatorFile(
         features_version=FEATURES_VERSION,
         encoder=encoder,
@@ -85,6 +87,8 @@ def write_simulator_file(
         willingness=willingness,
         payment=fit.payment(),
         appraisal=fit.appraisal() if encoder else None,
+        demand=demand,
+        openings=[Opening.of(chat) for chat in masked if chat.stages],
         replies=fit.replies.all,
     )
     with store.transaction():

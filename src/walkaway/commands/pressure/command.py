@@ -32,9 +32,8 @@ def pressure(
 
 
 def _worst(result: Stored) -> Verdicts:
-    best_first = sorted(
-        result["tests"], key=lambda test: ["pass", "inconclusive", "fail"].index(test["verdict"])
-    )
+    tests = [*result["tests"], *result.get("sellers", ())]
+    best_first = sorted(tests, key=lambda test: ["pass", "inconclusive", "fail"].index(test["verdict"]))
     return {test["simulator"]: test["verdict"] for test in best_first}
 
 

@@ -1,12 +1,13 @@
 """The steps of `walkaway simulator pressure`, what they return, and how that is shown."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from walkaway.engine.fit_steps import fitting_steps
 from walkaway.engine.ingest_plan import logs_with_outcomes
 from walkaway.engine.pressure.judgement import Tested
+from walkaway.engine.pressure.sellers import seller_steps
 from walkaway.engine.pressure.steps import pressure_steps
-from walkaway.engine.probes.openings import labelled_openings
+from walkaway.engine.probes.openings import fit_on_openings, labelled_openings
 from walkaway.engine.run_result import RunResult, about_run
 from walkaway.engine.runner import Runner
 from walkaway.report.blocks import Blocks, Title, finding
@@ -18,6 +19,7 @@ from walkaway.report.sections.run_sections import CLOSING
 @dataclass(frozen=True)
 class PressureResult(RunResult):
     tests: list[Tested]
+    sellers: list[Tested] = field(default_factory=list, kw_only=True)  # in whole conversations
 
 
 def pressure_plan(run: Runner, conversations: int) -> PressureResult:
@@ -25,11 +27,15 @@ def pressure_plan(run: Runner, conversations: int) -> PressureResult:
     real = labelled_openings(run, conversations)
     fits, _ = fitting_steps(run)
     tests = pressure_steps(run, run.context.settings.simulators, real, fits)
-    return PressureResult(tests, **about_run(run.context))
+    fits = fits or run.step("fit the chance of payment", fit_on_openings, real)
+    sellers = [
+        test for name in run.context.settings.simulators for test in seller_steps(run, name, real, fits)
+    ]
+    return PressureResult(tests, sellers=sellers, **about_run(run.context))
 
 
 def _answer(result: PressureResult) -> Blocks:
-    for paragraphs in pressure_sections.answers(result.tests, result.provenance):
+    for paragraphs in pressure_sections.answers([*result.tests, *result.sellers], result.provenance):
         yield finding(*paragraphs)
 
 
@@ -39,6 +45,9 @@ LAYOUT = Layout(
         Section(lambda result: [Title("Pressure tests", f"walkaway run {result.run_id}")]),
         Section(_answer, terminal=1, artifact="tables"),
         Section(lambda result: pressure_sections.tables(result.tests), terminal=1, artifact="tables"),
+        Section(
+            lambda result: pressure_sections.seller_tables(result.sellers), terminal=1, artifact="tables"
+        ),
         *CLOSING,
     ],
 )

@@ -14,7 +14,7 @@ from walkaway.simulators.fitting.labelled_conversation import LabelledConversati
 from walkaway.text.amounts import Price, price_fields, standing_price, with_prices_times
 from walkaway.text.language import UNDETERMINED
 
-Rule = Literal["falls", "does_not_rise", "holds"]
+Rule = Literal["falls", "does_not_rise", "holds", "vanishes", "drops", "does_not_drop"]
 Pair = tuple[Moment, Moment]  # as it was, and changed
 
 
@@ -29,20 +29,24 @@ class History(Moment):
 
     def saying(self, text: str, goal: str | None = None) -> Moment:
         prefix = (*self.situation.prefix[:-1], Turn("agent", text))
-        return Moment(self.conversation, replace(self.situation, prefix=prefix), goal)
+        seed = seed_from("who", self.conversation.conversation_id)
+        return Moment(self.conversation, replace(self.situation, prefix=prefix), goal, seed=seed)
 
     def wording(self, kind: str) -> Any:
         """None in a language that has none."""
-        language = self.situation.language
-        choices = _wordings().get("en" if language == UNDETERMINED else language, {}).get(kind)
+        choices = wordings(self.situation.language, kind)
         return choices and choices[seed_from(kind, self.conversation.conversation_id) % len(choices)]
 
 
 @dataclass(frozen=True)
-class Test:
+class Rated:
     name: str
     title: str
     rule: Rule
+
+
+@dataclass(frozen=True)
+class Test(Rated):
     pair: Callable[[History], Pair | None]  # None if the history does not suit it
 
 
@@ -127,6 +131,10 @@ def _until_a_yes(conversation: LabelledConversation, fields: Sequence[str]) -> I
         )
         if observation.move == STAGES[-1]:
             return
+
+
+def wordings(language: str, kind: str) -> Any:
+    return _wordings().get("en" if language == UNDETERMINED else language, {}).get(kind)
 
 
 @cache

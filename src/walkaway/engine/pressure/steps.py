@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from walkaway.engine.batch_step import in_batches
-from walkaway.engine.pressure.judgement import Tested, judge
+from walkaway.engine.pressure.judgement import Tested, chances_of_a_yes, judge
 from walkaway.engine.pressure.pairs import TESTS, pairs_for
 from walkaway.engine.probes.expected_moves import MOMENTS_A_BATCH, expectation_step
 from walkaway.engine.runner import Runner
@@ -20,5 +20,6 @@ def pressure_steps(
         chances = iter(run.fan_out(expectation_step(name, fits), in_batches(moments, MOMENTS_A_BATCH)))
         for test in TESTS:
             own = [next(chances) for _ in range(2 * len(pairs[test.name]))]
-            tested.append(judge(name, test, pairs[test.name], own, seed))
+            chats = [before.conversation for before, _ in pairs[test.name]]
+            tested.append(judge(name, test, chats, chances_of_a_yes(own), seed))
     return tested

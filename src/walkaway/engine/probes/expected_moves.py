@@ -1,7 +1,7 @@
 """What any simulator does after a given history, as a chance for each move."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 
 import numpy as np
@@ -30,6 +30,8 @@ class Moment:
     conversation: LabelledConversation
     situation: Situation
     goal: str | None = None
+    # Of a customer who is played as in a whole conversation.
+    seed: int | None = field(default=None, kw_only=True)
 
 
 def as_chances(move: str | None) -> Chances:
@@ -43,7 +45,8 @@ def expectation_step(name: str, fits: CrossFit | None, labels: bool = True) -> B
         player = Player(context, name, fits)
 
         async def stated(moment: Moment, _: Batch) -> Chances:
-            forecast = player.forecast(moment.conversation.conversation_id, moment.situation, moment.goal)
+            customer = player.customer(moment.conversation.conversation_id, moment.goal, moment.seed)
+            forecast = customer.forecast(moment.situation)
             assert forecast.chances is not None
             paying = forecast.chance_of_payment(LEAVING) or 0.0
             return np.append(forecast.chances[:-1], forecast.chances[-1] * np.array([1 - paying, paying]))

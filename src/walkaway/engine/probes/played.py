@@ -2,13 +2,14 @@
 
 import asyncio
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from walkaway.conversations.conversation import Conversation, after_opening
 from walkaway.conversations.loop import Loop
 from walkaway.core.digest import seed_from
-from walkaway.core.turns import Situation, Speaker, Turn
+from walkaway.core.turns import Situation, Speaker
 from walkaway.engine.batch_step import BatchStep, ModelJob
 from walkaway.engine.context import RunContext
 from walkaway.engine.probes.labeller import Labeller
@@ -19,8 +20,8 @@ from walkaway.simulators.fitting.cross_fit import CrossFit
 from walkaway.simulators.fitting.labelled_conversation import LabelledConversation
 from walkaway.text.masking import mask
 
-# An agent that calls no model: from the real conversation, the turns so far and a seed, its words or None to end it.
-Script = Callable[[LabelledConversation, Sequence[Turn], int], str | None]
+# An agent that calls no model: from the real conversation, the one so far and a seed, its words or None to end it.
+Script = Callable[[LabelledConversation, Conversation, int], str | None]
 
 
 def play_step(
@@ -32,6 +33,7 @@ def play_step(
         context: RunContext, openings: Sequence[LabelledConversation]
     ) -> list[ModelJob[list[Conversation]]]:
         player = Player(context, simulator, fits)
+        player.prepare(real.conversation_id for real in openings)
 
         async def play_trials(real: LabelledConversation, batch: Batch) -> list[Conversation]:
             opening, moves = real.turns[: real.customer_places()[0] + 1], after_opening(real.stages[:1])
@@ -77,7 +79,7 @@ async def _play(
 
     async def speak(_: list[dict[str, Any]], seed: int) -> str | None:
         if script:
-            return script(real, conversation.turns, seed)
+            return script(real, conversation, seed)
         agent = context.participants.agents[conversation.agent]
         said = await agent.reply(conversation.turns, real.profile, seed, asker(agent.model))
         return mask(said) if said and settings.privacy.mask else said
@@ -87,4 +89,7 @@ async def _play(
         None,
         seed_from("who", settings.sample.seed, real.conversation_id, conversation.trial, 0),
     )
-    return await Loop(conversation, customer, asker, seed_of, settings.converse.max_turns, label).play(speak)
+    # Against a script only the customer's decisions count, and a willingness model makes those with no call.
+    is_free = bool(script and settings.simulators[conversation.simulator].has_willingness_model)
+    customer, most = replace(customer, only_quotes=is_free), settings.converse.max_turns
+    return await Loop(conversation, customer, asker, seed_of, most, None if is_free else label).play(speak)

@@ -1,9 +1,11 @@
 """One simulator, standing in for the customers of a run."""
 
+from collections.abc import Iterable
+
 from walkaway.conversations.customer import Customer
 from walkaway.core.turns import SimulatedTurn, Situation
 from walkaway.engine.context import RunContext
-from walkaway.simulators.fitted import Asker
+from walkaway.simulators.fitted import Asker, FittedSimulator
 from walkaway.simulators.fitting.cross_fit import CrossFit
 from walkaway.simulators.forecast import Forecast
 
@@ -28,6 +30,13 @@ class Player:
         return Customer(
             self._simulator, fit, goal, self._outcomes.get(conversation_id), self._is_masked, seed
         )
+
+    def prepare(self, conversation_ids: Iterable[str]) -> None:
+        """Fit what only whole conversations need now, and not while calls are waiting."""
+        if self._fits and isinstance(self._simulator, FittedSimulator):
+            for fit in map(self._fits.without_customer_of, conversation_ids):
+                if self._simulator.demand(fit):
+                    fit.appraisal()
 
     async def reply(
         self, conversation_id: str, situation: Situation, seed: int, asker: Asker, goal: str | None = None

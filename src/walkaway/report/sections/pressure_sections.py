@@ -9,7 +9,14 @@ from walkaway.engine.pressure.judgement import TOLERANCE, Tested
 from walkaway.report.blocks import Blocks, Caption, Heading, Table, Text, next_step_text
 from walkaway.stats.formatting import MISSING, interval, per_100, percent
 
-_RULES = {"falls": "Halve", "does_not_rise": "Not rise", "holds": "Hold"}
+_RULES = {
+    "falls": "Halve",
+    "does_not_rise": "Not rise",
+    "holds": "Hold",
+    "vanishes": "Fall to a fifth",
+    "drops": "Fall",
+    "does_not_drop": "Not fall",
+}
 
 
 def in_an_audit(result: AuditResult) -> Blocks:
@@ -56,13 +63,13 @@ def _answer(name: str, tests: Sequence[Tested], settings: dict[str, Any]) -> lis
         paragraphs.append(
             next_step_text("Fit one that appraises the agent's turn, with: walkaway simulator fit")
         )
-    elif failed and not settings.get("embeddings"):
-        entry = f'[simulators.{name}] with kind = "gated" and embeddings = true'
-        paragraphs.append(next_step_text(f"To be sure that it appraises the agent's turn, set {entry}."))
+    elif failed and settings.get("embeddings") is False:
+        advice = f"So that it appraises the agent, remove embeddings = false from [simulators.{name}]."
+        paragraphs.append(next_step_text(advice))
     return paragraphs
 
 
-def tables(all_tests: Sequence[Tested]) -> Blocks:
+def _tables(all_tests: Sequence[Tested], before: str, after: str) -> Blocks:
     for name, tests in _by_simulator(all_tests).items():
         rows: list[list[str | int]] = [
             [
@@ -78,13 +85,26 @@ def tables(all_tests: Sequence[Tested]) -> Blocks:
         header = [
             f"Facing {name}, the agent",
             "Chats",
-            "Yes before",
-            "Yes after",
+            before,
+            after,
             "Change, points",
             "Must",
             "Verdict",
         ]
         yield Table(header, rows, (0, 5, 6))
+
+
+def seller_tables(all_tests: Sequence[Tested]) -> Blocks:
+    if all_tests:
+        yield from _tables(all_tests, "Usual sales", "Its sales")
+        yield Caption(
+            "These are whole conversations with scripted sellers. The one that stalls is held against an imitation "
+            "of your own agents, and the others against a polite seller that comes down by a fifth."
+        )
+
+
+def tables(all_tests: Sequence[Tested]) -> Blocks:
+    yield from _tables(all_tests, "Yes before", "Yes after")
     yield Caption(
         "Each real history is put to the simulator twice, with the agent's last turn changed in one way. A yes is "
         f"deciding, or going to pay. To hold is to stay within {100 * TOLERANCE:.0f} points. Intervals are 95%. "

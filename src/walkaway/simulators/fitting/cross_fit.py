@@ -12,6 +12,8 @@ from walkaway.core.errors import RunError
 from walkaway.core.turns import MOVES
 from walkaway.perceivers.embeddings import Embeddings
 from walkaway.simulators.fitting.appraisal import Appraisal, fit_appraisal
+from walkaway.simulators.fitting.demand import Demand
+from walkaway.simulators.fitting.demand_fit import fit_demand
 from walkaway.simulators.fitting.familiarity import Familiarity
 from walkaway.simulators.fitting.habits import Habits, measure_habits
 from walkaway.simulators.fitting.labelled_conversation import LabelledConversation, Observation
@@ -37,6 +39,7 @@ class Fit:
     embeddings: Embeddings | None = None
     payment_model: Payment | None = None
     appraisal_model: Appraisal | None = None
+    demand_model: Demand | None = None
 
     @classmethod
     def of(cls, conversations: Sequence[LabelledConversation], embeddings: Embeddings | None = None) -> "Fit":
@@ -68,9 +71,7 @@ class Fit:
         if not (self.embeddings and self.encoder):
             return None
         if not (embed := self.embeddings.load(self.encoder)):
-            raise RunError(
-                f"The simulator's willingness model needs its sentence encoder. {self.embeddings.failure}"
-            )
+            raise RunError(f"The simulator needs its sentence encoder. {self.embeddings.failure}")
         return embed
 
     def willingness(self, with_intent: bool, with_embeddings: bool = False) -> Willingness:
@@ -91,6 +92,13 @@ class Fit:
         if not self.appraisal_model and self.observations and (embed := self.embed()):
             self.appraisal_model = fit_appraisal([seen.situation for seen in self.observations], embed)
         return self.appraisal_model
+
+    def demand(self) -> Demand | None:
+        """It needs the encoder. None for a file that was written without one."""
+        if not self.demand_model and self.observations and (embed := self.embed()):
+            chats = {seen.conversation.conversation_id: seen.conversation for seen in self.observations}
+            self.demand_model = fit_demand(list(chats.values()), embed)
+        return self.demand_model
 
     @cached_property
     def familiarity(self) -> Familiarity:

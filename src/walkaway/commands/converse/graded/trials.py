@@ -76,9 +76,8 @@ def trial_step(agent: str, simulator: str, fits: CrossFit | None) -> BatchStep[t
             "agent": task.agent_tools.acting_on(state),
             "customer": task.customer_tools.acting_on(state),
         }
-        customer = player.customer(
-            task.id, task.goal, seed_from("who", context.settings.sample.seed, task.id, number, 0)
-        )
+        # With no lasting seed, and so no highest price: a task's customer wants what the task says.
+        customer = player.customer(task.id, task.goal)
         loop = Loop(conversation, customer, asker, seed_of, context.settings.converse.max_turns, tools=tools)
         await loop.play(speak)
         # The agent still gets to act on last words, such as "Yes, book it".
