@@ -11,7 +11,10 @@ from walkaway.core.settings.root import Settings
 from walkaway.core.turns import Turn
 from walkaway.store.database import Store
 from walkaway.text.language import detect_language, language_code
-from walkaway.text.masking import mask_value
+from walkaway.text.masking import Masker
+
+# An attribute in which a format gives the name that the customer writes under. Only masking reads it.
+SENDER = "_sender"
 
 
 @dataclass(frozen=True)
@@ -47,16 +50,21 @@ def read_named_conversations(
 
 
 def _conversation(row: dict[str, Any], is_masked: bool) -> Conversation:
-    def shown(value: Any) -> Any:
-        return mask_value(value) if is_masked else value
-
     def fields(*objects: str | None) -> dict[str, Any]:
         merged = {
             name: plain_value(value) for text in objects if text for name, value in json.loads(text).items()
         }
-        return {name: shown(value) for name, value in merged.items() if value is not None}
+        return {name: value for name, value in merged.items() if value is not None}
 
-    turns = tuple(Turn(turn["speaker"], shown(re.sub(r"\r\n?", "\n", turn["text"]))) for turn in row["turns"])
+    texts = [re.sub(r"\r\n?", "\n", turn["text"]) for turn in row["turns"]]
+    profile, attributes = fields(*row["profiles"]), fields(row["attributes"])
+    sender = {"name": attributes.pop(SENDER, None)}
+    if is_masked:
+        masker = Masker(texts)
+        masker.know([sender, profile, attributes])
+        texts = list(map(masker.mask, texts))
+        profile, attributes = masker.mask_fields(profile), masker.mask_fields(attributes)
+    turns = tuple(Turn(turn["speaker"], text) for turn, text in zip(row["turns"], texts, strict=True))
     return Conversation(
         conversation_id=row["conversation_id"],
         customer_key=row["customer_key"],
@@ -64,8 +72,8 @@ def _conversation(row: dict[str, Any], is_masked: bool) -> Conversation:
         is_short=row["is_short"],
         weight=row["weight"],
         turns=turns,
-        profile=fields(*row["profiles"]),
-        attributes=fields(row["attributes"]),
+        profile=profile,
+        attributes=attributes,
         language=language_code(row["language"]) if row["language"] else language_of(turns),
     )
 

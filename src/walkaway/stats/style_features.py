@@ -18,7 +18,7 @@ _SHORT_TURN_WORDS = 3
 _DASH = re.compile(r"[—―]|--|–(?!\d)| - (?!\d)")  # not ranges, nor the katakana length mark
 _MAY_IDENTIFY = re.compile(r"[\d@\[]")
 _IDENTIFIER = re.compile(
-    r"\[(?:email|phone|card)\]|(?<![\w.+-])[\w.+-]+@[\w.-]+|(?<![\w$.,-])(?=[\w-]*\d{3})[\w-]{5,}+(?![円元块])",
+    r"\[(?:email|phone|card|account|code)\]|(?<![\w.+-])[\w.+-]+@[\w.-]+|(?<![\w$.,-])(?=[\w-]*\d{3})[\w-]{5,}+(?![円元块])",
     re.ASCII,
 )
 _NOT_LETTERS = re.compile(r"[\W_]+")

@@ -1,201 +1,249 @@
-"""Replace e-mail addresses, phone numbers and card numbers before text reaches a model.
+"""Put placeholders where text tells who a person is, where they live, or how to reach or charge them.
 
-Logs do not say which country a number is from, and a mistyped number is still private, so numbers are first
-known by their shape. Sales chat is full of prices and dates, so those shapes are tried first and left alone.
-phonenumbers then finds the remaining numbers that have a country code. Masked text is part of cache keys, so a
-new rule goes last, where it cannot change what the earlier ones mask.
+Masked text is part of cache keys, so masking it again changes nothing.
 """
 
 import re
-from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import lru_cache
+from itertools import count
+from typing import Any
 
-from phonenumbers import PhoneNumberMatcher
-
-EMAIL = "[email]"
-PHONE = "[phone]"
-CARD = "[card]"
-
-_Span = tuple[int, int, str]
-
-# Matching runs on a folded copy. Each character folds to exactly one, so offsets hold in the original.
-_FOLD_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
-_FOLD_NUMBERS = (
-    _FOLD_WIDTH
-    | dict.fromkeys(map(ord, "\t\u00a0\u2007\u2009\u202f\u3000"), ord(" "))
-    | dict.fromkeys(map(ord, "‐‑‒–—―−ーｰ"), ord("-"))
-    | {zero + digit: ord("0") + digit for zero in (0x660, 0x6F0, 0x966) for digit in range(10)}
+from walkaway.text import bank_details
+from walkaway.text.contact_details import (
+    CARD,
+    EMAIL,
+    OTHER_ADDRESS,
+    PHONE,
+    Span,
+    find_emails,
+    find_international_numbers,
+    find_numbers,
 )
+from walkaway.text.name_lists import name_lists
+from walkaway.text.person_names import find_known, find_names, is_only_name, parts_of
+from walkaway.text.postal_addresses import find_addresses
 
-# Latin, Greek and Cyrillic only: scripts written without spaces would pull their sentence into the address.
-_LETTER = "A-Za-zÀ-ÖØ-öø-ɏΑ-ωЀ-ӿ"
-_MAILBOX = rf"[{_LETTER}0-9._%+'-]"
-_DOMAIN = rf"@(?:[{_LETTER}0-9-]++\.)+[{_LETTER}]{{2,}}"
-_ADDRESS = re.compile(rf"(?<!{_MAILBOX})['.]*+(?P<address>{_MAILBOX}++{_DOMAIN})")
-# A mailbox in any other script, with the vowel signs of Indic scripts and Thai. Nothing marks where it starts
-# in an unspaced sentence, except that Japanese usually has hiragana before it.
-_OTHER_LETTER = r"(?:[^\Wぁ-ゖ]|[\u0900-\u0eff])"
-_OTHER_ADDRESS = re.compile(
-    rf"(?P<address>(?=[^@]){_OTHER_LETTER}{{0,32}}+(?:[.+·・-]{_OTHER_LETTER}{{1,32}}+){{0,3}}+[ぁ-ゖ]{{0,32}}+{_DOMAIN})"
-)
+NAME, ADDRESS, ACCOUNT, CODE = "[name]", "[address]", "[account]", "[code]"
+PLACEHOLDER = r"\[(?:email|phone|card|name|address|account|code)(?: \d+)?\]"
 
-_NUMBER_START = re.compile(r"(?<!\d)\d|\+(?=\d)|\((?=\+?\d{1,5}\))|[$€£¥￥₹₩]", re.ASCII)
-_INSIDE_NUMBER = re.compile(r"(?<=\d[.-])\d", re.ASCII)
-_END = r"(?!\d|[.:-]\d)"
-_UNIT = r" ?(?:[%円元万원]|[$€£](?! ?\d)|(?i:kr|zł|kč|usd|eur|gbp|jpy|chf|sek|yen|euros?|dollars?)(?![a-z]))"
-_AMOUNT_END = re.compile(rf"[.,:]\d|{_UNIT}")
-_GAP = r"(?: ?[.-] ?| {1,2})"
-_AREA_GAP = r"(?: ?[./-] ?| ?\(|\)[ -]?| {1,2})"
-_PHONE_CUE = re.compile(
-    r"(?:\b(?:tel|(?:tele)?phone|telefone?|tel[eé]fono|téléphone|mobile|cell|fax|call|text|whatsapp)"
-    r"|電話|携帯|电话|手机)(?:[ .:#は是]|me|us|at|on|is|no|number|番号|号码?){0,8}$",
-    re.IGNORECASE,
-)
-_CUE_REACH = 32
-# After a plus, these are a sum, a change in price or a coordinate, even where some country has such a number.
-_FEWEST_DIGITS = 8
-_SIGNED_FIGURE = re.compile(r"(?<=\d)\+|\+ |\+(?:\d+\.\d{1,6}|\d\d?\.\d{7})(?![ .-]?\d)")
-
-
-def _digits(number: str) -> str:
-    return re.sub(r"[^0-9]", "", number)
-
-
-def _passes_luhn(match: re.Match[str]) -> bool:
-    digits = [int(digit) for digit in reversed(_digits(match[0]))]
-    return (sum(digits[::2]) + sum(sum(divmod(2 * digit, 10)) for digit in digits[1::2])) % 10 == 0
+_WHOSE = "(?:customer|client|user|contact|buyer|donor|sender|visitor|billing|shipping|delivery|home|mailing|postal)"
+# By a field's name, in lower case and with only its letters.
+_PRIVATE_FIELDS = {
+    NAME: rf"{_WHOSE}?(?:full|first|last|middle|given|family|display|sur|nick)?name|(?:card|account)holder(?:name)?"
+    "|氏名|お?名前|姓名?|名|顧客名|フリガナ|nombre|apellidos?|nom|prénom|vorname|nachname",
+    ADDRESS: rf"{_WHOSE}?(?:street|address|streetaddress)(?:line)?|ご?住所|地址|adresse|dirección",
+    ACCOUNT: "iban|bankaccount(?:number)?|accountnumber|routingnumber|sortcode|口座番号",
+    CODE: "(?:card)?(?:cvv|cvc|securitycode)",
+}
+# A question at the end of one turn, and what the next turn is if it holds nothing else.
+_QUESTIONS: dict[str, tuple[str, Callable[[str], Any]]] = {
+    NAME: (r"\byour (?:\w+ )?name\b|\bwho am i (?:speak|talk|chatt)ing|お名前|ご氏名", is_only_name),
+    CODE: (bank_details.ASKS_CODE, re.compile(bank_details.CODE).fullmatch),
+    ACCOUNT: (bank_details.ASKS_ACCOUNT, re.compile(bank_details.ACCOUNT).fullmatch),
+}
+_FINDERS = {
+    CODE: bank_details.find_security_codes,
+    ADDRESS: find_addresses,
+    ACCOUNT: bank_details.find_accounts,
+    NAME: find_names,
+}
+_QUESTION_REACH = 120
+_ANSWER = re.compile(r"(?i:(?:sure|ok|okay|yes)[,.!] )?(?i:it['’]?s |it is )?(.{2,60}?)(?:です)?[.!。]?")
+_LONGEST_REMEMBERED = 2000
+_KEPT = ("role", "speaker", "type", "id", "tool_call_id")  # they give a message its structure
 
 
-def _is_not_round(match: re.Match[str]) -> bool:
-    return not _digits(match[0]).endswith("00000")
+class Masker:
+    """Masks the texts of one conversation or request. A name that one of them gives away is masked in all."""
 
+    def __init__(self, *values: Any, is_reversible: bool = False) -> None:
+        """`values` are JSON-like, with turns in their order. Reversible placeholders are numbered: `[phone 1]`."""
+        self._is_reversible = is_reversible
+        self._placeholders: dict[tuple[str, str], str] = {}
+        self._names: set[str] = set()
+        self._answers: dict[str, list[Span]] = {}
+        self._taken: set[str] = set()
+        before = ""
+        for kind, text in _texts(values):
+            self._taken.update(re.findall(PLACEHOLDER, text))
+            if kind == NAME:
+                self._names |= parts_of(text)
+            elif not kind:
+                self._learn(text, before)
+                before = text
 
-def _is_not_range(match: re.Match[str]) -> bool:
-    """Tell 867-5309 from 500-1000 and 999-1299: a range climbs between round figures."""
-    low, high = match[0].split("-")
-    return high[0] == "0" or not (low[-1] in "059" and high[-1] in "059")
+    def mask(self, text: str) -> str:
+        spans = self._answers.get(text) or _details(text)
+        if self._names:
+            known = [(start, end, NAME) for start, end in find_known(text, self._names)]
+            spans = _merged(text, [*spans, *known])
+        masked = _replace(text, spans, self._placeholder)
+        # A placeholder can change how its neighbours read.
+        return masked if masked == text else self.mask(masked)
 
+    def mask_value(self, value: Any, kind: str | None = None) -> Any:
+        """Mask a JSON-like value throughout, keys too. A number that is masked becomes a string."""
+        if isinstance(value, Mapping):
+            return {
+                _mask_contacts(key): self.mask_value(item, _kind_of(key) or (kind if kind == NAME else None))
+                for key, item in value.items()
+            }
+        if isinstance(value, list | tuple):
+            return [self.mask_value(item, kind) for item in value]
+        if kind and value and type(value) in (str, int) and not re.fullmatch(PLACEHOLDER, str(value)):
+            contact = _mask_contacts(str(value))
+            return self._placeholder(contact if contact in (EMAIL, PHONE, CARD) else kind, str(value))
+        if isinstance(value, str):
+            return self.mask(value)
+        if isinstance(value, int) and 10**9 <= value < 10**19 and _mask_contacts(str(value)) in (PHONE, CARD):
+            return self.mask(str(value))
+        return value
 
-def _follows_phone_cue(match: re.Match[str]) -> bool:
-    return bool(_PHONE_CUE.search(match.string, max(0, match.start() - _CUE_REACH), match.start()))
+    def mask_fields(self, fields: Mapping[str, Any]) -> dict[str, Any]:
+        """Results are broken down by fields such as `agent` or `model`, so a bare name there stays unless it is known."""
+        return {
+            field: value
+            if isinstance(value, str)
+            and not _kind_of(field)
+            and _details(value) == [(0, len(value), NAME)]
+            and not parts_of(value) <= self._names
+            else self.mask_value(value, _kind_of(field))
+            for field, value in fields.items()
+        }
 
+    def know(self, fields: Any) -> None:
+        """Learn the customer's name from the fields that give it, and from their e-mail address."""
+        for kind, text in _texts(fields):
+            self._names |= parts_of(text) if kind == NAME else _names_in_emails(text, _details(text))
 
-class _Shape(NamedTuple):
-    pattern: re.Pattern[str]
-    placeholder: str | None
-    confirm: Callable[[re.Match[str]], bool] = bool
+    def restore(self, text: str, spell: Callable[[str], str] = str) -> str:
+        """Put back what numbered placeholders stand for."""
+        originals = {placeholder: spell(original) for (_, original), placeholder in self._placeholders.items()}
+        return re.sub(PLACEHOLDER, lambda match: originals.get(match[0], match[0]), text) if originals else text
 
+    def _learn(self, text: str, before: str) -> None:
+        spans = _details(text)
+        if not spans and (answer := _ANSWER.fullmatch(text)):
+            for kind, (question, fits) in _QUESTIONS.items():
+                if re.search(question, before[-_QUESTION_REACH:], re.IGNORECASE) and fits(answer[1]):
+                    spans = self._answers[text] = [(*answer.span(1), kind)]
+        self._names.update(*(parts_of(text[start:end]) for start, end, kind in spans if kind == NAME))
+        self._names |= _names_in_emails(text, spans)
 
-def _harmless(pattern: str) -> _Shape:
-    return _Shape(re.compile(pattern, re.ASCII), None)
-
-
-def _card(pattern: str, confirm: Callable[[re.Match[str]], bool] = _passes_luhn) -> _Shape:
-    return _Shape(re.compile(pattern, re.ASCII), CARD, confirm)
-
-
-def _phone(pattern: str, confirm: Callable[[re.Match[str]], bool] = bool) -> _Shape:
-    return _Shape(re.compile(f"(?:{pattern}){_END}(?!{_UNIT})", re.ASCII), PHONE, confirm)
-
-
-# The first shape that fits wins. Every repeat is bounded, which keeps the scan linear.
-_SHAPES = (
-    _harmless(r"[$€£¥￥₹₩] ?(?:\d{1,3}(?:[ ,.]\d{3}){1,5}|\d{1,12})(?!\d|-\d{3}-)"),
-    _harmless(rf"\d{{1,3}}(?:[ .]\d{{3}}){{1,5}}(?:[.,]\d\d)?{_UNIT}"),
-    _harmless(r"(?:19|20)\d\d([./-])[01]?\d\1[0-3]?\d(?!\d)"),
-    _harmless(r"[0-3]?\d([./-])[0-3]?\d\1(?:(?:19|20)\d\d(?!\d)|\d\d(?!\d|\1\d))"),
-    _harmless(r"[0-2]?\d:[0-5]\d(?!\d)|[01]\d/(?:20)?\d\d(?!\d| \d\d[ .]\d\d)"),
-    _harmless(rf"(?:\+?\d{{1,12}}\.|0,)\d{{1,30}}{_END}(?<!\+1\.\d{{10}})"),
-    _harmless(rf"\d{{5}}-\d{{4}}{_END}"),  # ZIP+4
-    _harmless(r"(?:(?:19|20)\d\d[ -]){3}(?:19|20)\d\d(?!\d)"),  # four years, in the shape of a card
-    _card(rf"62\d\d(?:{_GAP}\d{{4}}){{3}}{_GAP}\d{{3}}(?!\d)"),  # UnionPay's 19 digits
-    _card(rf"\d{{4}}(?:{_GAP}\d{{4}}){{3}}(?!\d)", confirm=bool),  # even when mistyped
-    _card(rf"3\d{{3}}{_GAP}\d{{6}}{_GAP}\d{{4,5}}(?!\d)"),
-    _card(rf"[2-6]\d{{3}}(?:{_GAP}?\d{{4}}){{2}}{_GAP}?\d{{1,4}}(?!\d)"),
-    _card(r"[2-6]\d{5} ?\d{11,13}(?!\d)"),
-    _card(r"[2-6]\d{15}(?=[01]\d/?\d\d(?!\d))"),  # run together with its expiry
-    _phone(rf"(?:\+1{_GAP}?|1{_GAP}|1(?=\())?(?:\(\d{{3}}\)|[2-9]\d\d){_GAP}?\d{{3}}{_GAP}\d{{4}}"),
-    _phone(r"\d{3}([.-])\d{3}\1\d{4}"),
-    _phone(r"(?:\+?86[ -]?)?1[3-9]\d[ -]?\d{4}[ -]?\d{4}", _is_not_round),  # Chinese mobile
-    _phone(rf"(?:\(?\+|\(?00)[1-9](?:{_AREA_GAP}?\d){{7,14}}"),  # with a country code
-    _phone(r"0\d(?:[ .-]\d\d){4}|0[5789]0[ -]\d{4}[ -]\d{4}"),  # French; Japanese mobile
-    _phone(rf"\(?0[1-9](?:{_AREA_GAP}?\d){{7,11}}"),  # with a trunk zero: most of Europe and Asia
-    _phone(rf"\(\d{{2,4}}\){_GAP}?\d{{3,5}}{_GAP}?\d{{4}}"),
-    _phone(rf"[2-9]\d\d{_GAP}\d{{7}}|[48]00-\d{{4}}-\d{{3}}|[1-9]\d[ -]9\d{{4}}-\d{{4}}"),
-    _phone(r"(?<!\d )[6-9]\d\d(?:(?:[ -]\d{3}){2}(?! \d{3})|(?: \d\d){3})", _is_not_round),  # Iberian
-    _phone(r"[6-9]\d{4} \d{5}(?<!000)"),  # Indian mobile
-    _phone(r"[2-9]\d{9,11}|1[2-9]\d{9}|861\d{10}", _is_not_round),  # bare; Unix times do not fit
-    _phone(rf"\d(?:{_GAP}?\d){{6,11}}", _follows_phone_cue),
-    _phone(r"(?<![A-Za-z#]-)(?<!#)[2-9]\d\d-\d{4}", _is_not_range),  # North American, local
-)
+    def _placeholder(self, kind: str, original: str) -> str:
+        if not self._is_reversible:
+            return kind
+        if (kind, original) not in self._placeholders:
+            numbered = (f"{kind[:-1]} {number}]" for number in count(len(self._placeholders) + 1))
+            self._placeholders[kind, original] = free = next(name for name in numbered if name not in self._taken)
+            self._taken.add(free)
+        return self._placeholders[kind, original]
 
 
 def mask(text: str) -> str:
-    """Return `text` with `[email]`, `[phone]` and `[card]` in place of what they stand for."""
-    # Masking one item can expose its neighbour. Going on until nothing changes makes this idempotent.
-    while True:
-        masked = _replace(text, _find_addresses(text, _ADDRESS))
-        masked = _replace(masked, _find_numbers(masked))
-        if masked == text:
-            masked = _replace(masked, _find_addresses(masked, _OTHER_ADDRESS))
-            masked = _replace(masked, _find_international_numbers(masked))
-        if masked == text:
-            return text
-        text = masked
+    """Mask a text that stands alone."""
+    return Masker(text).mask(text)
 
 
 def mask_value(value: Any) -> Any:
-    """Mask a JSON-like value throughout, keys too. An integer that is masked becomes a string."""
+    return Masker(value).mask_value(value)
+
+
+def _kind_of(field: Any) -> str | None:
+    return _private_kind(field) if isinstance(field, str) else None
+
+
+@lru_cache(1024)
+def _private_kind(field: str) -> str | None:
+    letters = re.sub(r"[\W\d_]", "", field.lower())
+    return next((kind for kind, names in _PRIVATE_FIELDS.items() if re.fullmatch(names, letters)), None)
+
+
+def _texts(value: Any, kind: str | None = None) -> Iterator[tuple[str | None, str]]:
+    """Each string in the value, after the kind of detail that its field holds, if any."""
     if isinstance(value, str):
-        return mask(value)
-    if isinstance(value, dict):
-        return {mask_value(key): mask_value(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [mask_value(item) for item in value]
-    if isinstance(value, int) and 10**9 <= value < 10**19:
-        masked = mask(str(value))
-        return masked if masked in (PHONE, CARD) else value
-    return value
+        yield kind, value
+    elif isinstance(value, Mapping):
+        for key, item in value.items():
+            yield from () if key in _KEPT else _texts(item, _kind_of(key))
+    elif isinstance(value, list | tuple):
+        for item in value:
+            yield from _texts(item, kind)
 
 
-def _find_addresses(text: str, address: re.Pattern[str]) -> Iterator[_Span]:
-    if "@" in text or "＠" in text:
-        for match in address.finditer(text.translate(_FOLD_WIDTH)):
-            yield *match.span("address"), EMAIL
+def _names_in_emails(text: str, spans: Iterable[Span]) -> set[str]:
+    """jane.doe@ gives a name away, and sales@ does not."""
+    mailboxes = " ".join(text[start:end].partition("@")[0] for start, end, kind in spans if kind == EMAIL)
+    words = re.findall("[a-z]{3,}", mailboxes.lower())
+    return {word for word in words if name_lists().is_listed(word) and word not in name_lists().everyday}
 
 
-def _find_numbers(text: str) -> Iterator[_Span]:
-    folded = text if text.isascii() and "\t" not in text else text.translate(_FOLD_NUMBERS)
-    position = 0
-    masked_until = -2
-    while start := _NUMBER_START.search(folded, position):
-        position = start.end()
-        if _INSIDE_NUMBER.match(folded, start.start()) and start.start() > masked_until + 1:
-            continue
-        for shape in _SHAPES:
-            match = shape.pattern.match(folded, start.start())
-            if match and shape.confirm(match):
-                position = match.end()
-                if shape.placeholder:
-                    masked_until = position
-                    yield *match.span(), shape.placeholder
-                break
+def _mask_contacts(value: Any) -> Any:
+    return _replace(value, _merged(value, _find_contacts(value)[0])) if isinstance(value, str) else value
 
 
-def _find_international_numbers(text: str) -> Iterator[_Span]:
-    if "+" in text or "＋" in text:
-        folded = text.translate(_FOLD_NUMBERS)
-        for number in PhoneNumberMatcher(folded, None, max_tries=len(text)):
-            start = folded.index("+", number.start)
-            is_figure = _SIGNED_FIGURE.match(folded, start) or _AMOUNT_END.match(folded, number.end)
-            if not is_figure and len(_digits(number.raw_string)) >= _FEWEST_DIGITS:
-                yield start, number.end, PHONE
+def _details(text: str) -> list[Span]:
+    spans, rest = _find_contacts(text)
+    for line in re.finditer(".+", rest):
+        # A request repeats its prompt, and the turns of the one before it.
+        find = _remembered if len(line[0]) <= _LONGEST_REMEMBERED else _find_by_wording
+        spans += [(line.start() + start, line.start() + end, kind) for start, end, kind in find(line[0])]
+    return _merged(text, spans)
 
 
-def _replace(text: str, spans: Iterator[_Span]) -> str:
+def _find_contacts(text: str) -> tuple[list[Span], str]:
+    """Also returns the text without them. Taking one out can expose its neighbour."""
+    spans: list[Span] = []
+
+    def take(found: Iterable[Span]) -> bool:
+        nonlocal text
+        spans.extend(new := list(found))
+        text = _replace(text, new, _blank)
+        return bool(new)
+
+    take(find_emails(text))
+    take((*span, ACCOUNT) for span in bank_details.find_ibans(text))
+    while (take(find_emails(text)) | take(find_numbers(text))) or (
+        take(find_emails(text, OTHER_ADDRESS)) | take(find_international_numbers(text))
+    ):
+        pass
+    return spans, text
+
+
+def _find_by_wording(line: str) -> list[Span]:
+    spans: list[Span] = []
+    for kind, find in _FINDERS.items():
+        spans += (found := _merged(line, [(*span, kind) for span in find(line)]))
+        line = _replace(line, found, _blank)
+    return spans
+
+
+_remembered = lru_cache(16384)(_find_by_wording)
+
+
+def _blank(kind: str, original: str) -> str:
+    """As long as the original, so that offsets hold."""
+    return kind.rjust(len(original), "]")[-len(original) :]
+
+
+def _merged(text: str, spans: list[Span]) -> list[Span]:
+    """In order, with those that overlap joined, and the words of one name too."""
+    merged: list[Span] = []
+    for start, end, kind in sorted(spans, key=lambda span: (span[0], -span[1])):
+        if merged and (start < merged[-1][1] or (kind == merged[-1][2] == NAME and text[merged[-1][1] : start] in " ")):
+            merged[-1] = (merged[-1][0], max(end, merged[-1][1]), merged[-1][2])
+        else:
+            merged.append((start, end, kind))
+    return merged
+
+
+def _replace(
+    text: str, spans: Iterable[Span], placeholder: Callable[[str, str], str] = lambda kind, _: kind
+) -> str:
     pieces: list[str] = []
     position = 0
-    for start, end, placeholder in spans:
-        pieces += text[position:start], placeholder
+    for start, end, kind in spans:
+        pieces += text[position:start], placeholder(kind, text[start:end])
         position = end
     return "".join(pieces) + text[position:]

@@ -104,7 +104,7 @@ class Profile(Section):
 
 class Privacy(Section):
     mask: bool = True
-    """Mask e-mail addresses, phone numbers and card numbers before text reaches a model or a report."""
+    """Mask names, addresses, phone numbers, cards and bank accounts before text reaches a model or a report."""
     retention_days: float | None = Field(None, gt=0, le=36500)
     """Erase conversations that ended more than this many days ago. Runs' figures and the nightly history stay."""
 

@@ -57,10 +57,9 @@ def usage_table(usages: Iterable[Usage]) -> Table:
 def provenance(result: AuditResult) -> Blocks:
     record = result.provenance
     yield Text(
-        "E-mail addresses, phone numbers and card numbers were masked on both sides. "
-        "Names and postal addresses are not caught."
+        "Names, addresses, phone numbers, cards and bank accounts were masked on both sides."
         if record["settings"]["privacy"]["mask"]
-        else "Masking was off: this page may show customers' contact details."
+        else "Masking was off: this page may show customers' names and other details."
     )
     yield json_details("Settings", record["settings"])
     models: list[Block] = []

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from walkaway.core.turns import LEAVING, Situation, Turn
-from walkaway.text.masking import mask, mask_value
+from walkaway.text.masking import Masker
 
 
 @dataclass(frozen=True)
@@ -46,10 +46,12 @@ class LabelledConversation:
             yield Observation(self, self._situation(len(self.turns)), LEAVING, None)
 
     def masked(self) -> "LabelledConversation":
+        masker = Masker([turn.text for turn in self.turns])
+        masker.know(self.profile)
         return replace(
             self,
-            turns=tuple(Turn(turn.speaker, mask(turn.text)) for turn in self.turns),
-            profile={name: mask_value(value) for name, value in self.profile.items()},
+            turns=tuple(Turn(turn.speaker, masker.mask(turn.text)) for turn in self.turns),
+            profile=masker.mask_fields(self.profile),
         )
 
     def _situation(self, place: int) -> Situation:
