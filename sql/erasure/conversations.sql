@@ -36,6 +36,7 @@ delete from batched_calls where call_key in (from doomed_calls);
 delete from call_conversations where call_key in (from doomed_calls);
 
 delete from embeddings;
+delete from aliases where conversation_id in (from doomed);
 delete from fitted_conversations where conversation_id in (from doomed);
 delete from real_turns where conversation_id in (from doomed);
 delete from probes where conversation_id in (from doomed);

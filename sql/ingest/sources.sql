@@ -8,7 +8,7 @@ with rejected as (
 
 select
     kind,
-    path,
+    coalesce(alias_of(chat_name), path) as path,
     content_hash as sha256,
     rows_read,
     rows_skipped,
@@ -17,4 +17,4 @@ select
 from sources
 left join rejected using (source_id)
 where is_active
-order by kind, precedence, path, source_id;
+order by kind, precedence, sources.path, source_id;

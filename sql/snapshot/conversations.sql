@@ -2,7 +2,7 @@
 
 select
     coalesce(started_at::date::varchar, 'undated') as part,
-    conversation_id,
+    coalesce(alias, conversation_id) as conversation_id,
     customer_key,
     started_at,
     last_kept_at,
@@ -13,4 +13,5 @@ select
     messages_cut,
     customer_turns
 from conversations
+left join aliases using (conversation_id)
 where part in (select unnest($parts::varchar[]));

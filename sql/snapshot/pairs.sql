@@ -24,7 +24,7 @@ select
     run_id as part,
     run_id,
     simulator,
-    conversation_id,
+    coalesce(alias, conversation_id) as conversation_id,
     customer_key,
     is_buyer,
     run_conversations.language,
@@ -49,6 +49,7 @@ join run_probes using (run_id, probe_id)
 join probes using (probe_id)
 join run_conversations using (run_id, conversation_id)
 join scales using (run_id, simulator, is_buyer, is_short)
+left join aliases using (conversation_id)
 left join probe_contexts using (run_id, probe_id)
 left join real using (run_id, probe_id)
 left join main as simulated using (run_id, probe_id, simulator);

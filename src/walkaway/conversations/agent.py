@@ -53,7 +53,7 @@ class Agent:
             # Some servers take no chat that starts with the assistant.
             opening = [{"role": "user", "content": OPENING}] if chat[0]["role"] == "assistant" else []
             request = Request((*system, *opening, *chat), own.temperature, own.max_tokens, seed)
-        request = replace(request, tools=tools or None, run=self.run)
+        request = replace(request, tools=tools or None, run=self.run, needs_masking=False)
         reply = await whole_reply(ask, request, has_own_cap="max_tokens" in own.model_fields_set)
         if reply.finish_reason == LEFT:
             return None

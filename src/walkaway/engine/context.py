@@ -44,6 +44,7 @@ def open_context(
         load_teaching(store, participants.models)
         participants.embeddings.use_store(store)
         dispatcher = stack.enter_context(open_dispatcher(store, job.settings.budget))
+        dispatcher.is_masking = job.settings.privacy.mask
         try:
             yield RunContext(job, store, dispatcher, progress, participants)
         except KeyboardInterrupt:

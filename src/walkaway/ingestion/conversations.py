@@ -9,12 +9,10 @@ from typing import Any
 
 from walkaway.core.settings.root import Settings
 from walkaway.core.turns import Turn
+from walkaway.ingestion.formats.text_chats import SENDER
 from walkaway.store.database import Store
 from walkaway.text.language import detect_language, language_code
 from walkaway.text.masking import Masker
-
-# An attribute in which a format gives the name that the customer writes under. Only masking reads it.
-SENDER = "_sender"
 
 
 @dataclass(frozen=True)
@@ -61,7 +59,7 @@ def _conversation(row: dict[str, Any], is_masked: bool) -> Conversation:
     sender = {"name": attributes.pop(SENDER, None)}
     if is_masked:
         masker = Masker(texts)
-        masker.know([sender, profile, attributes])
+        masker.know(sender, profile, attributes)
         texts = list(map(masker.mask, texts))
         profile, attributes = masker.mask_fields(profile), masker.mask_fields(attributes)
     turns = tuple(Turn(turn["speaker"], text) for turn, text in zip(row["turns"], texts, strict=True))

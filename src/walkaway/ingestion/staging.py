@@ -16,6 +16,7 @@ from walkaway.ingestion.bad_rows import add_malformed_rows, stop_on_bad_rows
 from walkaway.ingestion.column_names import bare, is_payment_time
 from walkaway.ingestion.columns import header_fault, map_table
 from walkaway.ingestion.document import Document
+from walkaway.ingestion.formats.text_chats import NAMED_CHATS, chat_name
 from walkaway.ingestion.id_map import read_id_map
 from walkaway.ingestion.mapped_table import MappedTable
 from walkaway.ingestion.reader import read_document
@@ -86,6 +87,9 @@ def load_file(
     stop_on_bad_rows(store, document, read, outcomes.max_bad_share if source.kind == "logs" else None)
 
     (stored,) = store.records(f"ingest/store_{source.kind}", **parameters)
+    is_named_chat = bool(table and table.table.form in NAMED_CHATS)
+    if isinstance(source, LogSource):
+        store.run("ingest/aliases", is_named_chat=is_named_chat, path=document.name)
     store.execute("set timezone = 'UTC'")
     if stored["has_bare_times"] and source.timezone is not None:
         stored |= {"has_zoned_times": True, "has_bare_times": False}
@@ -95,6 +99,7 @@ def load_file(
         "reader_version": READER_VERSION,
         "notes": json.dumps(+notes),
         "has_zone_column": bool(table and table.column("timezone")),
+        "chat_name": chat_name(document) if is_named_chat else None,
         **stored,
     }
 

@@ -7,7 +7,7 @@ from typing import Any, Literal, Protocol
 
 @dataclass(frozen=True)
 class Request:
-    """Everything here but `quotes` and `purpose` is part of the cache key."""
+    """Everything here before `quotes` is part of the cache key."""
 
     messages: tuple[Mapping[str, Any], ...]  # each has a `content` that is text
     temperature: float | None = None
@@ -21,6 +21,9 @@ class Request:
     run: str | None = None  # for an agent under test, whose replies hold for that run only
     quotes: tuple[str, ...] = field(default=(), compare=False)  # further conversations that it draws on
     purpose: Literal["turn", "label", "tactic"] = field(default="turn", compare=False)
+    needs_masking: bool = field(
+        default=True, compare=False
+    )  # not for the user's own agent, which acts on details
 
 
 @dataclass(frozen=True)

@@ -18,6 +18,7 @@ from walkaway.llm.cache import call_key, last_returned_model, read_replies, writ
 from walkaway.llm.calls import Ask, CallFailed, Model, Reply, Request
 from walkaway.llm.endpoint import Endpoint
 from walkaway.llm.function_model import FunctionModel
+from walkaway.llm.masked_calls import masking
 from walkaway.llm.prefix_order import PrefixOrder
 from walkaway.llm.prices import Prices
 from walkaway.llm.remote import Cluster
@@ -43,7 +44,8 @@ class Batch:
 
     def asker(self, model: Model, conversation_ids: Sequence[str], is_fresh: bool = False) -> Ask:
         """`model` behind the cache. A fresh asker passes the cache by, and replaces what it held."""
-        return lambda request: self.dispatcher.ask(self, model, request, conversation_ids, is_fresh)
+        ask = partial(self.dispatcher.ask, self, model, conversation_ids=conversation_ids, is_fresh=is_fresh)
+        return masking(ask) if self.dispatcher.is_masking else ask
 
 
 class Dispatcher:
@@ -52,6 +54,7 @@ class Dispatcher:
     ) -> None:
         self.usages: dict[str, Usage] = {}
         self.cluster: Cluster | None = None
+        self.is_masking = True
         self._budget = budget
         self._store = store
         self._loop = loop

@@ -20,7 +20,7 @@ from walkaway.simulators.fitting.cross_fit import Fit
 from walkaway.simulators.fitting.demand import Demand
 from walkaway.simulators.fitting.labelled_conversation import LabelledConversation
 from walkaway.simulators.fitting.payment import Payment
-from walkaway.simulators.fitting.real_replies import RealReply, ReplyIndex
+from walkaway.simulators.fitting.real_replies import RealReply, ReplyIndex, masked_replies
 from walkaway.simulators.fitting.willingness import Willingness
 from walkaway.store.workspace import write_whole
 from walkaway.text.encoder import Encoder
@@ -105,7 +105,9 @@ class SimulatorFile(_Part):
         keys = [(bool(self.settings.hidden_intent), with_embeddings) for with_embeddings in (False, True)]
         models = dict.fromkeys(keys, self.willingness) if self.willingness else {}
         parts = self.payment, self.appraisal, self.demand
-        fit = Fit(ReplyIndex(self.replies), self.buyer_share, (), models, embeddings, *parts)
+        # Files before version 3 hold customers' names.
+        replies = self.replies if self.version >= 3 else list(masked_replies(self.replies))
+        fit = Fit(ReplyIndex(replies), self.buyer_share, (), models, embeddings, *parts)
         encoder = Encoder(fit.encoder)
         if self.encoder and not self._was_fitted_with(encoder):
             name = "other weights of that name" if encoder.name == self.encoder else encoder.name

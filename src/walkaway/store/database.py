@@ -78,6 +78,10 @@ class Store:
             with self.viewing("new_rows", pa.Table.from_pylist(list(rows))):
                 self.execute(f"insert {on_conflict} into {table} by name from new_rows {unless}")
 
+    def aliases(self) -> dict[str, str]:
+        """What stands for a conversation's id outside the store, where that id is a person's name."""
+        return dict(self.execute("select conversation_id, alias from aliases").fetchall())
+
     def fact(self, name: str) -> str | None:
         value: str | None = self.value("select value from facts where name = ?", name)
         return value

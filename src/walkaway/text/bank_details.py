@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 
 _IBAN = re.compile(
-    r"(?<![A-Za-z\d])[A-Za-z]{2}\d\d(?:[ -]?[A-Za-z\d]{4}){2,7}(?:[ -]?[A-Za-z\d]{1,3})?(?![A-Za-z\d])", re.ASCII
+    r"(?<![A-Za-z\d])[A-Za-z]{2}\d\d(?:[ -]?[A-Za-z\d]{4}){2,7}(?:[ -]?[A-Za-z\d]{1,3})?(?![A-Za-z\d])",
+    re.ASCII,
 )
 _SHORTEST_IBAN = 15
 ASKS_ACCOUNT = (

@@ -8,7 +8,7 @@ new rule goes last, where it cannot change what the earlier ones mask.
 
 import re
 from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from phonenumbers import PhoneNumberMatcher
 

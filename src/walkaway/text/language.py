@@ -40,7 +40,9 @@ _MIN_KANA_SHARE = 0.1
 _MIN_ODDS_AGAINST_ENGLISH = 10.0
 _MIN_ENGLISH_WORD_SHARE = 0.25
 
-_NOT_PROSE = re.compile(r"https?://\S+|[a-z0-9.+_-]{1,64}@[a-z0-9.-]+|\[(?:email|phone|card|name|address|account|code)(?: \d+)?\]|<[^<>]*>")
+_NOT_PROSE = re.compile(
+    r"https?://\S+|[a-z0-9.+_-]{1,64}@[a-z0-9.-]+|\[(?:email|phone|card|name|address|account|code)(?: \d+)?\]|<[^<>]*>"
+)
 _KANA = re.compile("[ぁ-ゖァ-ヺ]")
 _HAN = re.compile("[㐀-䶿一-鿿]")
 _HANGUL = re.compile("[가-힣]")

@@ -3,6 +3,7 @@
 Masked text is part of cache keys, so masking it again changes nothing.
 """
 
+import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import lru_cache
@@ -30,7 +31,8 @@ PLACEHOLDER = r"\[(?:email|phone|card|name|address|account|code)(?: \d+)?\]"
 _WHOSE = "(?:customer|client|user|contact|buyer|donor|sender|visitor|billing|shipping|delivery|home|mailing|postal)"
 # By a field's name, in lower case and with only its letters.
 _PRIVATE_FIELDS = {
-    NAME: rf"{_WHOSE}?(?:full|first|last|middle|given|family|display|sur|nick)?name|(?:card|account)holder(?:name)?"
+    NAME: rf"{_WHOSE}(?:display)?name|{_WHOSE}?(?:full|first|last|middle|given|family|sur|nick)name"
+    "|name(?:first|last|given|family)|(?:card|account)holder(?:name)?"
     "|氏名|お?名前|姓名?|名|顧客名|フリガナ|nombre|apellidos?|nom|prénom|vorname|nachname",
     ADDRESS: rf"{_WHOSE}?(?:street|address|streetaddress)(?:line)?|ご?住所|地址|adresse|dirección",
     ACCOUNT: "iban|bankaccount(?:number)?|accountnumber|routingnumber|sortcode|口座番号",
@@ -51,7 +53,7 @@ _FINDERS = {
 _QUESTION_REACH = 120
 _ANSWER = re.compile(r"(?i:(?:sure|ok|okay|yes)[,.!] )?(?i:it['’]?s |it is )?(.{2,60}?)(?:です)?[.!。]?")
 _LONGEST_REMEMBERED = 2000
-_KEPT = ("role", "speaker", "type", "id", "tool_call_id")  # they give a message its structure
+_KEPT = ("speaker",)  # it stands between a question and its answer in a perceiver's data
 
 
 class Masker:
@@ -62,6 +64,7 @@ class Masker:
         self._is_reversible = is_reversible
         self._placeholders: dict[tuple[str, str], str] = {}
         self._names: set[str] = set()
+        self._own_names: set[str] = set()
         self._answers: dict[str, list[Span]] = {}
         self._taken: set[str] = set()
         before = ""
@@ -82,15 +85,15 @@ class Masker:
         # A placeholder can change how its neighbours read.
         return masked if masked == text else self.mask(masked)
 
-    def mask_value(self, value: Any, kind: str | None = None) -> Any:
+    def mask_value(self, value: Any, field: str = "", parent: str = "") -> Any:
         """Mask a JSON-like value throughout, keys too. A number that is masked becomes a string."""
         if isinstance(value, Mapping):
             return {
-                _mask_contacts(key): self.mask_value(item, _kind_of(key) or (kind if kind == NAME else None))
-                for key, item in value.items()
+                _mask_contacts(key): self.mask_value(item, str(key), field) for key, item in value.items()
             }
         if isinstance(value, list | tuple):
-            return [self.mask_value(item, kind) for item in value]
+            return [self.mask_value(item, field, parent) for item in value]
+        kind = _kind_of(field, parent)
         if kind and value and type(value) in (str, int) and not re.fullmatch(PLACEHOLDER, str(value)):
             contact = _mask_contacts(str(value))
             return self._placeholder(contact if contact in (EMAIL, PHONE, CARD) else kind, str(value))
@@ -101,26 +104,30 @@ class Masker:
         return value
 
     def mask_fields(self, fields: Mapping[str, Any]) -> dict[str, Any]:
-        """Results are broken down by fields such as `agent` or `model`, so a bare name there stays unless it is known."""
+        """Results are broken down by fields such as `agent` or `model`, so another's bare name stays there."""
+
+        def is_category(field: str, value: Any) -> bool:
+            is_name = isinstance(value, str) and _details(value) == [(0, len(value), NAME)]
+            return is_name and not _kind_of(field, "customer") and not parts_of(value) <= self._own_names
+
         return {
-            field: value
-            if isinstance(value, str)
-            and not _kind_of(field)
-            and _details(value) == [(0, len(value), NAME)]
-            and not parts_of(value) <= self._names
-            else self.mask_value(value, _kind_of(field))
+            field: value if is_category(field, value) else self.mask_value(value, field, "customer")
             for field, value in fields.items()
         }
 
-    def know(self, fields: Any) -> None:
+    def know(self, *fields: Mapping[str, Any]) -> None:
         """Learn the customer's name from the fields that give it, and from their e-mail address."""
-        for kind, text in _texts(fields):
-            self._names |= parts_of(text) if kind == NAME else _names_in_emails(text, _details(text))
+        for kind, text in _texts(fields, "customer"):
+            self._own_names |= parts_of(text) if kind == NAME else _names_in_emails(text, _details(text))
+        self._names |= self._own_names
 
-    def restore(self, text: str, spell: Callable[[str], str] = str) -> str:
+    def restore(self, text: str, is_json: bool = False) -> str:
         """Put back what numbered placeholders stand for."""
-        originals = {placeholder: spell(original) for (_, original), placeholder in self._placeholders.items()}
-        return re.sub(PLACEHOLDER, lambda match: originals.get(match[0], match[0]), text) if originals else text
+        originals = {
+            placeholder: json.dumps(original, ensure_ascii=False)[1:-1] if is_json else original
+            for (_, original), placeholder in self._placeholders.items()
+        }
+        return re.sub(PLACEHOLDER, lambda match: originals.get(match[0], match[0]), text)
 
     def _learn(self, text: str, before: str) -> None:
         spans = _details(text)
@@ -136,7 +143,9 @@ class Masker:
             return kind
         if (kind, original) not in self._placeholders:
             numbered = (f"{kind[:-1]} {number}]" for number in count(len(self._placeholders) + 1))
-            self._placeholders[kind, original] = free = next(name for name in numbered if name not in self._taken)
+            self._placeholders[kind, original] = free = next(
+                name for name in numbered if name not in self._taken
+            )
             self._taken.add(free)
         return self._placeholders[kind, original]
 
@@ -150,26 +159,26 @@ def mask_value(value: Any) -> Any:
     return Masker(value).mask_value(value)
 
 
-def _kind_of(field: Any) -> str | None:
-    return _private_kind(field) if isinstance(field, str) else None
-
-
 @lru_cache(1024)
-def _private_kind(field: str) -> str | None:
-    letters = re.sub(r"[\W\d_]", "", field.lower())
-    return next((kind for kind, names in _PRIVATE_FIELDS.items() if re.fullmatch(names, letters)), None)
+def _kind_of(field: str, parent: str) -> str | None:
+    """The detail that a field holds. A plain `name` is a person's under `customer`, and not under `product`."""
+    spellings = [re.sub(r"[\W\d_]", "", name.lower()) for name in (field, parent + field)]
+    for kind, names in _PRIVATE_FIELDS.items():
+        if any(re.fullmatch(names, letters) for letters in spellings):
+            return kind
+    return None
 
 
-def _texts(value: Any, kind: str | None = None) -> Iterator[tuple[str | None, str]]:
+def _texts(value: Any, field: str = "", parent: str = "") -> Iterator[tuple[str | None, str]]:
     """Each string in the value, after the kind of detail that its field holds, if any."""
-    if isinstance(value, str):
-        yield kind, value
+    if isinstance(value, str) and field not in _KEPT:
+        yield _kind_of(field, parent), value
     elif isinstance(value, Mapping):
         for key, item in value.items():
-            yield from () if key in _KEPT else _texts(item, _kind_of(key))
+            yield from _texts(item, str(key), field)
     elif isinstance(value, list | tuple):
         for item in value:
-            yield from _texts(item, kind)
+            yield from _texts(item, field, parent)
 
 
 def _names_in_emails(text: str, spans: Iterable[Span]) -> set[str]:
@@ -231,7 +240,9 @@ def _merged(text: str, spans: list[Span]) -> list[Span]:
     """In order, with those that overlap joined, and the words of one name too."""
     merged: list[Span] = []
     for start, end, kind in sorted(spans, key=lambda span: (span[0], -span[1])):
-        if merged and (start < merged[-1][1] or (kind == merged[-1][2] == NAME and text[merged[-1][1] : start] in " ")):
+        if merged and (
+            start < merged[-1][1] or (kind == merged[-1][2] == NAME and text[merged[-1][1] : start] in " ")
+        ):
             merged[-1] = (merged[-1][0], max(end, merged[-1][1]), merged[-1][2])
         else:
             merged.append((start, end, kind))

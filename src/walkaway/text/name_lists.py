@@ -15,7 +15,9 @@ NEVER, DOUBTFUL, NOT_IN_STREETS = (
     frozenset(_WORDS[key].split()) for key in ("never", "doubtful", "not_in_streets")
 )
 _USUAL_LOCALES = "en_US en_GB"
-_LOCALES = "en en_IE en_IN en_KE en_NG en_NZ en_PK de_DE es_ES es_MX fr_FR it_IT nl_NL pl_PL pt_BR tr_TR ja_JP zh_CN"
+_LOCALES = (
+    "en en_IE en_IN en_KE en_NG en_NZ en_PK de_DE es_ES es_MX fr_FR it_IT nl_NL pl_PL pt_BR tr_TR ja_JP zh_CN"
+)
 _ENDINGS = (("s", ""), ("es", ""), ("ies", "y"), ("ed", ""), ("ed", "e"), ("ing", ""), ("ing", "e"))
 
 
@@ -51,7 +53,11 @@ class NameLists:
 def name_lists() -> NameLists:
     def faker(locales: str, part: str) -> set[str]:
         people = [import_module(f"faker.providers.person.{locale}").Provider for locale in locales.split()]
-        lists = [getattr(person, f"{part}_{kind}", ()) for person in people for kind in ("names", "romanized_names")]
+        lists = [
+            getattr(person, f"{part}_{kind}", ())
+            for person in people
+            for kind in ("names", "romanized_names")
+        ]
         return {name.lower() for names in lists for name in names} - NEVER
 
     def mimesis(part: str) -> set[str]:
@@ -65,7 +71,9 @@ def name_lists() -> NameLists:
     first = usual_first | faker(_LOCALES, "first") | mimesis("names")
     last = usual_last | faker(_LOCALES, "last") | mimesis("surnames")
     english = import_module("faker.providers.lorem.en_US").Provider
-    everyday = {word.lower() for words in (english.word_list, *english.parts_of_speech.values()) for word in words}
+    everyday = {
+        word.lower() for words in (english.word_list, *english.parts_of_speech.values()) for word in words
+    }
     # The dictionary's proper nouns are places and peoples, once the names are taken out.
     dictionary = everyday | {
         word.lower()

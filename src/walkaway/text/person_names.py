@@ -17,7 +17,7 @@ _KIN = (
 _GREETING = "hi|hello|hey|hiya|dear|morning|afternoon|evening|hola|hallo|bonjour|ciao|olá"
 # What follows is a name, whatever it looks like; is one unless it is a word; or is one if a list has it.
 _CUES = re.compile(
-    rf"\b(?:(?P<says>(?:(?:my|his|her|your|the|first|last|full|(?:{_KIN})['’]?s) |^)(?:sur)?name(?: is|['’]?s)"
+    rf"\b(?:(?P<says>(?:(?:my|his|her|your|the|first|last|full|given|family|customer|(?:{_KIN})['’]?s) |^)(?:sur)?name(?: is|['’]?s)"
     r"|(?:^|(?<=[,.;] )|first |last |full |my )(?:sur)?name ?[:=]|(?:under|in) the name(?: of)?|mrs?\.?|ms\.|dr\."
     r"|(?:account|card) ?holder(?: is|:)?|name on (?:the|my) \w+(?: is|:)|attn:?"
     r"|me llamo|mi nombre es|je m['’]appelle|ich hei(?:ß|ss)e|mein name ist|meu nome é|me chamo|mi chiamo)"
@@ -51,7 +51,9 @@ _CALLED_IN_CJK = re.compile(
     r"(?:(?P<title>さん|様(?![々子])|さま(?!ざま)|くん|ちゃん(?!と))|です|宛|と言います|といいます|先生|女士|小姐)"
 )
 # Before さん or 様, these end a word for a role or a relative, or make a word with it.
-_ROLE_IN_CJK = re.compile("(?:[客員者屋社店族人方達供母父兄姉弟妹嬢娘孫主生師士長手女氏奥皆仕同多模那家様用]|息子|ー)$")
+_ROLE_IN_CJK = re.compile(
+    "(?:[客員者屋社店族人方達供母父兄姉弟妹嬢娘孫主生師士長手女氏奥皆仕同多模那家様用]|息子|ー)$"
+)
 _HAS_CJK = re.compile(f"[ぁ-ー{_KANJI}]")
 
 
@@ -79,7 +81,9 @@ def is_only_name(answer: str) -> bool:
 
 def parts_of(name: str) -> set[str]:
     """What the person may be called elsewhere in the chat, in lower case."""
-    parts = {part for part in re.split(r"\[.*\]|[\s,.・]+", name.lower()) if len(part) > 1} - NEVER - _PARTICLES
+    parts = (
+        {part for part in re.split(r"\[.*\]|[\s,.・]+", name.lower()) if len(part) > 1} - NEVER - _PARTICLES
+    )
     if _HAS_CJK.search(name):
         parts |= {name[:length] for length in (2, 3) if name[:length] in name_lists().last}
     return parts
@@ -115,7 +119,8 @@ def _starts_name(word: re.Match[str], cue: str | None) -> bool:
     following = WORD.match(line, word.end() + 1) if line.startswith(" ", word.end()) else None
     surname = following[0].lower() if following and following[0][0].isupper() == is_capital else ""
     has_surname = surname in lists.last and (
-        not lists.is_word(surname) or (is_usual and surname in lists.usual_last and (is_capital or not is_word))
+        not lists.is_word(surname)
+        or (is_usual and surname in lists.usual_last and (is_capital or not is_word))
     )
     is_alone = bool(_STANDS_ALONE.match(line, word.end()))
     is_unknown = not is_word and word[0].istitle()
@@ -123,7 +128,9 @@ def _starts_name(word: re.Match[str], cue: str | None) -> bool:
         is_rare_word = is_capital and lists.is_listed(key) and key not in lists.everyday
         if is_unknown or is_rare_word or (not is_word and lists.is_listed(head)) or (is_usual and is_alone):
             return True
-    if _BEFORE_THING.search(line, max(0, word.start() - 9), word.start()) or _MODEL_NUMBER.match(line, word.end()):
+    if _BEFORE_THING.search(line, max(0, word.start() - 9), word.start()) or _MODEL_NUMBER.match(
+        line, word.end()
+    ):
         return False
     if has_surname and (is_unknown or (is_first and (is_usual or key not in lists.everyday))):
         return True
@@ -177,5 +184,10 @@ def _called(match: re.Match[str]) -> tuple[int, int] | None:
         is_kanji = bool(re.match(f"[{_KANJI}]{{2}}", name)) and not _ROLE_IN_CJK.search(name)
         is_name = is_kanji or "・" in name or name in lists.first
     else:
-        is_name = len(surname) > 1 and len(given) == 2 and not kana and bool(re.search("[郎子美太介也樹人一]$", given))
+        is_name = (
+            len(surname) > 1
+            and len(given) == 2
+            and not kana
+            and bool(re.search("[郎子美太介也樹人一]$", given))
+        )
     return (match.start(), match.end(2)) if is_name else None

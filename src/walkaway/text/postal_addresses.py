@@ -9,7 +9,9 @@ _PROPER = r"[A-ZÀ-Þ][^\W\d_]{1,20}+(?:[-'’][^\W\d_]{1,20}+){0,3}"
 _TOWN = rf"(?:(?:St|Mt|Ft)\. )?{_PROPER}(?: {_PROPER}){{0,2}}"
 _HOUSE = r"(?<![\w$€£¥.:/-])(?<!\d,)\d{1,5}(?:[A-Za-z]|[-/]\d{1,4})?"
 _PART = rf"(?!(?i:{'|'.join(sorted(NOT_IN_STREETS - {'second'}))})\b)(?:[^\W\d_][\w'’-]{{0,20}}+\.?|\d{{1,3}}(?i:st|nd|rd|th))"
-_STREET = "street|st|avenue|ave|av|road|rd|boulevard|blvd|ln|parkway|pkwy|highway|hwy|crescent|terrace|ct|cir|pl|dr"
+_STREET = (
+    "street|st|avenue|ave|av|road|rd|boulevard|blvd|ln|parkway|pkwy|highway|hwy|crescent|terrace|ct|cir|pl|dr"
+)
 # These are also everyday words, so they need capitals, or a word before the number that leads to a place.
 _WAY = (
     "drive|lane|way|court|place|circle|close|square|trail|loop|row|walk|grove|gardens|mews|hill|park|plaza|alley|green"
@@ -52,7 +54,8 @@ _ADDRESS = re.compile(
     )
 )
 _SAID_POSTCODE = re.compile(
-    rf"(?:\b(?:zip|post(?:al)?) ?code|\bzip|郵便番号)(?: is|[:：は])? ?(\d{{3}}-\d{{4}}|{_ZIP}|{_POSTCODE})", re.IGNORECASE
+    rf"(?:\b(?:zip|post(?:al)?) ?code|\bzip|郵便番号)(?: is|[:：は])? ?(\d{{3}}-\d{{4}}|{_ZIP}|{_POSTCODE})",
+    re.IGNORECASE,
 )
 
 

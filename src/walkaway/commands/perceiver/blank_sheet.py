@@ -12,6 +12,7 @@ from walkaway.core.turns import STAGES
 from walkaway.perceivers.llm_perceiver import LABEL_PROMPT
 from walkaway.store.database import Store
 from walkaway.store.run_records import read_provenance
+from walkaway.text.masking import mask_value
 
 # Taken from the prompt, so that people and the perceiver work to the same definitions.
 _DEFINITIONS = re.findall(rf"^- ((?:{'|'.join(STAGES)}): .+)$", LABEL_PROMPT, re.MULTILINE)
@@ -27,6 +28,8 @@ _LONGEST_CELL = 16_000  # Excel holds 32,767 UTF-16 units, and a character may t
 def export_sheet(store: Store, run_id: str, path: Path, rows: int) -> int:
     """Returns the number of rows written, which is at most one per conversation."""
     keys, lines = [], []
+    # The run may be from a release that masked less.
+    is_masked = read_provenance(store, run_id).get("settings", {}).get("privacy", {}).get("mask", True)
     for candidate in store.records("labelling/candidates", run_id=run_id, rows=rows):
         simulator = candidate["simulator"] if candidate["is_simulated"] else None
         # The letter keeps a spreadsheet from reading an id as a number.
@@ -34,7 +37,9 @@ def export_sheet(store: Store, run_id: str, path: Path, rows: int) -> int:
         ids = {name: candidate[name] for name in ("probe_id", "conversation_id")}
         keys.append({"row_id": row_id, "run_id": run_id, "simulator": simulator, **ids})
         turn = {"speaker": "customer", "text": candidate["simulated_text" if simulator else "real_text"]}
-        lines.append((row_id, _cell(json.loads(candidate["prefix"])), _cell([turn]), "", ""))
+        turns = [*json.loads(candidate["prefix"]), turn]
+        *prefix, turn = mask_value(turns) if is_masked else turns
+        lines.append((row_id, _cell(prefix), _cell([turn]), "", ""))
     if not lines:
         raise InputError(f"Run {run_id} has no probe that both a real and a simulated customer answered.")
     header = (*_HEADER, _instructions(store, run_id))

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +15,7 @@ from walkaway.criteria.named import NamedFigure, blaming
 from walkaway.criteria.reasons import LEFT
 from walkaway.store.run_files import EXAMPLES_FILE
 from walkaway.store.workspace import write_whole
+from walkaway.text.masking import mask_value
 
 BROWSED = "To browse"
 _PER_GROUP = 3
@@ -38,6 +39,13 @@ class Example:
     simulated_text: str
     simulated_stage: str
     fault: str = ""  # what is wrong with the simulated reply
+    alias: str = ""  # shown in place of an id that is a person's name
+
+    def shown(self, aliases: Mapping[str, str], is_masked: bool) -> "Example":
+        """A swap's probes may have been stored by a release that masked less."""
+        texts = {name: getattr(self, name) for name in ("prefix", "real_text", "simulated_text")}
+        masked = mask_value(texts) if is_masked else texts
+        return replace(self, alias=aliases.get(self.conversation_id, ""), **masked)
 
 
 def failing_on(name: str) -> str:
@@ -95,7 +103,13 @@ def choose_examples(pairs: pd.DataFrame, seed: int, faults: Mapping[str, Faults]
         for group, chosen in groups.items():
             for row in chosen.to_dict("records"):
                 prefix = json.loads(row["prefix"])[-_TURNS_WHEN_BROWSING if group == BROWSED else 0 :]
-                row |= {"group": group, "prefix": prefix, **_side(row, "real"), **_side(row, "simulated")}
+                row |= {
+                    "alias": "",
+                    "group": group,
+                    "prefix": prefix,
+                    **_side(row, "real"),
+                    **_side(row, "simulated"),
+                }
                 examples.append(Example(**{name: row[name] for name in Example.__dataclass_fields__}))
     return examples
 

@@ -84,7 +84,9 @@ def _summarise(context: RunContext, parts: AuditParts) -> AuditResult:
     pairs = store.frame("results/pairs", run_id=run_id, reading=MAIN)
     if context.settings.report.conversation_text:
         examples = choose_examples(pairs, context.settings.sample.seed, analysis.faults)
-        save_examples(run_folder(context.job.workspace, run_id), examples)
+        aliases, is_masked = context.store.aliases(), context.settings.privacy.mask
+        shown = [example.shown(aliases, is_masked) for example in examples]
+        save_examples(run_folder(context.job.workspace, run_id), shown)
     context.participants.embeddings.save(store)
     frames = {name: prepare_pairs(pairs[pairs["simulator"] == name]) for name in analysis.simulators}
     notes = [

@@ -51,6 +51,7 @@ def dry_run(work: Work, progress: Progress) -> Plan:
         open_dispatcher(store, kind=CallCounter) as counter,
     ):
         assert isinstance(counter, CallCounter)
+        counter.is_masking = job.settings.privacy.mask
         load_teaching(store, participants.models)
         context = RunContext(
             replace(job, workspace=copy), store, counter, Progress(), participants, "dry-run"

@@ -1,12 +1,13 @@
 """The CSV in which a LINE Official Account exports one customer's chat."""
 
+import json
 import re
 from collections.abc import Iterator
 from typing import Any
 
 from walkaway.core.messages import ATTACHMENT
 from walkaway.ingestion.formats.input_format import Export, InputFormat
-from walkaway.ingestion.formats.text_chats import chat_name
+from walkaway.ingestion.formats.text_chats import SENDER, chat_name
 from walkaway.ingestion.layout import Layout
 from walkaway.ingestion.rows import Table, in_batches
 from walkaway.ingestion.times import BEFORE_ZONE
@@ -25,11 +26,13 @@ def _read(file: Export) -> Table:
 
     def rows() -> Iterator[tuple[Any, ...]]:
         for line, record in file.records():
-            role, _, day, clock, text = record.values()
+            role, name, day, clock, text = record.values()
             time = f"{day} {clock}{BEFORE_ZONE + zone[1] if zone else ''}"
-            yield line, chat_name(file), time, role, ATTACHMENT if _MEDIA.fullmatch(text) else text
+            sender = json.dumps({SENDER: name}) if str(role).lower() == "user" else None
+            yield line, chat_name(file), time, role, ATTACHMENT if _MEDIA.fullmatch(text) else text, sender
 
-    header, layout = ["conversation_id", "timestamp", "role", "content"], Layout(roles={"agent": "account"})
+    header = ["conversation_id", "timestamp", "role", "content", "attributes"]
+    layout = Layout(roles={"agent": "account"})
     return Table("LINE Official Account", header, in_batches(rows()), layout=layout, is_converted=True)
 
 

@@ -1,5 +1,6 @@
 """The text files in which WhatsApp and LINE export a chat. Each is one conversation, named after the file."""
 
+import json
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -14,6 +15,10 @@ from walkaway.ingestion.formats.input_format import Export, InputFormat
 from walkaway.ingestion.messages import MessageReader
 from walkaway.ingestion.rows import Table, in_batches
 
+# The attribute that holds the name under which the customer writes. Only masking reads it.
+SENDER = "_sender"
+# The forms whose conversation id is the file's name, which is a person's.
+NAMED_CHATS = ("WhatsApp", "LINE", "LINE Official Account")
 _DATE = r"\d{1,4}[-/.] ?\d\d?[-/.] ?\d{1,4}\.?"
 _CLOCK = r"(?:午前|午後|上午|下午)?\s?\d\d?[:.]\d\d(?:[:.]\d\d)?(?:\s?[AaPp]\.?\s?[Mm]\.?)?"
 _WHATSAPP = re.compile(
@@ -80,8 +85,10 @@ def _read(file: Export) -> Table:
     reader = MessageReader(file.logs, file.notes)
     said = [(message, *_said(message)) for message in messages]
     roles = reader.with_other_side(dict.fromkeys(name for _, name, _ in said if name))
+    senders = [name for name in roles if reader.side_of(roles[name]) == "customer"]
+    attributes = json.dumps({SENDER: [name for name in senders if not _PHONE.fullmatch(name)]})
     # Two customers may share a name, but not a number.
-    phones = [name for name in roles if _PHONE.fullmatch(name) and reader.side_of(roles[name]) == "customer"]
+    phones = list(filter(_PHONE.fullmatch, senders))
     customer = re.sub(r"[^+\d]", "", phones[0]) if len(phones) == 1 else None
 
     def rows() -> Iterator[tuple[Any, ...]]:
@@ -97,9 +104,10 @@ def _read(file: Export) -> Table:
                 role,
                 text,
                 str(at_once[message.time]),
+                attributes,
             )
 
-    header = ["conversation_id", "customer_id", "timestamp", "role", "content", "order"]
+    header = ["conversation_id", "customer_id", "timestamp", "role", "content", "order", "attributes"]
     return Table(product, header, in_batches(rows()), is_converted=True)
 
 

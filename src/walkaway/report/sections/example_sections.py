@@ -92,7 +92,7 @@ def _gap(example: Example) -> int:
 def exchange(example: Example, last_turns: int = 2) -> Exchange:
     outcome = "Buyer" if example.is_buyer else "Non-buyer"
     return Exchange(
-        f"{outcome} · {example.conversation_id} · customer turn {example.customer_turn}"
+        f"{outcome} · {example.alias or example.conversation_id} · customer turn {example.customer_turn}"
         + (f" · The simulated reply {example.fault}." if example.fault else ""),
         [(turn["speaker"].capitalize(), turn["text"]) for turn in example.prefix],
         [

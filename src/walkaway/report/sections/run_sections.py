@@ -61,7 +61,12 @@ def provenance(result: AuditResult) -> Blocks:
         if record["settings"]["privacy"]["mask"]
         else "Masking was off: this page may show customers' names and other details."
     )
-    yield json_details("Settings", record["settings"])
+    # A chat's file and its speakers are named after people. The input files are listed below.
+    logs = [
+        {key: value for key, value in source.items() if key not in ("path", "roles")}
+        for source in record["settings"].get("logs", [])
+    ]
+    yield json_details("Settings", {**record["settings"], "logs": logs})
     models: list[Block] = []
     for name, used in [*record["simulators"].items(), ("The perceiver", record["perceiver"])]:
         models += [Heading(name, 3), Text(used["model"]), Caption(used["identity"])]

@@ -1,8 +1,9 @@
 """Real customers' replies, found by the situation that they answered."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from numpy.typing import NDArray
 
 from walkaway.core.turns import Situation
 from walkaway.simulators.fitting.labelled_conversation import Observation
+from walkaway.text.masking import Masker
 from walkaway.text.terms import terms_of
 
 _WEIGHT_OF_OWN_TURN = 0.5  # against the agent's last turn
@@ -95,6 +97,17 @@ def _weighted(words: Any, text: str) -> NDArray[np.float64]:
     vector, rarities = np.zeros(len(words.vocabulary_)), words.idf_[columns]
     vector[columns] = rarities / np.linalg.norm(rarities)
     return vector
+
+
+def masked_replies(replies: Sequence[RealReply]) -> Iterator[RealReply]:
+    """They are in the order of their conversations, each of which is masked as a whole."""
+    numbers = [reply.customer_turn for reply in replies]
+    starts = [place for place in range(1, len(replies)) if numbers[place] <= numbers[place - 1]]
+    for start, end in pairwise([0, *starts, len(replies)]):
+        masker = Masker([(reply.own_turn, reply.agent_turn, reply.text) for reply in replies[start:end]])
+        for reply in replies[start:end]:
+            own_turn, agent_turn, text = masker.mask_value([reply.own_turn, reply.agent_turn, reply.text])
+            yield replace(reply, own_turn=own_turn, agent_turn=agent_turn, text=text)
 
 
 def last_exchange(situation: Situation) -> tuple[str, str]:
