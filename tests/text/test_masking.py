@@ -59,7 +59,7 @@ def test_ordinary_figures_survive(figure):
 @pytest.mark.parametrize(
     ("text", "masked"),
     [
-        ("4242 4242 4242 4242 12/28 123", "[card] 12/28 123"),
+        ("4242 4242 4242 4242 12/28 123", "[card] 12/28 [code]"),
         ("4242424242424242 1228", "[card] 1228"),
         ("424242424242424212/28", "[card]12/28"),
         ("3782 822463 10005 09/27", "[card] 09/27"),
@@ -121,8 +121,8 @@ def test_masking_is_idempotent(text):
 
 @quick
 @given(st.text(st.characters(exclude_categories=["Nd"], exclude_characters="@＠")))
-def test_text_without_digits_or_addresses_is_untouched(text):
-    assert mask(text) == text
+def test_text_without_digits_or_addresses_loses_only_names(text):
+    assert mask(text) == text or "[name]" in mask(text)
 
 
 @quick

@@ -32,7 +32,8 @@ _ACCOUNT = re.compile(
 )
 _CODE = re.compile(
     rf"(?:{ASKS_CODE}){_BETWEEN}({CODE})|(?<![\d$.,/-])({CODE}) (?:on the back|(?:is|for) (?:my|the) (?:{ASKS_CODE}))"
-    rf"|\[card[ \d]*\][ ,]*(?:(?:exp\w*[ .:]*)?\d\d?/\d{{2,4}}[ ,]+(?:and )?(?:code:? )?|code:? |(?=\d{{3}}\b))({CODE})",
+    rf"|\[card[ \d]*\][ ,]*(?:(?:exp\w*[ .:]*)?\d\d?/\d{{2,4}}[ ,]+"
+    rf"(?:and )?(?:code:? )?|code:? |(?=\d{{3}}\b))({CODE})",
     re.IGNORECASE,
 )
 

@@ -11,9 +11,10 @@ from typing import Any
 from english_words import get_english_words_set
 
 _WORDS = tomllib.loads((files("walkaway.text") / "name_words.toml").read_text(encoding="utf-8"))
-NEVER, DOUBTFUL, NOT_IN_STREETS = (
-    frozenset(_WORDS[key].split()) for key in ("never", "doubtful", "not_in_streets")
+NEVER, _ALSO_WORDS, _ALSO_THINGS, NOT_IN_STREETS = (
+    frozenset(_WORDS[key].split()) for key in ("never", "also_words", "also_things", "not_in_streets")
 )
+DOUBTFUL = _ALSO_WORDS | _ALSO_THINGS
 _USUAL_LOCALES = "en_US en_GB"
 _LOCALES = (
     "en en_IE en_IN en_KE en_NG en_NZ en_PK de_DE es_ES es_MX fr_FR it_IT nl_NL pl_PL pt_BR tr_TR ja_JP zh_CN"
@@ -67,7 +68,7 @@ def name_lists() -> NameLists:
             names.update(*listed.values() if isinstance(listed, dict) else [listed])
         return {name.lower() for name in names} - NEVER
 
-    usual_first, usual_last = faker(_USUAL_LOCALES, "first"), faker(_USUAL_LOCALES, "last")
+    usual_first, usual_last = faker(_USUAL_LOCALES, "first") | _ALSO_WORDS, faker(_USUAL_LOCALES, "last")
     first = usual_first | faker(_LOCALES, "first") | mimesis("names")
     last = usual_last | faker(_LOCALES, "last") | mimesis("surnames")
     english = import_module("faker.providers.lorem.en_US").Provider

@@ -8,7 +8,8 @@ from walkaway.text.name_lists import DOUBTFUL, NEVER, name_lists
 _LATIN = "A-Za-zÀ-ÖØ-öø-ɏḀ-ỿ"
 # An apostrophe joins O'Neil, but not Ann's or I'm.
 WORD = re.compile(
-    rf"(?<![{_LATIN}\d_@/\\])(?<![{_LATIN}]['’])(?:[OoDd]['’])?[{_LATIN}]{{1,30}}+(?:-[{_LATIN}]{{1,30}}+){{0,2}}(?![{_LATIN}\d_]|['’]t\b)"
+    rf"(?<![{_LATIN}\d_@/\\])(?<![{_LATIN}]['’])(?:[OoDd]['’])?[{_LATIN}]{{1,30}}+"
+    rf"(?:-[{_LATIN}]{{1,30}}+){{0,2}}(?![{_LATIN}\d_]|['’]t\b)"
 )
 _KIN = (
     "wife|husband|partner|son|daughter|brother|sister|mother|father|mom|mum|dad|uncle|aunt|cousin|nephew|niece|friend"
@@ -17,18 +18,24 @@ _KIN = (
 _GREETING = "hi|hello|hey|hiya|dear|morning|afternoon|evening|hola|hallo|bonjour|ciao|olá"
 # What follows is a name, whatever it looks like; is one unless it is a word; or is one if a list has it.
 _CUES = re.compile(
-    rf"\b(?:(?P<says>(?:(?:my|his|her|your|the|first|last|full|given|family|customer|(?:{_KIN})['’]?s) |^)(?:sur)?name(?: is|['’]?s)"
+    rf"\b(?:(?P<says>(?:(?:my|his|her|your|the|first|last|full|given|family"
+    rf"|customer|(?:{_KIN})['’]?s) |^)(?:sur)?name(?: is|['’]?s)"
     r"|(?:^|(?<=[,.;] )|first |last |full |my )(?:sur)?name ?[:=]|(?:under|in) the name(?: of)?|mrs?\.?|ms\.|dr\."
     r"|(?:account|card) ?holder(?: is|:)?|name on (?:the|my) \w+(?: is|:)|attn:?"
     r"|me llamo|mi nombre es|je m['’]appelle|ich hei(?:ß|ss)e|mein name ist|meu nome é|me chamo|mi chiamo)"
     rf"|(?P<addresses>(?:{_GREETING})(?: there)?[,!.]* (?:this is|it['’]?s)|(?:{_GREETING}|thanks|thank you|thx|cheers"
-    r"|regards|sincerely|bye|welcome|meet you)[,!]?|i['’]?m|i am|call me|ask for|go by|named|signed,?|speaking (?:with|to)"
-    rf"|payable to|(?:check|cheque|it) out to|(?:my|our) (?:{_KIN})(?: is)?,?|ms|miss|dr|herr|frau|señora?|madame|monsieur)"
-    r"|(?P<mentions>this is|it['’]?s|for|to|with|from|under|tell|ask|and|ok(?:ay)?,?|sure,?|sorry,?|best,)) +",
+    r"|regards|sincerely|bye|welcome|meet you)[,!]?|i['’]?m|i am|call me"
+    r"|ask for|go by|named|signed,?|speaking (?:with|to)"
+    rf"|this is|tell|ask|under|payable to|(?:check|cheque|it) out to|(?:my|our) (?:{_KIN})(?: is)?,?"
+    rf"|ms|miss|dr|herr|frau|señora?|madame|monsieur)"
+    r"|(?P<mentions>it['’]?s|for|to|with|from|and|ok(?:ay)?,?|sure,?|sorry,?|best,)) +",
     re.IGNORECASE,
 )
 _SIGNATURE = re.compile(r"(?:^|[.!?] *| )[-–—~]+ ?(?=[^\W\d]+(?: [^\W\d]+)?\.?$)")
-_INTRODUCES = re.compile(r" (?:here|speaking)\b", re.IGNORECASE)
+_INTRODUCES = re.compile(
+    r" (?:here|speaking|said|told|sent me|is my|(?:will|can) (?:pick|come|meet|call|stop by))\b",
+    re.IGNORECASE,
+)
 _STANDS_ALONE = re.compile(r" ?(?:[,.!?;:)]|$)| (?:and|here|from|by the way|btw|will|is|at|I)\b")
 _BEFORE_THING = re.compile(
     r"(?:\b(?:an?|the|this|these|my|your|our|new|used|vintage|genuine|in|near|san|santa|saint|st|los|las|lake)|\d) $",
@@ -39,7 +46,10 @@ _PARTICLES = frozenset(["al", "bin", "da", "de", "del", "der", "di", "dos", "el"
 _MOST_WORDS = 4
 
 _KANJI, _KATAKANA = "一-龥々ヶ", "ァ-ヵー"
-_WRITTEN = rf"[{_KANJI}]{{1,5}}(?:[ 　]?[{_KANJI}{_KATAKANA}]{{1,5}})?|[{_KATAKANA}]{{2,10}}(?:[ 　・][{_KATAKANA}]{{2,10}})?"
+_WRITTEN = (
+    rf"[{_KANJI}]{{1,5}}(?:[ 　]?[{_KANJI}{_KATAKANA}]{{1,5}})?"
+    rf"|[{_KATAKANA}]{{2,10}}(?:[ 　・][{_KATAKANA}]{{2,10}})?"
+)
 _SAID_IN_CJK = re.compile(
     rf"(?:(?<![のァ-ー])名前|私の名前|氏名|名義人?|宛名|名字|苗字|姓名)(?:は、?|[:：] ?)"
     rf"(?!何)((?:{_WRITTEN})(?=です|と|で|\W|$)|[ぁ-ゖ]{{2,8}}?(?<!ん)(?=です))"
@@ -52,7 +62,7 @@ _CALLED_IN_CJK = re.compile(
 )
 # Before さん or 様, these end a word for a role or a relative, or make a word with it.
 _ROLE_IN_CJK = re.compile(
-    "(?:[客員者屋社店族人方達供母父兄姉弟妹嬢娘孫主生師士長手女氏奥皆仕同多模那家様用]|息子|ー)$"
+    "(?:[客員者屋社店族人方達供母父兄姉弟妹嬢娘孫主生師士長手女氏奥皆仕同多模那家様用当]|息子|ー)$"
 )
 _HAS_CJK = re.compile(f"[ぁ-ー{_KANJI}]")
 
@@ -116,23 +126,18 @@ def _starts_name(word: re.Match[str], cue: str | None) -> bool:
     is_word = all(map(lists.is_word, key.split("-")))
     if cue == "says":
         return is_usual or not is_word or (key not in lists.everyday and lists.is_listed(key)) or is_capital
-    following = WORD.match(line, word.end() + 1) if line.startswith(" ", word.end()) else None
-    surname = following[0].lower() if following and following[0][0].isupper() == is_capital else ""
-    has_surname = surname in lists.last and (
-        not lists.is_word(surname)
-        or (is_usual and surname in lists.usual_last and (is_capital or not is_word))
-    )
     is_alone = bool(_STANDS_ALONE.match(line, word.end()))
     is_unknown = not is_word and word[0].istitle()
     if cue == "addresses" or _INTRODUCES.match(line, word.end()):
-        is_rare_word = is_capital and lists.is_listed(key) and key not in lists.everyday
-        if is_unknown or is_rare_word or (not is_word and lists.is_listed(head)) or (is_usual and is_alone):
+        is_rare = key not in lists.everyday
+        is_listed = lists.is_listed(head) and (not is_word or (is_capital and is_rare))
+        if is_unknown or is_listed or (is_usual and is_alone and (is_capital or is_rare)):
             return True
-    if _BEFORE_THING.search(line, max(0, word.start() - 9), word.start()) or _MODEL_NUMBER.match(
-        line, word.end()
-    ):
+    before = max(0, word.start() - 9)
+    if _BEFORE_THING.search(line, before, word.start()) or _MODEL_NUMBER.match(line, word.end()):
         return False
-    if has_surname and (is_unknown or (is_first and (is_usual or key not in lists.everyday))):
+    may_be_first = is_unknown or is_usual or (is_first and key not in lists.everyday)
+    if may_be_first and _has_surname(word, is_word):
         return True
     if is_word:
         # After "for" or "from", a doubtful name is as likely a month, a town or a brand.
@@ -141,6 +146,18 @@ def _starts_name(word: re.Match[str], cue: str | None) -> bool:
     if is_capital:
         return is_first and len(key) > 2 and (is_usual or not word[0].isupper())
     return (is_usual and len(key) > 3) or (bool(cue) and is_first and len(key) > 3)
+
+
+def _has_surname(first: re.Match[str], is_word: bool) -> bool:
+    lists, line, is_capital = name_lists(), first.string, first[0][0].isupper()
+    following = WORD.match(line, first.end() + 1) if line.startswith(" ", first.end()) else None
+    if not following or following[0][0].isupper() != is_capital:
+        return False
+    surname = following[0].lower()
+    if not all(map(lists.is_word, surname.split("-"))):
+        return surname in lists.last or following[0].istitle()
+    is_usual_pair = first[0].lower() in lists.usual_first and is_capital
+    return surname in lists.usual_last and (is_usual_pair or not is_word)
 
 
 def _end_of_name(first: re.Match[str], is_said: bool) -> int:
@@ -174,10 +191,10 @@ def _called(match: re.Match[str]) -> tuple[int, int] | None:
     lists, name, kana = name_lists(), match[1], match[2]
     surname = next((name[:length] for length in (3, 2, 1) if name[:length] in lists.last), "")
     given = name.removeprefix(surname).strip() + kana
-    if match.string.endswith(("お", "ご"), 0, match.start()):
+    if match.string.endswith(("お", "ご"), 0, match.start()) or kana.endswith("るん"):
         return None
     if surname and ((given in lists.first and len(given) > 1) or (not given and len(surname) > 1)):
-        is_name = name not in NEVER
+        is_name = True
     elif surname and not given:
         is_name = not match[0].endswith("です") and not _ROLE_IN_CJK.search(name)
     elif match["title"] and not kana:
