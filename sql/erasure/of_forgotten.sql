@@ -13,7 +13,10 @@ with owned as (
     union all select conversation_id, customer_key from taught_turns
 ),
 
-named as (select unnest($named::varchar[]) as conversation_id)
+named as (
+    select unnest($named::varchar[]) as conversation_id
+    union select conversation_id from aliases where list_contains($named::varchar[], alias)
+)
 
 select conversation_id from owned where customer_key in (from forgotten) and conversation_id is not null
 union

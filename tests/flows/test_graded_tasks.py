@@ -91,3 +91,21 @@ def test_an_expected_key_that_no_state_ever_held_is_pointed_out(server):
     assert [note for note in notes if "spelling" in note] == [
         "The task 'larger-plan' expects 'line', which no trial's state ever held. Check its spelling."
     ]
+
+
+def test_a_made_up_customer_gives_the_agent_details_that_its_model_never_saw(server):
+    details = "415-555-0132, at 18 Elm Street"
+    tasks = Path("tasks.toml")
+    tasks.write_text(tasks.read_text().replace("Your number is 5501", f"Your number is {details}"))
+
+    def is_agent(body):
+        return "support agent" in body["messages"][0]["content"]
+
+    server.respond = lambda body: (
+        "Noted." if is_agent(body) else "It is [phone 1], at [address 2]. ###STOP###"
+    )
+    assert command("simulator", "converse", "--tasks", "tasks.toml").status == 0
+    assert {(is_agent(body), details in json.dumps(body)) for body in server.requests} == {
+        (True, True),
+        (False, False),
+    }

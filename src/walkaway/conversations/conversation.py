@@ -60,11 +60,11 @@ class Conversation:
         """For a reason that is not the customer's."""
         self.standing = LOST if ending == Ending.LOST else replace(self.standing, ending=ending)
 
-    def as_transcript(self) -> dict[str, Any]:
+    def as_transcript(self, aliases: Mapping[str, str]) -> dict[str, Any]:
         return {
             "agent": self.agent,
             "simulator": self.simulator,
-            "opening": self.conversation_id,
+            "opening": aliases.get(self.conversation_id, self.conversation_id),
             "trial": self.trial,
             **vars(self.standing),
             "flags": self.flags,

@@ -39,8 +39,8 @@ class Customer:
         else:
             told = replace(situation, profile={**situation.profile, "goal": goal}) if goal else situation
             turn = await simulator.reply(told, seed, asker(simulator.model))
-        # An unmasked address would also tell the perceiver which side is simulated.
-        return replace(turn, text=mask(turn.text)) if turn.text and self.is_masked else turn
+        # An unmasked address would tell the perceiver which side is simulated. A goal's details are for the agent.
+        return replace(turn, text=mask(turn.text)) if turn.text and self.is_masked and not goal else turn
 
     def forecast(self, situation: Situation) -> Forecast:
         """It needs a fit, whatever the simulator's kind."""

@@ -21,9 +21,7 @@ class Request:
     run: str | None = None  # for an agent under test, whose replies hold for that run only
     quotes: tuple[str, ...] = field(default=(), compare=False)  # further conversations that it draws on
     purpose: Literal["turn", "label", "tactic"] = field(default="turn", compare=False)
-    needs_masking: bool = field(
-        default=True, compare=False
-    )  # not for the user's own agent, which acts on details
+    needs_masking: bool = field(default=True, compare=False)  # false for the user's own agent
 
 
 @dataclass(frozen=True)

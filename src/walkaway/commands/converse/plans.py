@@ -44,10 +44,9 @@ def converse_plan(run: Runner, transcripts: Path | None) -> ConverseResult:
         run.check("the conversations", check_conversations, conversations, openings, fits),
     ]
     if transcripts:
-        run.step(
-            "write the transcripts",
-            lambda _: write_transcripts(transcripts, map(Conversation.as_transcript, conversations)),
-        )
+        aliases = run.context.store.aliases()
+        lines = (conversation.as_transcript(aliases) for conversation in conversations)
+        run.step("write the transcripts", lambda _: write_transcripts(transcripts, lines))
     compared = run.step("compare them", lambda _: hold_against_real(openings, conversations, settings, True))
     return summarise_conversations(run.context, compared, checks)
 

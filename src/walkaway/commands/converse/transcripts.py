@@ -27,7 +27,7 @@ from walkaway.ingestion.results.schemas import Id, Name, Transcript, as_turns, c
 from walkaway.llm.dispatcher import Batch
 from walkaway.simulators.fitting.cross_fit import CrossFit
 from walkaway.simulators.forecast import Forecast
-from walkaway.text.masking import mask
+from walkaway.text.masking import Masker
 
 MOST_TRANSCRIPTS = 20_000
 # The words of `converse` and of the served customer. A yes or a turn limit is found again from the turns.
@@ -127,6 +127,7 @@ def label_step(fits: CrossFit) -> BatchStep[Conversation, Conversation]:
 
 async def _label(context: RunContext, fits: CrossFit, played: Conversation, batch: Batch) -> Conversation:
     settings = context.settings
+    mask = Masker([turn.text for turn in played.turns]).mask
     turns = tuple(
         Turn(turn.speaker, mask(turn.text)) if settings.privacy.mask else turn for turn in played.turns
     )

@@ -20,6 +20,7 @@ from walkaway.llm.calls import Ask, Model, Reply, Request
 from walkaway.llm.embedded_model import EmbeddedModel
 from walkaway.llm.endpoint import Endpoint
 from walkaway.llm.losses import ASKED_AGAIN, LOST_REASONS
+from walkaway.llm.masked_calls import masking
 from walkaway.llm.pool import ModelPool
 from walkaway.perceivers.embeddings import Embeddings
 from walkaway.perceivers.factory import build_perceiver
@@ -79,7 +80,7 @@ class FileCustomer:
             raise InputError(
                 f"{path} runs on [models.{entry.model}], which the settings lack. Name them with --config."
             )
-        models = ModelPool(settings)
+        models, self._is_masking = ModelPool(settings), settings.privacy.mask
         # What was taught stays in its workspace, where erasure can reach it.
         untaught = settings.perceiver.model_copy(update={"taught": None})
         self._lacks_teaching = bool(entry.is_checked and settings.perceiver.taught)
@@ -136,7 +137,8 @@ class FileCustomer:
         turn_seed = secrets.randbits(31) if seed is None else seed_from(seed, goal, known, texts)
 
         def asker(model: Model) -> Ask:
-            return partial(_ask, model, [] if replies is None else replies)
+            ask = partial(_ask, model, [] if replies is None else replies)
+            return masking(ask) if self._is_masking else ask
 
         turn = await Loop(conversation, customer, asker, lambda _: turn_seed, max_turns).hear(tools)
         standing = conversation.standing
