@@ -150,6 +150,7 @@ def test_a_trace_whose_id_is_its_files_name_has_an_alias():
         "output": "Not yet.",
         "timestamp": "2026-03-01T09:00:00Z",
         "observations": [],
+        "sessionId": None,
     }
     Path("Zorvath.json").write_text(json.dumps([trace]))
     with loaded("Zorvath.json") as context:

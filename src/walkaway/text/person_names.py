@@ -32,6 +32,8 @@ _CUES = re.compile(
     re.IGNORECASE,
 )
 _SIGNATURE = re.compile(r"(?:^|[.!?] *| )[-–—~]+ ?(?=[^\W\d]+(?: [^\W\d]+)?\.?$)")
+# One word that is set off from its sentence, as in "Sounds good, Tendai."
+_SET_OFF = re.compile(r"(?:, (?=[^\W\d]++(?:[.!?]|$))|[.!?] (?=[^\W\d]++$))")
 _INTRODUCES = re.compile(
     r" (?:here|speaking|said|told|sent me|is my|(?:will|can) (?:pick|come|meet|call|stop by))\b",
     re.IGNORECASE,
@@ -68,7 +70,10 @@ _HAS_CJK = re.compile(f"[ぁ-ー{_KANJI}]")
 
 
 def find_names(line: str) -> Iterator[tuple[int, int]]:
-    cues = {cue.end(): cue.lastgroup for cue in _CUES.finditer(line)}
+    cues: dict[int, str | None] = {gap.end(): "set off" for gap in _SET_OFF.finditer(line)}
+    for found in _CUES.finditer(line):
+        if found.lastgroup != "mentions" or found.end() not in cues:
+            cues[found.end()] = found.lastgroup
     if signature := _SIGNATURE.search(line):
         cues[signature.end()] = "addresses"
     end = 0
@@ -133,6 +138,8 @@ def _starts_name(word: re.Match[str], cue: str | None) -> bool:
         is_listed = lists.is_listed(head) and (not is_word or (is_capital and is_rare))
         if is_unknown or is_listed or (is_usual and is_alone and (is_capital or is_rare)):
             return True
+    if cue == "set off" and (is_unknown or (is_usual and is_capital)):
+        return True
     before = max(0, word.start() - 9)
     if _BEFORE_THING.search(line, before, word.start()) or _MODEL_NUMBER.match(line, word.end()):
         return False

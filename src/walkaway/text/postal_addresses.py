@@ -44,6 +44,7 @@ _IN_LATIN = [
     rf"{_LEADS}{_HOUSE} (?:{_PART} ){{1,3}}(?i:{_WAY})\b{_REST}",
     rf"(?i:(?<=address is )|(?<=address: )|(?<=live at )){_HOUSE}(?: {_PART}){{1,3}}(?<!\.){_REST}",
     rf"{_HOUSE}(?: (?=[A-Z]){_PART}){{1,4}},(?: {_FLAT},)? {_TOWN},? (?:[A-Z]{{2}} {_ZIP}|{_POSTCODE})",
+    rf"(?<=\bat ){_HOUSE}(?: (?={_PART}){_PROPER}){{1,3}}(?=,| in | {_FLAT}){_REST}",
     rf"\b(?i:p\.? ?o\.? box) \d{{1,6}}{_REST}",
     rf"\b(?:{_TOWN}, [A-Z]{{2}} {_ZIP}|{_POSTCODE})",
     rf"\b(?:{_PROPER}[ -])?[^\W\d]{{0,25}}(?i:stra(?:ß|ss)e|str\.|weg|gasse|platz|allee|straat|laan|gracht|gatan) "
