@@ -4,7 +4,7 @@ python -m benchmarks.masking CRAIGSLIST_JSON
 
 It takes a file of the CraigslistBargain set, adds one line of masking_planted.txt to a turn of each of 200 chats, and
 fits a simulator on them with a loopback server as backbone and perceiver. A detail has leaked if a request, the report
-or the simulator file holds it whole, or holds any word or number of it that the set itself does not have.
+or the simulator file holds it whole, or holds a word or a long number of it that the set does not have.
 """
 
 import argparse
@@ -93,6 +93,7 @@ def measure_leaks(chats: list[dict]) -> None:
     )
     hosts = [chat for chat in chats if len(chat["messages"]) >= 7][-len(planted) :]
     for number, ((_, line), chat) in enumerate(zip(planted, hosts, strict=True)):
+        del chat["messages"][7:]
         message = chat["messages"][1 + number % 3]
         message["content"] = f"(p{number}) {message['content']} {re.sub('[«»]', '', line)}"
     out = what_gets_out(hosts)
@@ -100,7 +101,9 @@ def measure_leaks(chats: list[dict]) -> None:
     print(f"planted turns that got out: {sum(f'(p{number})' in out for number in range(len(planted)))}")
     for kind, line in planted:
         details = re.findall("«(.*?)»", line.lower())
-        telling = {word for word in words_of(" ".join(details)) - own_words if len(word) > 3}
+        # Four digits alone turn up among a report's figures, so a longer number is looked for in pairs of groups.
+        telling = {word for word in words_of(" ".join(details)) - own_words if len(word) > 3 + word.isdigit()}
+        details += [pair for detail in details for pair in re.findall(r"(?=\b(\d{4} \w{4,}))", detail)]
         is_whole = any(re.search(rf"(?<![a-z0-9]){re.escape(detail)}(?![a-z0-9])", out) for detail in details)
         if not (is_whole or telling & words_out):
             kept[kind] += 1

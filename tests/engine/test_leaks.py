@@ -110,8 +110,7 @@ def test_a_loaded_simulator_masks_its_callers_words_and_its_goal(server):
 
 def test_a_file_of_an_earlier_release_does_not_say_the_names_in_it(server):
     file = json.loads(Path("shop.simulator.json").read_text())
-    del file["has_masked_names"]
-    file |= {"settings": {"kind": "retrieval"}, "willingness": None, "models": {}}
+    file |= {"version": 2, "settings": {"kind": "retrieval"}, "willingness": None, "models": {}}
     for reply in file["precedents"]:
         words = "My name is Zorvath Quill" if reply["customer_turn"] == 1 else "zorvath says yes"
         reply["text"] = reply["text"] and words

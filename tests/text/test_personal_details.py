@@ -15,6 +15,7 @@ NAMES = [
     "tell «john smith» hello", "Me llamo «Xiomara Quispe»", "Ich heiße «Jürgen Oberhuber»",
     "«Grace Oyelaran» has the keys", "«Tendai» will come by",
     "Sounds good, «Tendai».",
+    "Is this «Veronica»?", "It is for «Nkechi», she is six", "I'm «Hope Castellano».", "妻の«由美子»が行きます",
     "Dear «Ngozi», it is yours", "Best, «Anselm»", "You can call me «Bo»", "Hello «Bill», is it sold?",
     "I am «KEVIN BRANDT»", "Put it under «Kowalczyk» please", "The buyer is «Ikechukwu Nwosu».",
     "«田中»と申します。", "«山田太郎»です。", "«佐藤»様、ありがとうございます", "私の名前は«鈴木 花子»です",
@@ -37,6 +38,7 @@ ACCOUNTS = [
     "«NL00 ABNA 0417 1643 00»", "account number is «48213377»", "acct #«5521-0093»",
     "sort code «20-45-77», account «13370042»", "«48213377» is my account number",
     "My account at First National Bank is «7730412»", "my checking account, if you want to wire it, is «55120934»",
+    "My bank details are «18-22-09 44817265»", "«04-00-04», account «81736650»", "記号«10180» 番号«73529641»",
     "普通 «1234567»", "口座番号は«7654321»です",
 ]  # fmt: skip
 CODES = [

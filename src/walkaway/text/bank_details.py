@@ -9,7 +9,8 @@ _IBAN = re.compile(
 )
 _SHORTEST_IBAN = 15
 ASKS_ACCOUNT = (
-    r"(?<!\[)\b(?:account|acct?|a/c|routing|aba|sort[ -]?code|bsb|transit|checking|savings|iban|kontonummer|konto|blz"
+    r"(?<!\[)\b(?:account|acct?|a/c|routing|aba|sort[ -]?code|bsb|transit"
+    r"|checking|savings|bank|iban|kontonummer|konto|blz"
     r"|cuenta|clabe|compte|conta)\b|口座|普通|当座|記号|账号|帳號|账户"
 )
 ASKS_CODE = (
@@ -22,10 +23,11 @@ _BETWEEN = (
     r"|at|with|bank|here|ist|es|lautet)\b|(?-i:[A-Z][a-z]+\b)|番号|預金|[はが、是]){0,16}+"
 )
 _NO_AMOUNT = r"(?![\d%円元]|[.,]\d| ?(?:dollars|bucks|usd|eur|yen)\b)"
-ACCOUNT = rf"(?!(?:19|20)\d\d-\d\d-\d\d\b)\d(?:[ -]?\d){{5,19}}{_NO_AMOUNT}"
+ACCOUNT = rf"(?!\d\d000\b|(?:19|20)\d\d-\d\d-\d\d\b)\d(?:[ -]?\d){{4,19}}{_NO_AMOUNT}"
 CODE = rf"\d{{3,4}}{_NO_AMOUNT}"
 _ACCOUNT = re.compile(
     rf"(?:{ASKS_ACCOUNT}){_BETWEEN}(?:\[(?:phone|account)[ \d]*\](?: and |[ ,/]+))?({ACCOUNT})"
+    rf"|(?<![\d-])(\d\d-\d\d-\d\d),? (?:and )?(?:{ASKS_ACCOUNT})|(?<=\d[ 、　])番号{_BETWEEN}({ACCOUNT})"
     rf"|(?<![\d$.,-])({ACCOUNT}) (?:is|for) (?:my|the) (?:bank )?(?:{ASKS_ACCOUNT})"
     rf"|(?:{ASKS_ACCOUNT})\b[^.!?\d$€£¥]{{1,40}}(?<![\w$€£¥#])(?!\d+000\b)(\d{{8,17}}){_NO_AMOUNT}",
     re.IGNORECASE,

@@ -26,7 +26,8 @@ _CUES = re.compile(
     rf"|(?P<addresses>(?:{_GREETING})(?: there)?[,!.]* (?:this is|it['’]?s)|(?:{_GREETING}|thanks|thank you|thx|cheers"
     r"|regards|sincerely|bye|welcome|meet you)[,!]?|i['’]?m|i am|call me"
     r"|ask for|go by|named|signed,?|speaking (?:with|to)"
-    rf"|this is|tell|ask|under|payable to|(?:check|cheque|it) out to|(?:my|our) (?:{_KIN})(?: is)?,?"
+    rf"|this is|is this|(?:known|me) as|tell|ask|under|payable to|(?:check"
+    rf"|cheque|it) out to|(?:my|our) (?:{_KIN})(?: is)?,?"
     rf"|ms|miss|dr|herr|frau|señora?|madame|monsieur)"
     r"|(?P<mentions>it['’]?s|for|to|with|from|and|ok(?:ay)?,?|sure,?|sorry,?|best,)) +",
     re.IGNORECASE,
@@ -66,6 +67,9 @@ _CALLED_IN_CJK = re.compile(
 _ROLE_IN_CJK = re.compile(
     "(?:[客員者屋社店族人方達供母父兄姉弟妹嬢娘孫主生師士長手女氏奥皆仕同多模那家様用当]|息子|ー)$"
 )
+_KIN_IN_CJK = re.compile(
+    rf"(?:[妻夫母父兄姉弟妹娘孫]|息子|主人|家内|友人|同僚|担当)の([{_KANJI}]{{2,3}})(?![{_KANJI}])"
+)
 _HAS_CJK = re.compile(f"[ぁ-ー{_KANJI}]")
 
 
@@ -83,6 +87,8 @@ def find_names(line: str) -> Iterator[tuple[int, int]]:
             yield word.start(), end
     if _HAS_CJK.search(line):
         yield from (said.span(said.lastindex or 0) for said in _SAID_IN_CJK.finditer(line))
+        kin = (match for match in _KIN_IN_CJK.finditer(line) if name_lists().is_listed(match[1]))
+        yield from (match.span(1) for match in kin)
         yield from filter(None, map(_called, _CALLED_IN_CJK.finditer(line)))
 
 
@@ -132,12 +138,15 @@ def _starts_name(word: re.Match[str], cue: str | None) -> bool:
     if cue == "says":
         return is_usual or not is_word or (key not in lists.everyday and lists.is_listed(key)) or is_capital
     is_alone = bool(_STANDS_ALONE.match(line, word.end()))
+    is_alone |= cue == "addresses" and bool(re.match(" [A-Z][a-z]{3}", line[word.end() : word.end() + 5]))
     is_unknown = not is_word and word[0].istitle()
     if cue == "addresses" or _INTRODUCES.match(line, word.end()):
         is_rare = key not in lists.everyday
         is_listed = lists.is_listed(head) and (not is_word or (is_capital and is_rare))
         if is_unknown or is_listed or (is_usual and is_alone and (is_capital or is_rare)):
             return True
+    if cue == "mentions" and is_unknown and line.endswith("for ", 0, word.start()):
+        return True
     if cue == "set off" and (is_unknown or (is_usual and is_capital)):
         return True
     before = max(0, word.start() - 9)
