@@ -195,7 +195,7 @@ def finished_run(criteria):
         context = in_run(context, run_id)
         simulate_and_label(context)
         result = {**as_json(logs), "run_id": run_id, "provenance": describe_run(job, context.participants)}
-        end_run(store, job.workspace, run_id, "finished", result)
+        end_run(store, job.workspace, run_id, "finished", result | {"sample": {}})
     Path("walkaway.toml").unlink()
     return run_id
 

@@ -3,10 +3,10 @@
 import json
 from dataclasses import astuple, replace
 from hashlib import sha256
+from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-import walkaway
 from walkaway.core.digest import digest
 from walkaway.core.serialization import as_json, from_json
 from walkaway.core.settings.bounds import CRITERIA
@@ -61,8 +61,8 @@ def _inputs(context: RunContext, logs: IngestResult) -> str:
     """The time counts through what it leaves pending, which is among the counts of `logs`."""
     described = describe_run(context.job, context.participants) | {"as_of": None}
     code = sha256()
-    for folder in sorted(Path(walkaway.__file__).parent.iterdir()):
-        for path in sorted(folder.rglob("*")):
+    for package in ("walkaway", "walkaway.sql", "walkaway.expectations"):
+        for path in sorted(Path(str(files(package))).rglob("*")):
             if path.is_file() and path.suffix != ".pyc":
                 code.update(path.read_bytes())
     return digest(described, as_json(logs), context.store.records("audit/inputs"), code.hexdigest())
