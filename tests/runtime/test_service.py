@@ -55,7 +55,7 @@ def model():
 
 
 @pytest.fixture
-def served(model, monkeypatch):
+def served(model, monkeypatch, may_start_server):
     monkeypatch.delenv("PREFECT_API_URL", raising=False)
     monkeypatch.delenv("WALKAWAY_SERVER_PASSWORD", raising=False)
     write_logs(
