@@ -1,7 +1,7 @@
 """What `gated` buys from an imitation of the logs' own agents, and from each seller in some Python files.
 
-python -m benchmarks.agent_sellers examples/craigslist.toml benchmarks/agent_scripts.py
-python -m benchmarks.agent_sellers examples/persuasion-for-good.toml
+python -m benchmarks.agent_sellers examples/craigslist.toml 600 benchmarks/agent_scripts.py
+python -m benchmarks.agent_sellers examples/persuasion-for-good.toml 400
 """
 
 import runpy
@@ -12,25 +12,25 @@ from statistics import fmean
 from tempfile import TemporaryDirectory
 
 from tests.builders import drop_examples, in_run, loaded
-from walkaway.engine.fit_steps import fitting_steps
+from walkaway.engine.fit_steps import fit_simulators
 from walkaway.engine.pressure.sellers import imitating, play_script, sales_of
 from walkaway.engine.probes.openings import labelled_openings
 from walkaway.engine.probes.played import Script
 from walkaway.engine.runner import Runner
 from walkaway.simulators.messages import as_history
 
-OPENINGS = 600
+SELLERS_OPENINGS = 200
 
 
 def as_script(seller: Callable) -> Script:
     return lambda real, conversation, _: seller(as_history(conversation.turns), real.profile)
 
 
-def main(config: str, files: list[str], workspace: Path) -> None:
+def main(config: str, openings: int, files: list[str], workspace: Path) -> None:
     with loaded(config=config, workspace=workspace) as context:
         run = Runner(in_run(context), drop_examples)
-        real = labelled_openings(run, OPENINGS)
-        fits, _ = fitting_steps(run)
+        real = labelled_openings(run, openings)
+        fits = fit_simulators(run.context, real)
         print(f"real: {fmean(chat.is_buyer for chat in real):.1%} of {len(real)} bought")
         sellers = {"imitation": imitating(fits.conversations)}
         for file in files:
@@ -38,7 +38,8 @@ def main(config: str, files: list[str], workspace: Path) -> None:
             own = {name: value for name, value in found if getattr(value, "__module__", "") == "sellers"}
             sellers |= {f"{Path(file).stem}.{name}": as_script(own[name]) for name in own if name[0] != "_"}
         for name, script in sellers.items():
-            played = play_script(run, name, script, "gated", real, fits)
+            met = real if name == "imitation" else real[:SELLERS_OPENINGS]
+            played = play_script(run, name, script, "gated", met, fits)
             revenue = fmean(
                 (chat.standing.price or 0) / (chat.profile.get("listed_price") or 1) for chat in played
             )
@@ -51,4 +52,4 @@ def main(config: str, files: list[str], workspace: Path) -> None:
 
 if __name__ == "__main__":
     with TemporaryDirectory() as scratch:
-        main(sys.argv[1], sys.argv[2:], Path(scratch))
+        main(sys.argv[1], int(sys.argv[2]), sys.argv[3:], Path(scratch))

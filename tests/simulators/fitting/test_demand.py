@@ -93,6 +93,11 @@ def test_saying_a_good_thing_again_earns_nothing():
     assert share("fixed", HELPFUL, "It is $30", HELPFUL, HELPFUL) <= share("fixed", HELPFUL, "It is $30")
 
 
+def test_a_sum_is_no_price_where_nothing_is_sold_at_one():
+    chats = [chat("fixed" if number < 10 else "appeal", number) for number in range(200)]
+    assert fit_demand(chats, embed).offers.read(after("I won $900"), embed).excess == 0
+
+
 def test_turns_that_bring_nothing_wear_out_patience():
     def leaving(*prices):
         situation = after(*(f"It is ${price}" for price in prices), listed=40)

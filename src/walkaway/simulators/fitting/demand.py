@@ -66,7 +66,7 @@ class Demand:
 # Each feature is turned so that its weight cannot be negative, apart from the offset and the turn's number.
 def buying_features(offer: Offer) -> list[float]:
     """A discount on what buyers usually pay need not win as many as a surcharge loses."""
-    return [1, offer.merit, max(-offer.excess, 0), min(-offer.excess, 0)]
+    return [1, offer.merit, offer.relevance, max(-offer.excess, 0), min(-offer.excess, 0)]
 
 
 def closing_features(offer: Offer, turn: int) -> list[float]:

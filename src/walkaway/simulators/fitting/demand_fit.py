@@ -28,6 +28,7 @@ from walkaway.simulators.fitting.offers import (
     asking_field,
     is_priced,
     price_in,
+    relevances,
 )
 from walkaway.text.amounts import price_on_offer
 from walkaway.text.folds import FoldModels, Predict, Rows, deal_folds
@@ -35,7 +36,8 @@ from walkaway.text.regression import Scores
 from walkaway.text.terms import Embed
 
 _LONGEST = 20  # customer turns of a chat
-_STRENGTH = 0.003  # the inverse of the penalty on standardised embeddings
+_STRENGTH = 0.001  # the inverse of the penalty on standardised embeddings
+_SOME_PRICES = 0.25  # the share of sales with a price, below which sums are taken as chat
 _ASKED = 0.5  # the share of sales with a spoken yes, from which a sale needs a pitch
 _UNPITCHED = 0.05  # the share of real sales that may seem to have had none
 _FARTHEST = math.log(2)  # a price further from the reference is often misread, and would flatten the slope
@@ -59,7 +61,7 @@ def fit_demand(conversations: Sequence[LabelledConversation], embed: Embed) -> D
     features = np.array(list(map(buying_features, last)))
     counts = [offer.is_made and not (reader.needs_price and abs(offer.excess) > _FARTHEST) for offer in last]
     buying = _fit_signed(
-        features, paid, counts, [None, 0, _LEAST, _LEAST], [0, 0, _PRICE_SLOPE, _PRICE_SLOPE]
+        features, paid, counts, [None, 0, 0, _LEAST, _LEAST], [0, 0, 0, _PRICE_SLOPE, _PRICE_SLOPE]
     )
     demand = Demand(reader, buying, [], [])
 
@@ -120,11 +122,12 @@ def _fit_reader(courses: Sequence[Course], embed: Embed) -> tuple[OfferReader, S
     reader = OfferReader(
         needs_price,
         field,
-        round(median(prices), 4) if prices else None,
+        round(median(prices), 4) if len(prices) > _SOME_PRICES * len(sales) else None,
         pitch.round(4).tolist(),
         least and round(least, 4),
         merit[:-1].round(4).tolist(),
         (usual @ merit[:-1]).round(4).tolist(),
+        round(float(np.hstack([relevances(end.situation.prefix, embed) for end in ends]).mean()), 4),
     )
     return reader, merits
 

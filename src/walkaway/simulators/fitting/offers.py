@@ -17,6 +17,7 @@ from walkaway.text.terms import Embed
 JUDGED_TURNS = 10  # the agent's first ones
 _REMEMBERED_TURNS = 30  # the agent's last ones, in which a pitch still stands
 _MOST_IDLE = 4
+_MOST_RELEVANT = 0.6  # so that repeating the customer's words earns no more than answering them
 _PRICED = 0.8  # the share of sales with a price, from which a sale needs one
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
 
@@ -28,6 +29,7 @@ class Offer:
     reference: float | None  # what buyers usually pay for such a thing
     pitch: float  # how much the last turn is like those that drew a yes
     merit: float = 0.0  # how much the turns so far are like those that buyers met
+    relevance: float = 0.0  # how much more than usual they kept to what the customer said
     idle_turns: int = 0  # since the offer was first made, or last lowered
 
     @property
@@ -47,11 +49,12 @@ class OfferReader:
 
     needs_price: bool  # an offer is a price; otherwise it is a pitch
     price_field: str | None  # of the profile
-    usual_price: float | None  # as a multiple of that field, if there is one
+    usual_price: float | None  # as a multiple of that field, if there is one; None if sums are no prices here
     pitch_weights: list[float]  # the last is the offset
     least_pitch: float | None  # None if the logs' buyers did not wait to be asked
     merit_weights: list[float]
     usual_merits: list[float]  # of the agent's first turn, its second, and so on
+    usual_relevance: float
 
     def read(self, situation: Situation, embed: Embed) -> Offer:
         prefix = situation.prefix
@@ -67,7 +70,8 @@ class OfferReader:
         merit = sum(
             min(merit, 0) if turns[place] in turns[:place] else merit for place, merit in enumerate(merits)
         )
-        return replace(offers[0], merit=float(merit), idle_turns=idle)
+        relevance = (relevances(prefix, embed) - self.usual_relevance).sum()
+        return replace(offers[0], merit=float(merit), relevance=float(relevance), idle_turns=idle)
 
     def _as_it_stood(self, situation: Situation, embed: Embed) -> Offer:
         price = price_on_offer(situation.prefix)
@@ -106,6 +110,15 @@ def price_in(profile: Mapping[str, Any], field: str | None) -> float | None:
 def agent_turns(prefix: Sequence[Turn]) -> list[str]:
     """With every number the same, so that a price acts only as a price."""
     return [_NUMBER.sub("10", turn.text) for turn in prefix if turn.speaker == "agent"]
+
+
+def relevances(prefix: Sequence[Turn], embed: Embed) -> NDArray[np.float64]:
+    """How alike each of the agent's first turns is to the turn that it answers."""
+    answered = [turn.text for turn in prefix if turn.speaker == "customer"][: len(prefix) // 2][:JUDGED_TURNS]
+    answers = agent_turns(prefix[len(prefix) % 2 :])[: len(answered)]
+    if not answers:
+        return np.zeros(0)
+    return np.asarray(np.minimum((embed(answered) * embed(answers)).sum(axis=1), _MOST_RELEVANT))
 
 
 def scores_of(turns: Sequence[str], weights: Sequence[float], embed: Embed) -> NDArray[np.float64]:
