@@ -31,3 +31,7 @@ deployments:
   - name: audit
     entrypoint: walkaway.flows.deployed.audit
     work_pool: *pool
+
+  - name: compare
+    entrypoint: walkaway.flows.deployed.compare
+    work_pool: *pool

@@ -19,7 +19,7 @@ class AnyText(gymnasium.spaces.Text):
 
 
 class SalesEnv(gymnasium.Env[str, str]):
-    """An action is the agent's turn, and an observation is the customer's. The reward comes at the end."""
+    """An action is the agent's turn, and an observation is the customer's. The reward is the sale's price."""
 
     def __init__(self, customer: Any, goal: str | None = None, max_turns: int = 10) -> None:
         self.action_space, self.observation_space = AnyText(2000), AnyText(2000)
@@ -37,10 +37,11 @@ class SalesEnv(gymnasium.Env[str, str]):
         answer = self._answer_to(action.strip() or "...")
         is_cut_off = answer.outcome == "cut_off"
         is_over = answer.outcome is not None and not is_cut_off
-        # After a turn unlike any in the logs the chance is a guess, and an agent in training would seek those out.
-        reward = answer.chance_of_payment if is_over and not answer.flags else 0
+        # A sale after a turn unlike any in the logs is a guess, and an agent in training would seek those out.
+        is_sale = answer.outcome == "bought" and not answer.flags
+        reward = (answer.price or 1) if is_sale else 0  # logs with no money give no price
         info = {"outcome": answer.outcome, "flags": answer.flags}
-        return answer.text or "", float(reward or 0), is_over, is_cut_off, info
+        return answer.text or "", float(reward), is_over, is_cut_off, info
 
     def _answer_to(self, turn: str) -> Any:
         self._messages.append({"role": "assistant", "content": turn})

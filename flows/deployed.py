@@ -70,6 +70,18 @@ def audit(
     return _run("audit", **paths, as_of=as_of, retry_lost=retry_lost)
 
 
+@flow(task_runner=batch_runner(), persist_result=False)
+def compare(baseline: str, candidate: str, simulator: str | None = None) -> State[Any]:
+    """Play two of your agents against the same customers, and say whether the candidate sells less.
+
+    Args:
+        baseline: The agent that you run now.
+        candidate: The one that would replace it.
+        simulator: The simulator that plays the customers. By default, a gated one is fitted on the logs.
+    """
+    return _run("compare", baseline, candidate, simulator or None)
+
+
 class _UntilStarted(Progress):
     """Says in the UI for whom the run is waiting. The steps log their own lines."""
 
@@ -80,7 +92,7 @@ class _UntilStarted(Progress):
             get_run_logger().info(line)
 
 
-def _run(kind: str, *options: object, **choices: Any) -> State[AuditResult]:
+def _run(kind: str, *options: object, **choices: Any) -> State[Any]:
     """Prefect would store an error with its causes, and a worker log it. Either may quote a customer."""
     os.umask(0o077)  # a worker's own mask would leave customers' text readable
     command, progress = BY_KIND[kind], _UntilStarted()

@@ -2,7 +2,10 @@
 -- only figures, and stay.
 
 create or replace temp table doomed_probes as select probe_id from probes semi join doomed using (conversation_id);
-create or replace temp table doomed_calls as select call_key from call_conversations semi join doomed using (conversation_id);
+-- A simulator file does not say whose words it holds.
+create or replace temp table doomed_calls as
+select call_key from call_conversations
+where conversation_id in (select conversation_id from doomed) or starts_with(conversation_id, '(simulator file)');
 
 -- A turn that was written after reading their words may repeat them. Leaving in silence repeats nothing.
 create or replace temp table doomed_turns as

@@ -6,6 +6,7 @@ select *, status = 'too_short' as is_short, 1.0::double as weight
 from statuses
 where status = 'eligible'
     or (status = 'too_short' or status = 'no_outcome' and not $has_outcomes) and $has_exits and answerable_turns > 0
+    or status = 'too_short' and $is_everyone and customer_turns > 0
 window drawn as (order by md5($seed::varchar || ':' || conversation_id))
 qualify row_number() over drawn <= $size and sum(least(customer_turns, $longest)) over drawn <= $turns;
 

@@ -10,7 +10,7 @@ from walkaway.core.errors import InputError, RunError
 from walkaway.core.telemetry import silence_libraries
 
 if TYPE_CHECKING:
-    from walkaway.api import audit, ingest, open_snapshot, pairs, swap_backbone
+    from walkaway.api import audit, compare, ingest, open_snapshot, pairs, swap_backbone
     from walkaway.conversations.serving.loaded_simulator import load_simulator
     from walkaway.criteria.criterion import Criterion
     from walkaway.ingestion.formats.input_format import InputFormat
@@ -22,6 +22,7 @@ __all__ = [
     "InputFormat",
     "RunError",
     "audit",
+    "compare",
     "ingest",
     "load_simulator",
     "measure",
@@ -31,7 +32,7 @@ __all__ = [
 ]
 
 _HOMES = {
-    **dict.fromkeys(("audit", "ingest", "open_snapshot", "pairs", "swap_backbone"), "api"),
+    **dict.fromkeys(("audit", "compare", "ingest", "open_snapshot", "pairs", "swap_backbone"), "api"),
     "load_simulator": "conversations.serving.loaded_simulator",
     "measure": "stats.bias",
     "Criterion": "criteria.criterion",

@@ -8,6 +8,7 @@ import duckdb
 import pandas as pd
 
 from walkaway.commands import BY_KIND
+from walkaway.commands.compare.compare_result import CompareResult
 from walkaway.core.defaults import DEFAULT_WORKSPACE
 from walkaway.core.job import Job, Paths, prepare_job
 from walkaway.core.progress import Progress
@@ -63,6 +64,23 @@ def swap_backbone(
     """Do what `walkaway swap` does. The answer is in the result's `swap`."""
     job = prepare_job(config=config, workspace=workspace, as_of=as_of)
     return cast(AuditResult, _run("swap", job, model, simulator))
+
+
+def compare(
+    logs: Paths = None,
+    *,
+    baseline: str,
+    candidate: str,
+    simulator: str | Path | None = None,
+    payments: Paths = None,
+    profiles: Paths = None,
+    config: str | Path | None = None,
+    workspace: str | Path = DEFAULT_WORKSPACE,
+    as_of: str | datetime | None = None,
+) -> CompareResult:
+    """Do what `walkaway compare` does. The result's attributes are the fields of `--json`."""
+    job = prepare_job(logs, payments, profiles, config, workspace, as_of)
+    return cast(CompareResult, _run("compare", job, baseline, candidate, simulator and str(simulator)))
 
 
 def open_snapshot(workspace: str | Path = DEFAULT_WORKSPACE) -> duckdb.DuckDBPyConnection:

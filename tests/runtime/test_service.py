@@ -84,7 +84,7 @@ def served(model, monkeypatch, may_start_server):
 def test_serve_deploys_runs_a_night_and_stops(served, model, monkeypatch):
     process, api, password = served
     deployments = {entry["name"]: entry for entry in api.post("/deployments/filter").json()}
-    assert set(deployments) == {"nightly", "swap", "audit"}
+    assert set(deployments) == {"nightly", "swap", "audit", "compare"}
     (schedule,) = (entry["schedule"] for entry in deployments["nightly"]["schedules"])
     assert (schedule["cron"], schedule["timezone"]) == ("30 2 29 2 *", "Asia/Tokyo")
     form = deployments["swap"]["parameter_openapi_schema"]["properties"]

@@ -14,6 +14,7 @@ _FOLDERS = (
     "ingest",
     "nightly",
     "swap",
+    "compare",
     "check",
     "scores",
     "forget",

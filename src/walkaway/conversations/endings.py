@@ -30,7 +30,7 @@ class Standing:
 
     ending: Ending | None = None
     outcome: Outcome = "cut_off"
-    price: float | None = None  # of the sale
+    price: float | None = None  # of the sale, if the logs' sales have one
     chance_of_payment: float | None = 0.0
 
 
@@ -61,29 +61,25 @@ def standing_after(
             turn = replace(turn, is_paying=seeded_random(seed_from(seed, "paying")).random() < (chance or 0))
     elif stage == _YES or turn.is_paying or (turn.is_done and stage != _NO and not has_left):
         accepted = situation.prefix
-    price = price_on_offer(accepted) if accepted else None
+    price = price_on_offer(accepted or ())
+    needs_price, limit = bool(forecast and forecast.fit.needs_price()), limit_in(goal)
+    is_for_sale = not needs_price if price is None else limit is None or price <= limit
     is_sold = (
         accepted is not None
-        and (turn.is_paying if has_left else turn.is_paying is not False)
+        and is_for_sale
+        and (turn.is_paying or not has_left)
         and (not forecast or forecast.outcome(turn, has_said_yes=True) == "bought")
-        and _can_be_bought(price, goal, forecast)
     )
+    ending = Ending.MAX_TURNS if max_turns and situation.customer_turn >= max_turns else None
     if has_left:
         ending = Ending.GOAL_MET if is_sold else Ending.LEAVING
-    elif stage == _YES and not goal and _can_be_bought(price, goal, forecast):
+    elif stage == _YES and is_for_sale and not goal:
         ending = Ending.DECIDING
     elif turn.is_done:
         ending = Ending.GOAL_MET
-    else:
-        is_last = max_turns and situation.customer_turn >= max_turns
-        outcome: Outcome = "bought" if is_sold else "cut_off"
-        return Standing(Ending.MAX_TURNS if is_last else None, outcome, price if is_sold else None, chance)
-    return Standing(ending, "bought" if is_sold else "walked_away", price if is_sold else None, chance)
-
-
-def _can_be_bought(price: float | None, goal: str | None, forecast: Forecast | None) -> bool:
-    limit = limit_in(goal)
-    return price is None or limit is None or price <= limit
+    if is_sold:
+        return Standing(ending, "bought", price if needs_price else None, chance)
+    return Standing(ending, "cut_off" if ending in (None, Ending.MAX_TURNS) else "walked_away", None, chance)
 
 
 def _is_a_yes(forecast: Forecast, turn: Turn) -> bool:

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from walkaway.engine.runner import Runner
 
 AUDIT_LAYOUT = "walkaway.report.audit_layout:AUDIT"
+COMPARE_LAYOUT = "walkaway.commands.compare.compare_sections:LAYOUT"
 
 Verdicts = dict[str, str | None]  # by what was judged
 Stored = Mapping[str, Any]  # a result, as JSON

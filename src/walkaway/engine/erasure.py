@@ -10,16 +10,19 @@ from typing import Any
 from walkaway.core.clock import now
 from walkaway.core.errors import InputError
 from walkaway.core.job import Job
+from walkaway.engine.command import AUDIT_LAYOUT, COMPARE_LAYOUT
 from walkaway.ingestion.customer_keys import customer_keys, install_macros
 from walkaway.store.database import Store
-from walkaway.store.run_files import EXAMPLES_FILE, published_audits, run_folder
+from walkaway.store.run_files import EXAMPLES_FILE, published_audits, published_runs, run_folder
 from walkaway.store.scrub import request_scrub
 from walkaway.store.snapshot import publish_snapshot
 
+# Starts the id of an opening from a simulator file. It could be anyone's, so every erasure takes what was made of it.
+FROM_A_FILE = "(simulator file)"
 _FILES_ARE_BEHIND = "files_hold_erased_text"
 
-# Writes a run's report again, from its folder and result, with the examples that are to be kept.
-DropExamples = Callable[[Path, Mapping[str, Any], Callable[[Any], bool]], None]
+# Writes a run's report again, from its folder, layout and result, with the examples that are to be kept.
+DropExamples = Callable[[Path, str, Mapping[str, Any], Callable[[Any], bool]], None]
 
 
 @dataclass(frozen=True)
@@ -98,6 +101,9 @@ def clean_files(store: Store, job: Job, drop_examples: DropExamples) -> None:
         return
     for run in published_audits(job.workspace):
         _drop_erased_examples(store, run_folder(job.workspace, run["run_id"]), run, drop_examples)
+    for run in published_runs(job.workspace):
+        if run["kind"] == "compare" and run["result"]:
+            _drop_erased_pairs(store, run_folder(job.workspace, run["run_id"]), run["result"], drop_examples)
     shutil.rmtree(job.workspace / "incoming", ignore_errors=True)  # left by a killed load
     publish_snapshot(store, job, grace=timedelta(0))
     store.execute("delete from facts where name = ?", _FILES_ARE_BEHIND)
@@ -121,6 +127,17 @@ def _drop_erased_examples(
     stored = set(store.execute(query, run_id).fetchall())
     drop_examples(
         folder,
+        AUDIT_LAYOUT,
         result,
         lambda example: (example.simulator, example.conversation_id, example.customer_turn) in stored,
     )
+
+
+def _drop_erased_pairs(
+    store: Store, folder: Path, result: dict[str, Any], drop_examples: DropExamples
+) -> None:
+    for draft in folder.glob(".*"):
+        draft.unlink()
+    used = "select conversation_id from fitted_conversations"
+    stored = {conversation_id for (conversation_id,) in store.execute(used).fetchall()}
+    drop_examples(folder, COMPARE_LAYOUT, result, lambda pair: stored.issuperset(pair.sources))

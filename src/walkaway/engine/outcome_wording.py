@@ -79,7 +79,7 @@ class OutcomeWording:
 def _users_names(result: Any, settings: Mapping[str, Any]) -> Iterator[str]:
     for section in ("simulators", "models", "agents"):
         yield from settings[section]
-    yield from (agent.name for agent in getattr(result, "agents", ()))
+    yield from (getattr(agent, "name", agent) for agent in getattr(result, "agents", ()))
     yield from settings["profile"]["fields"]
     for usage in getattr(result, "usage", ()):
         yield from (usage.model, usage.identity)

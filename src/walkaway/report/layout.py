@@ -6,6 +6,7 @@ from pkgutil import resolve_name
 from typing import Any
 
 from walkaway.core.settings.root import Settings
+from walkaway.engine.audit.examples import Example
 from walkaway.engine.outcome_wording import OutcomeWording
 from walkaway.report.blocks import Block, Blocks, Contents, Plot, ungrouped
 from walkaway.report.rewording import reworded
@@ -44,6 +45,7 @@ CONTENTS = Section(lambda result: [Contents()])
 class Layout:
     result: type
     sections: Sequence[Section]
+    example: type = Example  # what its page quotes
 
     @classmethod
     def named(cls, name: str) -> "Layout":

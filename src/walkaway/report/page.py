@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from walkaway.engine.audit.examples import Example, load_examples
+from walkaway.engine.audit.examples import load_examples
 from walkaway.report.blocks import Block, Heading
 from walkaway.report.drawing import image_of
 from walkaway.report.layout import Layout
@@ -25,7 +26,7 @@ def as_html(blocks: Iterable[Block]) -> str:
     )
 
 
-def write_report(folder: Path, layout: Layout, result: object, examples: list[Example] | None = None) -> None:
+def write_report(folder: Path, layout: Layout, result: object, examples: list[Any] | None = None) -> None:
     """Write a run's page. The examples default to those saved in its folder."""
-    blocks = layout.page(result, load_examples(folder) if examples is None else examples)
+    blocks = layout.page(result, load_examples(folder, layout.example) if examples is None else examples)
     write_whole(folder / REPORT_FILE, as_html(blocks))

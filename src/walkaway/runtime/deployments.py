@@ -102,25 +102,31 @@ async def _follow_edits(
 
 
 def _deployed_part(settings: Settings) -> object:
-    return settings.nightly.cron, settings.nightly.timezone, list(settings.models), list(settings.simulators)
+    return settings.nightly.cron, settings.nightly.timezone, _choices(settings)
+
+
+def _choices(settings: Settings) -> dict[str, list[str]]:
+    agents = {role: list(settings.agents) for role in ("baseline", "candidate")}
+    return {"model": list(settings.models), "simulator": list(settings.simulators), **agents}
 
 
 async def _register(runner: Runner, settings: Settings, say: Callable[[str], None]) -> None:
-    from walkaway.flows.deployed import audit, nightly, swap
+    from walkaway.flows.deployed import audit, compare, nightly, swap
 
     schedule = nightly_schedule(settings)
-    choices = {"model": list(settings.models), "simulator": list(settings.simulators)}
-    flows: list[Flow[..., Any]] = [nightly, swap, audit]
+    flows: list[Flow[..., Any]] = [nightly, swap, audit, compare]
     for flow in flows:
         schedules = [schedule] if flow is nightly else []
         deployment = RunnerDeployment.from_flow(
             flow, flow.name, schedules=schedules, entrypoint_type=EntrypointType.MODULE_PATH
         )
         # A list of names would refuse the null that callers may send for the simulator. The run checks them itself.
-        deployment.enforce_parameter_schema = flow is not swap
+        deployment.enforce_parameter_schema = flow not in (swap, compare)
         deployment_id = await runner.aadd_deployment(deployment)
-        await _tidy_form(deployment_id, flow, choices)
-    say(f"Deployed swap, audit, and nightly on the schedule '{schedule.cron}' ({schedule.timezone}).")
+        await _tidy_form(deployment_id, flow, _choices(settings))
+    say(
+        f"Deployed swap, audit, compare, and nightly on the schedule '{schedule.cron}' ({schedule.timezone})."
+    )
     if not any(entry.path for entry in settings.logs):
         say("The settings name no [[logs]], so nightly and swap will fail until they do.")
 
@@ -133,7 +139,7 @@ async def _tidy_form(deployment_id: UUID, flow: Flow[..., Any], choices: dict[st
         if "anyOf" in field:
             field |= field.pop("anyOf")[0]
             field.pop("default", None)
-        if name in choices:
+        if choices.get(name):
             field["enum"] = choices[name]
     async with get_client() as client:
         await client.update_deployment(deployment_id, DeploymentUpdate(parameter_openapi_schema=form))

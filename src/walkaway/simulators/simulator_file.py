@@ -10,10 +10,13 @@ from walkaway.core import limits
 from walkaway.core.digest import digest
 from walkaway.core.errors import InputError
 from walkaway.core.settings.kinds import AnySimulatorSettings
+from walkaway.core.settings.root import Settings
 from walkaway.core.turns import LEAVING, MOVES, Turn
 from walkaway.llm.calls import Model
 from walkaway.llm.endpoint import Endpoint
 from walkaway.perceivers.embeddings import Embeddings
+from walkaway.perceivers.perceiver import Perceiver
+from walkaway.simulators.fitted import FittedSimulator
 from walkaway.simulators.fitting.appraisal import Appraisal
 from walkaway.simulators.fitting.conduct import FAULTS
 from walkaway.simulators.fitting.cross_fit import Fit
@@ -47,11 +50,17 @@ class Opening(_Part):
     stage: str | None
     language: str
     profile: dict[str, Any]
+    customer: int  # the same number for the same customer
 
     @classmethod
-    def of(cls, chat: LabelledConversation) -> Self:
-        turns = chat.turns[: chat.customer_places()[0] + 1]
-        return cls(turns=turns, stage=chat.stages[0], language=chat.language, profile=dict(chat.profile))
+    def of(cls, chat: LabelledConversation, customer: int) -> Self:
+        return cls(
+            turns=chat.opening,
+            customer=customer,
+            stage=chat.stages[0],
+            language=chat.language,
+            profile=dict(chat.profile),
+        )
 
 
 class SimulatorFile(_Part):
@@ -63,6 +72,9 @@ class SimulatorFile(_Part):
     models: dict[Literal["backbone", "perceiver"], AuditedModel]
     prompts_hash: str
     audit: dict[str, Any]
+    verdicts: dict[
+        str, Literal["pass", "fail", "inconclusive"]
+    ] = {}  # of its audit, pressure tests and backtest
     profile_fields: list[str]
     buyer_share: float = Field(ge=0, le=1)
     willingness: Willingness | None
@@ -71,6 +83,7 @@ class SimulatorFile(_Part):
     demand: Demand | None = None
     encoder: str | None = None  # its name, only to compare with the one that the settings give
     encoder_digest: str | None = None  # of its files; older simulator files have only the name
+    needs_price: bool = False
     openings: list[Opening] = []  # one for each conversation, and so in their real mix
     replies: list[RealReply] = Field(alias="precedents", min_length=1)
 
@@ -84,6 +97,8 @@ class SimulatorFile(_Part):
             reply.move not in MOVES or bool(reply.text) == (reply.move == LEAVING) for reply in self.replies
         ):
             raise ValueError("a reply does not fit its stage")
+        if any(opening.turns[-1].speaker != "customer" for opening in self.openings):
+            raise ValueError("an opening does not end on the customer's turn")
         model, conduct = self.willingness, self.appraisal and self.appraisal.conduct
         for part, columns in ((model, len(MOVES)), (conduct, 1 + len(FAULTS))):
             if part and {columns} != set(
@@ -108,6 +123,7 @@ class SimulatorFile(_Part):
         # Files before version 3 hold customers' names.
         replies = self.replies if self.version >= 3 else list(masked_replies(self.replies))
         fit = Fit(ReplyIndex(replies), self.buyer_share, (), models, embeddings, *parts)
+        fit.is_priced = self.needs_price
         encoder = Encoder(fit.encoder)
         if self.encoder and not self._was_fitted_with(encoder):
             name = "other weights of that name" if encoder.name == self.encoder else encoder.name
@@ -116,6 +132,24 @@ class SimulatorFile(_Part):
                 f"give {name}. Set weights in [perceiver] as they were when it was fitted."
             )
         return fit
+
+    def require_backbone(self, settings: Settings, path: Path) -> None:
+        if (model := self.settings.model) and model not in settings.models:
+            raise InputError(
+                f"{path} runs on [models.{model}], which the settings lack. Name them with --config."
+            )
+
+    def changes_since_audit(self, simulator: FittedSimulator, perceiver: Perceiver | None) -> list[str]:
+        """Finding out may download weights."""
+        used = {"backbone": simulator.model, "perceiver": perceiver.model if perceiver else None}
+        changes = [
+            f"The {role} is not the one that was audited ({audited.description})"
+            for role, audited in self.models.items()
+            if (model := used[role]) and audited_as(model).identity_hash != audited.identity_hash
+        ]
+        if digest(simulator.prompts) != self.prompts_hash:
+            changes.append("walkaway's prompts have changed since the audit")
+        return [f"{change}, so the file's audit result may not hold." for change in changes]
 
     def _was_fitted_with(self, encoder: Encoder) -> bool:
         return encoder.digest == self.encoder_digest if self.encoder_digest else encoder.name == self.encoder

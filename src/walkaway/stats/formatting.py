@@ -21,6 +21,10 @@ def interval(figure: Estimate | None, scale: float = 1, digits: int = 2) -> str:
     return f"{estimate} [{signed(scale * figure.low, digits)}, {signed(scale * figure.high, digits)}]"
 
 
+def amount_interval(figure: Estimate | None) -> str:
+    return interval(figure).replace("+", "")
+
+
 def p_text(p_value: float | None) -> str:
     if p_value is None:
         return MISSING

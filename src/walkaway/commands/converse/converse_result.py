@@ -8,9 +8,11 @@ from itertools import groupby
 import pandas as pd
 
 from walkaway.conversations.conversation import Conversation, after_opening
+from walkaway.conversations.earnings import Measure, earnings, measure_for
 from walkaway.core.settings.root import Settings
 from walkaway.core.turns import LEAVING
 from walkaway.engine.run_result import RunResult
+from walkaway.simulators.fitting.cross_fit import CrossFit
 from walkaway.simulators.fitting.labelled_conversation import LabelledConversation
 from walkaway.stats.bootstrap import Draws, Estimate, Resampler
 from walkaway.stats.ranking import Ranking, rank_agents
@@ -31,6 +33,8 @@ class Pairing:
     agent_turns: int = 0
     flagged_turns: int = 0  # of those, the ones unlike any in the logs
     flags: dict[str, int] = field(default_factory=dict)
+    conversion: Estimate | None = None
+    revenue: Estimate | None = None  # per conversation
 
 
 @dataclass(frozen=True)
@@ -39,10 +43,11 @@ class Compared:
     horizon: int  # the figures cover this many customer turns
     real: Trajectory
     pairings: list[Pairing]
-    ranking: Ranking | None  # by the chance of payment
+    ranking: Ranking | None
     # These have defaults for the runs that were stored without them, whose `ranking` is by deciding.
     _: KW_ONLY
     real_buyer_share: Estimate | None = None
+    measure: Measure | None = None  # of `ranking`, which was once by the chance of payment
     is_paired: bool = True  # False for transcripts, which share no opening with the real conversations
 
 
@@ -57,6 +62,7 @@ class ConverseResult(Compared, RunResult):
 def hold_against_real(
     openings: Sequence[LabelledConversation],
     conversations: Sequence[Conversation],
+    fits: CrossFit,
     settings: Settings,
     is_paired: bool = True,
 ) -> Compared:
@@ -87,12 +93,16 @@ def hold_against_real(
     (bought,) = resampler.means(real_frame, [1] * len(openings), [opening.is_buyer for opening in openings])
     if not is_paired:
         resampler = Resampler(pd.concat(frames.values()).assign(customer_id=None), settings.sample.seed + 1)
-    pairings = []
-    paid: dict[str, dict[str, Draws]] = {}
+    pairings, measure = [], measure_for(fits, conversations)
+    scores: dict[str, dict[str, Draws]] = {}
     for (agent, simulator), frame in frames.items():
         simulated, group = Trajectories(frame, horizon, resampler), groups[agent, simulator]
         chances = frame["chance_of_payment"].astype(float)
         (payment,) = resampler.means(frame, chances.notna(), chances)
+        earned = earnings(group)
+        conversion, revenue = resampler.means(
+            earned, earned["conversion"].notna(), earned["conversion"], earned["revenue"]
+        )
         flags = [turn for played in group for turn in played.flags]
         pairings.append(
             Pairing(
@@ -107,15 +117,18 @@ def hold_against_real(
                 agent_turns=len(flags),
                 flagged_turns=sum(map(bool, flags)),
                 flags=dict(Counter(flag for turn in flags for flag in turn)),
+                conversion=Estimate.of(conversion),
+                revenue=Estimate.of(revenue) if measure == "revenue" else None,
             )
         )
-        paid.setdefault(agent, {})[simulator] = payment
+        scores.setdefault(agent, {})[simulator] = revenue if measure == "revenue" else conversion
     return Compared(
         len(openings),
         horizon,
         real.trajectory(),
         pairings,
-        rank_agents(paid, lambda first, second, level: Estimate.of(second - first, level)),
+        rank_agents(scores, lambda first, second, level: Estimate.of(second - first, level)),
         real_buyer_share=Estimate.of(bought),
+        measure=measure,
         is_paired=is_paired,
     )

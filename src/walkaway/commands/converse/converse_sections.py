@@ -11,7 +11,7 @@ from walkaway.report.sections import run_sections
 from walkaway.report.sections.ranking_sections import ranking_answer, ranking_table
 from walkaway.report.sections.run_sections import json_details, usage_table
 from walkaway.stats.bootstrap import Estimate
-from walkaway.stats.formatting import MISSING, interval, per_100, percent, share_interval
+from walkaway.stats.formatting import MISSING, amount_interval, interval, per_100, percent, share_interval
 from walkaway.stats.ranking import clear_sign
 from walkaway.stats.trajectories import Gap, Trajectory
 
@@ -90,21 +90,19 @@ def findings(result: ConverseResult) -> Blocks:
 def outcomes(result: ConverseResult) -> Blocks:
     if not result.real_buyer_share:
         return
-    rows: list[list[str | int]] = [
-        ["Real customers", share_interval(result.real_buyer_share), "", "", "", ""]
-    ]
+    real = share_interval(result.real_buyer_share)
+    rows: list[list[str | int]] = [["Real customers", real, "", real, "", "", "", ""]]
     for pairing in result.pairings:
+        sales = (share_interval(pairing.conversion), amount_interval(pairing.revenue))
         counts = (pairing.outcomes.get(name, 0) for name in ("bought", "walked_away", "cut_off"))
         unlike = percent(pairing.flagged_turns / pairing.agent_turns, 0) if pairing.agent_turns else MISSING
-        rows.append([_title(pairing), share_interval(pairing.chance_of_payment), *counts, unlike])
+        rows.append([_title(pairing), *sales, share_interval(pairing.chance_of_payment), *counts, unlike])
     yield Heading("How they ended")
-    yield Table(
-        ["Conversations", "Chance of payment", "Bought", "Walked away", "Cut off", "Odd agent turns"], rows
-    )
+    figures = ["Conversion", "Revenue", "Chance of payment"]
+    yield Table(["Conversations", *figures, "Bought", "Walked away", "Cut off", "Odd agent turns"], rows)
     yield Caption(
-        "The chance of payment is how often real customers paid once their conversation had gone the same way. "
-        "One that was cut off counts as if the agent in your logs had taken over. "
-        "An odd turn is one unlike any in the logs, after which that chance is a guess."
+        "Revenue is per conversation, and one that was cut off earns nothing. The chance of payment is how often "
+        "real customers paid once they had come as far. An odd turn is one unlike any in the logs."
     )
 
 
@@ -141,8 +139,8 @@ def ranking(result: ConverseResult) -> Blocks:
     if result.ranking:
         yield Heading("The agents' ranking")
         measure = "chance of payment" if result.real_buyer_share else "share of customers who reach deciding"
-        yield Caption(f"By the {measure}. The intervals hold together at 95%.")
-        yield ranking_table(result.ranking)
+        yield Caption(f"By the {result.measure or measure}. The intervals hold together at 95%.")
+        yield ranking_table(result.ranking, is_money=result.measure == "revenue")
 
 
 def moves(result: ConverseResult) -> Blocks:

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -9,17 +10,15 @@ import pandas as pd
 
 from walkaway.commands.converse.converse_result import Compared, ConverseResult
 from walkaway.conversations.conversation import Conversation
-from walkaway.criteria.verdict import MOST_LOST
 from walkaway.engine.context import RunContext
+from walkaway.engine.probes.played import limits_of
 from walkaway.engine.run_result import about_run
+from walkaway.engine.trust import latest_verdicts
 from walkaway.simulators.fitting.cross_fit import CrossFit
 from walkaway.simulators.fitting.labelled_conversation import LabelledConversation
 from walkaway.store.database import Store
 from walkaway.store.expectation_suites import SuiteResult, run_suite
-from walkaway.store.run_files import published_runs
 from walkaway.store.workspace import write_whole
-
-_MANY_FLAGGED = 0.1  # a few in a hundred real turns are flagged too
 
 
 def check_conversations(
@@ -45,17 +44,14 @@ def check_conversations(
 
 
 def summarise_conversations(
-    context: RunContext, compared: Compared, checks: list[SuiteResult]
+    context: RunContext, conversations: Sequence[Conversation], compared: Compared, checks: list[SuiteResult]
 ) -> ConverseResult:
+    tested = {name: latest_verdicts(context, name) for name in context.settings.simulators}
     return ConverseResult(
         **vars(compared),
-        **about_run(context, *_limits(context, compared)),
+        **about_run(context, *_limits(context, conversations, compared)),
         checks=checks,
-        backtests={
-            run["result"]["simulator"]: run["result"]["verdict"]
-            for run in published_runs(context.job.workspace)
-            if run["kind"] == "backtest" and run["result"] and compared.is_paired
-        },
+        backtests={name: verdicts["backtest"] for name, verdicts in tested.items() if "backtest" in verdicts},
     )
 
 
@@ -63,19 +59,11 @@ def write_transcripts(path: Path, lines: Iterable[dict[str, Any]]) -> None:
     write_whole(path, "".join(f"{json.dumps(line, ensure_ascii=False, default=str)}\n" for line in lines))
 
 
-def _limits(context: RunContext, compared: Compared) -> Iterator[str]:
-    for pairing in compared.pairings:
-        lost, played = pairing.endings.get("lost", 0), sum(pairing.endings.values())
-        if lost > MOST_LOST * played:
-            yield (
-                f"{pairing.simulator} with {pairing.agent} lost {lost:,} of {played:,} conversations to a failed "
-                "call or an unusable turn. They count only for the turns that they had, which can bias the figures."
-            )
-        if pairing.flagged_turns > _MANY_FLAGGED * pairing.agent_turns:
-            yield (
-                f"{pairing.flagged_turns:,} of the {pairing.agent_turns:,} turns that {pairing.agent} wrote to "
-                f"{pairing.simulator} are unlike any in the logs. The chance of payment after those is a guess."
-            )
+def _limits(context: RunContext, conversations: Sequence[Conversation], compared: Compared) -> Iterator[str]:
+    for _, group in groupby(conversations, lambda played: (played.agent, played.simulator)):
+        yield from limits_of(
+            list(group), "They count only for the turns that they had, which can bias the figures."
+        )
     if compared.horizon < context.settings.converse.max_turns:
         yield f"The figures stop at customer turn {compared.horizon}, since one side has no conversation beyond it."
     if not context.settings.probes.spot:

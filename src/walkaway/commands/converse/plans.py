@@ -47,8 +47,10 @@ def converse_plan(run: Runner, transcripts: Path | None) -> ConverseResult:
         aliases = run.context.store.aliases()
         lines = (conversation.as_transcript(aliases) for conversation in conversations)
         run.step("write the transcripts", lambda _: write_transcripts(transcripts, lines))
-    compared = run.step("compare them", lambda _: hold_against_real(openings, conversations, settings, True))
-    return summarise_conversations(run.context, compared, checks)
+    compared = run.step(
+        "compare them", lambda _: hold_against_real(openings, conversations, fits, settings, True)
+    )
+    return summarise_conversations(run.context, conversations, compared, checks)
 
 
 def transcripts_plan(run: Runner, unlabelled: Sequence[Conversation]) -> ConverseResult:
@@ -57,8 +59,10 @@ def transcripts_plan(run: Runner, unlabelled: Sequence[Conversation]) -> Convers
     real = labelled_openings(run, max(settings.converse.openings, min(len(unlabelled), _MOST_REAL)))
     fits = run.step("fit the chance of payment", fit_on_openings, real)
     conversations = run.fan_out(label_step(fits), in_batches(unlabelled, CONVERSATIONS_A_BATCH))
-    compared = run.step("compare them", lambda _: hold_against_real(real, conversations, settings, False))
-    return summarise_conversations(run.context, compared, checks)
+    compared = run.step(
+        "compare them", lambda _: hold_against_real(real, conversations, fits, settings, False)
+    )
+    return summarise_conversations(run.context, conversations, compared, checks)
 
 
 def tasks_plan(run: Runner, tasks: Sequence[Task], domain: str, transcripts: Path | None) -> TasksResult:

@@ -10,6 +10,7 @@ from walkaway.core.serialization import as_json
 from walkaway.core.settings.kinds import DEFAULT_FITTED_KIND, KINDS, simulator_settings
 from walkaway.engine.audit.audit_result import AuditResult
 from walkaway.engine.context import RunContext
+from walkaway.engine.trust import latest_verdicts
 from walkaway.simulators.fitted import FittedSimulator
 from walkaway.simulators.fitting.cross_fit import Fit
 from walkaway.simulators.fitting.labelled_conversation import LabelledConversation
@@ -73,6 +74,7 @@ def write_simulator_file(
     assert isinstance(simulator, FittedSimulator)
     willingness, demand = simulator.willingness(fit), simulator.demand(fit)
     encoder = Encoder(fit.encoder).name if demand or (willingness and willingness.embedding_weights) else None
+    numbers = {real.owner: number for number, real in enumerate(masked)}
     contents = SimulatorFile(
         features_version=FEATURES_VERSION,
         encoder=encoder,
@@ -82,13 +84,15 @@ def write_simulator_file(
         models={role: audited_as(model) for role, model in models.items() if model},
         prompts_hash=digest(simulator.prompts),
         audit={"run_id": result.run_id, **{field: figures[field] for field in _AUDIT_FIELDS.split()}},
+        verdicts=latest_verdicts(context, name, as_json(result)),
         profile_fields=context.settings.profile.fields,
         buyer_share=fit.buyer_share,
         willingness=willingness,
         payment=fit.payment(),
         appraisal=fit.appraisal() if encoder else None,
         demand=demand,
-        openings=[Opening.of(chat) for chat in masked if chat.stages],
+        needs_price=fit.needs_price(),
+        openings=[Opening.of(chat, numbers[chat.owner]) for chat in masked if chat.stages],
         replies=fit.replies.all,
     )
     with store.transaction():

@@ -11,7 +11,7 @@ from walkaway.conversations.conversation import Conversation
 from walkaway.conversations.customer import Customer
 from walkaway.conversations.endings import Ending
 from walkaway.conversations.loop import Loop
-from walkaway.core.digest import digest, seed_from
+from walkaway.core.digest import seed_from
 from walkaway.core.errors import InputError, RunError
 from walkaway.core.settings.root import Settings
 from walkaway.core.turns import Turn
@@ -26,7 +26,7 @@ from walkaway.perceivers.embeddings import Embeddings
 from walkaway.perceivers.factory import build_perceiver
 from walkaway.simulators.fitted import FittedSimulator, seeded_random
 from walkaway.simulators.forecast import Outcome
-from walkaway.simulators.simulator_file import audited_as, read_file
+from walkaway.simulators.simulator_file import read_file
 from walkaway.simulators.tools import ToolUse
 
 INTENTS = {"buyer": True, "non-buyer": False}
@@ -76,33 +76,22 @@ class FileCustomer:
     def __init__(self, path: Path, settings: Settings, done_token: str | None = None) -> None:
         self.file = file = read_file(path)
         entry = file.settings.model_copy(update={"done_token": done_token} if done_token else {})
-        if entry.model and entry.model not in settings.models:
-            raise InputError(
-                f"{path} runs on [models.{entry.model}], which the settings lack. Name them with --config."
-            )
+        file.require_backbone(settings, path)
         models, self._is_masking = ModelPool(settings), settings.privacy.mask
         # What was taught stays in its workspace, where erasure can reach it.
         untaught = settings.perceiver.model_copy(update={"taught": None})
         self._lacks_teaching = bool(entry.is_checked and settings.perceiver.taught)
-        perceiver = build_perceiver(untaught, models) if entry.is_checked else None
+        self._perceiver = perceiver = build_perceiver(untaught, models) if entry.is_checked else None
         self._simulator: FittedSimulator = entry.build(
             models.named(entry.model) if entry.model else None, perceiver
         )
-        used = {"backbone": self._simulator.model, "perceiver": perceiver.model if perceiver else None}
-        self._models: dict[str, Model] = {role: model for role, model in used.items() if model}
+        self._models = [member.model for member in (self._simulator, perceiver) if member and member.model]
         self._fit = file.as_fit(Embeddings(settings.perceiver.weights))
         self._simulator.prepare(self._fit)
 
     def changes(self) -> list[str]:
         """How it differs from what was audited. Finding out may download weights."""
-        changes = [
-            f"The {role} is not the one that was audited ({audited.description})"
-            for role, audited in self.file.models.items()
-            if role in self._models and audited_as(self._models[role]).identity_hash != audited.identity_hash
-        ]
-        if digest(self._simulator.prompts) != self.file.prompts_hash:
-            changes.append("walkaway's prompts have changed since the audit")
-        notes = [f"{change}, so the file's audit result may not hold." for change in changes]
+        notes = self.file.changes_since_audit(self._simulator, self._perceiver)
         if self._lacks_teaching:
             notes.append(
                 "taught = true has no effect here: a simulator file plays without a workspace, "
@@ -158,7 +147,7 @@ class FileCustomer:
 
     async def close(self) -> None:
         """A later call opens the models again."""
-        for model in self._models.values():
+        for model in self._models:
             await model.close()
 
     def _intent(self, given: str | None, customer_seed: int) -> str | None:

@@ -34,8 +34,14 @@ class AgentSettings(Section):
 
 class Converse(Section):
     openings: int = Field(100, ge=2)
-    """How many real conversations to take an opening from. The simulated conversations go on from there."""
+    """How many real conversations to take an opening from. The simulated conversations go on from there.
+    `compare` starts with this many.
+    """
     trials: int = Field(3, ge=1, le=1000)
     """How many conversations each simulator has with each agent from one opening, each with its own seed."""
     max_turns: int = Field(10, ge=2, le=100)
     """A conversation is stopped after this many customer turns, the opening included."""
+    doublings: int = Field(4, ge=0, le=10)
+    """How often `compare` may double its sample while its verdict is open. With 0 the size is fixed."""
+    margin: float = Field(0.1, gt=0, lt=1)
+    """For `compare`: the share of the baseline's revenue or sales that a candidate may lose, and still be no worse."""

@@ -121,14 +121,14 @@ def _side(row: Mapping[Any, Any], side: str) -> dict[str, str]:
     return {f"{side}_stage": "" if pd.isna(stage) else stage}
 
 
-def save_examples(folder: Path, examples: list[Example]) -> None:
+def save_examples(folder: Path, examples: list[Any]) -> None:
     write_whole(
         folder / EXAMPLES_FILE, json.dumps([asdict(example) for example in examples], ensure_ascii=False)
     )
 
 
-def load_examples(folder: Path) -> list[Example]:
+def load_examples(folder: Path, kind: type = Example) -> list[Any]:
     path = folder / EXAMPLES_FILE
     if not path.exists():
         return []
-    return [Example(**example) for example in json.loads(path.read_text(encoding="utf-8"))]
+    return [kind(**example) for example in json.loads(path.read_text(encoding="utf-8"))]

@@ -11,15 +11,15 @@ from walkaway.simulators.fitting.stored_fits import cross_fit, note_use
 
 
 def labelled_openings(run: Runner, size: int) -> list[LabelledConversation]:
-    chosen = run.step("choose real conversations", _choose_openings, size)
+    chosen = run.step("choose real conversations", choose_openings, size)
     run.say(f"Chose {len(chosen):,} real conversations.")
     run.step("prepare models", prepare_models)
     return label_whole(run, "label the real conversations", chosen)
 
 
-def _choose_openings(context: RunContext, size: int) -> list[LabelledConversation]:
+def choose_openings(context: RunContext, size: int) -> list[LabelledConversation]:
     """With no stages yet. Recording them with the run lets the cross-fit and erasure find their customers."""
-    openings = draw_conversations(context, size)
+    openings = draw_conversations(context, size, is_everyone=True)
     if len(openings) < 2:
         raise InputError(
             "The logs hold fewer than two settled conversations in a language that the perceiver reads. "

@@ -1,12 +1,13 @@
 """The step that plays conversations from real openings to their end."""
 
 import asyncio
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from walkaway.conversations.conversation import Conversation, after_opening
+from walkaway.conversations.endings import Ending
 from walkaway.conversations.loop import Loop
 from walkaway.core.digest import seed_from
 from walkaway.core.turns import Situation, Speaker
@@ -20,12 +21,19 @@ from walkaway.simulators.fitting.cross_fit import CrossFit
 from walkaway.simulators.fitting.labelled_conversation import LabelledConversation
 from walkaway.text.masking import mask
 
+_MANY_LOST = 0.01
+_MANY_FLAGGED = 0.1  # a few in a hundred real turns are flagged too
 # An agent that calls no model: from the real conversation, the one so far and a seed, its words or None to end it.
 Script = Callable[[LabelledConversation, Conversation, int], str | None]
 
 
 def play_step(
-    agent: str, simulator: str, fits: CrossFit, script: Script | None = None, trials: int | None = None
+    agent: str,
+    simulator: str,
+    fits: CrossFit,
+    script: Script | None = None,
+    trials: int | None = None,
+    first_trial: int = 1,
 ) -> BatchStep[LabelledConversation, list[Conversation]]:
     """Over openings, each of which gives a conversation for each trial. `script` plays an agent of no settings."""
 
@@ -36,12 +44,12 @@ def play_step(
         player.prepare(real.conversation_id for real in openings)
 
         async def play_trials(real: LabelledConversation, batch: Batch) -> list[Conversation]:
-            opening, moves = real.turns[: real.customer_places()[0] + 1], after_opening(real.stages[:1])
+            opening, moves = real.opening, after_opening(real.stages[:1] or [None])
             begun = (
                 Conversation(
                     agent, simulator, real.conversation_id, trial, [*opening], [*moves], real.profile
                 )
-                for trial in range(1, (trials or context.settings.converse.trials) + 1)
+                for trial in range(first_trial, (trials or context.settings.converse.trials) + 1)
             )
             return await asyncio.gather(
                 *(_play(context, player, real, each, script, batch) for each in begun)
@@ -89,7 +97,27 @@ async def _play(
         None,
         seed_from("who", settings.sample.seed, real.conversation_id, conversation.trial, 0),
     )
-    # Against a script only the customer's decisions count, and a willingness model makes those with no call.
-    is_free = bool(script and settings.simulators[conversation.simulator].has_willingness_model)
-    customer, most = replace(customer, only_quotes=is_free), settings.converse.max_turns
-    return await Loop(conversation, customer, asker, seed_of, most, None if is_free else label).play(speak)
+    # A willingness model decides with no call. Its words are labelled only to be held against labelled real ones.
+    draws_stages = settings.simulators[conversation.simulator].has_willingness_model
+    customer = replace(customer, only_quotes=bool(script and draws_stages))
+    labelling = None if draws_stages and (script or not real.stages) else label
+    return await Loop(conversation, customer, asker, seed_of, settings.converse.max_turns, labelling).play(
+        speak
+    )
+
+
+def limits_of(conversations: Sequence[Conversation], what_losses_mean: str) -> Iterator[str]:
+    """Notes on the conversations of one agent and simulator."""
+    agent, simulator = conversations[0].agent, conversations[0].simulator
+    lost = sum(played.ending == Ending.LOST for played in conversations)
+    if lost > _MANY_LOST * len(conversations):
+        yield (
+            f"{simulator} with {agent} lost {lost:,} of {len(conversations):,} conversations to a failed "
+            f"call or an unusable turn. {what_losses_mean}"
+        )
+    flagged = [bool(flags) for played in conversations for flags in played.flags]
+    if sum(flagged) > _MANY_FLAGGED * len(flagged):
+        yield (
+            f"{sum(flagged):,} of the {len(flagged):,} turns that {agent} wrote to "
+            f"{simulator} are unlike any in the logs. How real customers would take those is a guess."
+        )

@@ -21,16 +21,28 @@ CONVERSATIONS_A_BATCH = 64
 
 
 def draw_conversations(
-    context: RunContext, size: int | Literal["all"], turns: int = 2**62, has_outcomes: bool = True
+    context: RunContext,
+    size: int | Literal["all"],
+    turns: int = 2**62,
+    has_outcomes: bool = True,
+    is_everyone: bool = False,
 ) -> list[LabelledConversation]:
-    """With no stages yet. Conversations in a language that the perceiver cannot read are left out."""
+    """With no stages yet. Conversations in a language that the perceiver cannot read are left out.
+
+    With `is_everyone`, a short one counts even if it shows nothing to learn from.
+    """
     settings, languages = context.settings, context.participants.perceiver.languages
     seed = settings.sample.seed
     set_clock(context.store, context.job)
     # Without spot probes the logs are of fixed length, and an unanswered last turn is no exit.
     draw = {"size": 2**62 if size == "all" else size, "seed": seed, "has_exits": settings.probes.spot > 0}
     rows = context.store.records(
-        "fitting/draw", turns=turns, longest=LONGEST_LEARNED, has_outcomes=has_outcomes, **draw
+        "fitting/draw",
+        turns=turns,
+        longest=LONGEST_LEARNED,
+        has_outcomes=has_outcomes,
+        is_everyone=is_everyone,
+        **draw,
     )
     exits = {row["conversation_id"] for row in rows}
     first_conversations: dict[str, str] = {}

@@ -18,10 +18,11 @@ def ranking_answer(ranking: Ranking) -> Text:
     return Text(lead=_ANSWERS[ranking.answer] if is_tested else _UNTESTED)
 
 
-def ranking_table(ranking: Ranking) -> Table:
+def ranking_table(ranking: Ranking, is_money: bool = False) -> Table:
+    unit, scale, digits = ("Revenue", 1, 2) if is_money else ("Points", 100, 1)
     rows = [
-        [f"{contest.second} − {contest.first}", simulator, interval(difference, 100, 1)]
+        [f"{contest.second} − {contest.first}", simulator, interval(difference, scale, digits)]
         for contest in ranking.contests
         for simulator, difference in contest.differences.items()
     ]
-    return Table(["Agents", "Simulator", f"Points, with {confidence(ranking.level)} intervals"], rows, (0, 1))
+    return Table(["Agents", "Simulator", f"{unit}, with {confidence(ranking.level)} intervals"], rows, (0, 1))

@@ -13,14 +13,16 @@ from walkaway.core.turns import MOVES
 from walkaway.perceivers.embeddings import Embeddings
 from walkaway.simulators.fitting.appraisal import Appraisal, fit_appraisal
 from walkaway.simulators.fitting.demand import Demand
-from walkaway.simulators.fitting.demand_fit import fit_demand
+from walkaway.simulators.fitting.demand_fit import course_of, fit_demand
 from walkaway.simulators.fitting.familiarity import Familiarity
 from walkaway.simulators.fitting.habits import Habits, measure_habits
 from walkaway.simulators.fitting.labelled_conversation import LabelledConversation, Observation
+from walkaway.simulators.fitting.offers import is_priced
 from walkaway.simulators.fitting.payment import Payment, fit_payment
 from walkaway.simulators.fitting.real_replies import RealReply, ReplyIndex
 from walkaway.simulators.fitting.stage_words import StageWords
 from walkaway.simulators.fitting.willingness import Willingness, fit_willingness
+from walkaway.text.amounts import price_on_offer
 from walkaway.text.folds import lasting_fold
 from walkaway.text.regression import Scores
 from walkaway.text.terms import Embed
@@ -40,6 +42,7 @@ class Fit:
     payment_model: Payment | None = None
     appraisal_model: Appraisal | None = None
     demand_model: Demand | None = None
+    is_priced: bool | None = None
 
     @classmethod
     def of(cls, conversations: Sequence[LabelledConversation], embeddings: Embeddings | None = None) -> "Fit":
@@ -99,6 +102,14 @@ class Fit:
             chats = {seen.conversation.conversation_id: seen.conversation for seen in self.observations}
             self.demand_model = fit_demand(list(chats.values()), embed)
         return self.demand_model
+
+    def needs_price(self) -> bool:
+        """Whether real sales were made at a price that the chat shows, so that a simulated one must be too."""
+        if self.is_priced is None:
+            chats = {seen.conversation.conversation_id: seen.conversation for seen in self.observations}
+            sales = filter(None, (course_of(chat) for chat in chats.values() if chat.is_buyer))
+            self.is_priced = is_priced([price_on_offer(course[-1].situation.prefix) for course in sales])
+        return self.is_priced
 
     @cached_property
     def familiarity(self) -> Familiarity:

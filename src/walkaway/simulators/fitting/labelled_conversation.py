@@ -34,6 +34,11 @@ class LabelledConversation:
     def owner(self) -> str:
         return self.customer_key or self.conversation_id
 
+    @property
+    def opening(self) -> tuple[Turn, ...]:
+        """Up to the customer's first turn."""
+        return self.turns[: min(self.customer_places(), default=-1) + 1]
+
     def customer_places(self) -> list[int]:
         return [place for place, turn in enumerate(self.turns) if turn.speaker == "customer"]
 

@@ -1,0 +1,1 @@
+"""`walkaway compare`: is a new agent worse than the present one?"""

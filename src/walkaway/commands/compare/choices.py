@@ -1,0 +1,62 @@
+"""Which two agents play, and which simulator they meet."""
+
+from pathlib import Path
+
+from walkaway.core.errors import InputError
+from walkaway.core.job import Job
+from walkaway.core.settings.kinds import DEFAULT_FITTED_KIND, SimulatorSettings, simulator_settings
+from walkaway.core.settings.root import Settings
+from walkaway.simulators.simulator_file import SimulatorFile, read_file
+
+
+def prepare_comparison(
+    job: Job, baseline: str, candidate: str, simulator: str | None
+) -> tuple[Job, SimulatorFile | None]:
+    """The job with the baseline, the candidate and one simulator, and the file that the simulator comes from."""
+    settings = job.settings
+    for option, name in (("baseline", baseline), ("candidate", candidate)):
+        if name not in settings.agents:
+            known = f"only {', '.join(settings.agents)}" if settings.agents else "nor any other agent"
+            raise InputError(f"--{option}: the settings have no [agents.{name}], {known}.")
+    if baseline == candidate:
+        raise InputError("Name two agents. To compare one with itself, copy its entry under another name.")
+    file = None
+    if path := _file_named(settings, simulator):
+        file = read_file(path)
+        file.require_backbone(settings, path)
+        if not file.openings:
+            raise InputError(f"{path} holds no openings. Write it again with `walkaway simulator fit`.")
+        name, entry = file.name, file.settings
+        job = job.with_settings(logs=[], payments=[], profiles=[])
+    else:
+        name, entry = _entry_named(settings, simulator)
+    if entry.hidden_intent:
+        raise InputError(f"{name} is told who will buy, so it cannot compare agents. Name another simulator.")
+    agents = {agent: settings.agents[agent] for agent in (baseline, candidate)}
+    return job.with_settings(agents=agents, simulators={name: entry}, second_perceiver=None), file
+
+
+def _file_named(settings: Settings, simulator: str | None) -> Path | None:
+    if simulator and simulator.endswith(".json") and simulator not in settings.simulators:
+        return Path(simulator).expanduser()
+    if settings.logs:
+        return None
+    files = [path for path in Path().glob("*.simulator.json") if simulator in (None, Path(path.stem).stem)]
+    if len(files) != 1:
+        raise InputError(
+            "Name your logs, or with --simulator a file that `walkaway simulator fit` wrote from them."
+        )
+    return files[0]
+
+
+def _entry_named(settings: Settings, simulator: str | None) -> tuple[str, SimulatorSettings]:
+    known = settings.simulators
+    gated = [name for name, entry in known.items() if entry.has_willingness_model and not entry.hidden_intent]
+    if simulator is None and len(gated) > 1:
+        raise InputError(f"Say which simulator to use, with --simulator: one of {', '.join(gated)}.")
+    name = simulator or next(iter(gated), DEFAULT_FITTED_KIND)
+    if name in known and (simulator or gated):
+        return name, known[name]
+    if name != DEFAULT_FITTED_KIND:
+        raise InputError(f"--simulator: the settings have no [simulators.{name}], only {', '.join(known)}.")
+    return name, simulator_settings({"kind": DEFAULT_FITTED_KIND, "model": settings.default_backbone})

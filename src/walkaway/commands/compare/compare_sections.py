@@ -1,0 +1,185 @@
+"""Two agents side by side."""
+
+from collections.abc import Iterable
+from itertools import groupby
+from typing import Literal
+
+from walkaway.commands.compare.compare_result import CompareResult, ShownPair
+from walkaway.report.blocks import (
+    Blocks,
+    Bullets,
+    Caption,
+    Details,
+    Exchange,
+    Group,
+    Heading,
+    Table,
+    Text,
+    Title,
+    finding,
+    next_step_text,
+)
+from walkaway.report.layout import Layout, Section
+from walkaway.report.sections.run_sections import CLOSING, json_details
+from walkaway.stats.formatting import amount_interval, interval, share_interval, signed
+
+_VERDICTS: dict[str, tuple[str, Literal["pass", "fail", "inconclusive"]]] = {
+    "better": ("{} is better than {}", "pass"),
+    "no_worse": ("{} is no worse than {}", "pass"),
+    "worse": ("{} is worse than {}", "fail"),
+    "inconclusive": ("It is not settled whether {} is worse than {}", "inconclusive"),
+}
+_OUTCOMES = {"bought": "Bought", "walked_away": "Walked away", "cut_off": "Cut off", "lost": "Lost"}
+_TESTS = {
+    "audit": ("Audit", "Does it answer as your customers do?", "walkaway simulator fit"),
+    "pressure": ("Pressure tests", "Does a worse agent sell it less?", "walkaway simulator pressure"),
+    "backtest": ("Backtest", "Does it rank your past agents?", "walkaway simulator backtest --by ATTRIBUTE"),
+}
+_RAN_OUT = {
+    None: "",
+    "budget": " Then the [budget] ran out.",
+    "doublings": " Raise doublings under [converse] to go on.",
+}
+
+
+def title(result: CompareResult) -> Blocks:
+    yield Title(f"{result.candidate} against {result.baseline}", f"walkaway run {result.run_id}")
+
+
+def answer(result: CompareResult) -> Blocks:
+    opening, tone = _VERDICTS[result.verdict]
+    sentence = f"{opening.format(result.candidate, result.baseline)}: {_finding(result)}."
+    yield finding(Text(lead=sentence, tone=tone), *_range(result), _trust(result))
+
+
+def _finding(result: CompareResult) -> str:
+    if not result.change:
+        return "no customer finished a conversation with both"
+    if not result.relative_change:
+        return f"{result.baseline if result.change.estimate else 'neither agent'} sold " + (
+            "nothing" if result.change.estimate else "anything"
+        )
+    share = result.relative_change.estimate
+    size = f"{abs(share):.0%}"
+    if size == "0%":
+        return "it earned as much" if result.measure == "revenue" else "it closed as many sales"
+    if result.measure == "revenue":
+        return f"it earned {size} {'more' if share > 0 else 'less'} per conversation"
+    return f"it closed {size} {'more' if share > 0 else 'fewer'} sales"
+
+
+def _range(result: CompareResult) -> Iterable[Text]:
+    change = result.relative_change
+    if change and change.low is not None and change.high is not None:
+        low, high = signed(100 * change.low, 1), signed(100 * change.high, 1)
+        yield Text(
+            f"The change in {result.measure} lies between {low}% and {high}%. "
+            f"A loss of up to {100 * result.margin:g}% counts as no worse."
+        )
+
+
+def _trust(result: CompareResult) -> Text:
+    by_verdict = {
+        verdict: " and ".join(
+            _TESTS[test][0].lower() for test, found in result.trust.items() if found == verdict
+        )
+        for verdict in ("fail", "inconclusive", None, "pass")
+    }
+    wordings = ("failed its {}", "was not settled in its {}", "has had no {}", "passed its {}")
+    facts = [
+        wording.format(tests) for wording, tests in zip(wordings, by_verdict.values(), strict=True) if tests
+    ]
+    return Text(
+        f"The customers were simulated by {result.simulator}, which {'; it '.join(facts)}.",
+        tone="alert" if by_verdict["fail"] else "",
+    )
+
+
+def figures(result: CompareResult) -> Blocks:
+    rows = [
+        [name, share_interval(sales.conversion), amount_interval(sales.revenue)]
+        for name, sales in result.agents.items()
+    ]
+    rows.append(
+        [
+            "Paired change",
+            f"{interval(result.conversion_change, 100, 1)} points",
+            interval(result.revenue_change),
+        ]
+    )
+    columns = 3 if result.measure == "revenue" else 2
+    yield Table(
+        ["Agent", "Conversion", "Revenue per conversation"][:columns], [row[:columns] for row in rows]
+    )
+    sizes = ", then ".join(f"{size:,}" for size in result.growth.conversations)
+    yield Caption(
+        "The intervals in this table are 95% ones. The range above allows for looking more than once."
+    )
+    yield Text(
+        f"Each agent had {sizes} conversations, from {result.openings:,} real openings."
+        + _RAN_OUT[result.growth.ran_out]
+    )
+
+
+def outcomes(result: CompareResult) -> Blocks:
+    yield Heading("How the conversations ended")
+    counts = (
+        [name, *(sales.outcomes.get(outcome, 0) for outcome in _OUTCOMES)]
+        for name, sales in result.agents.items()
+    )
+    yield Table(["Agent", *_OUTCOMES.values()], counts)
+    yield Caption(
+        "A conversation is cut off when it runs out of turns or the agent ends it, and then earns nothing. "
+        "One is lost when a call fails or gives no usable turn."
+    )
+
+
+def conversations(result: CompareResult, examples: Iterable[ShownPair]) -> Blocks:
+    for winner, pairs in groupby(examples, lambda pair: pair.winner):
+        yield Heading(f"Where {winner} did best against the other")
+        for number, pair in enumerate(pairs):
+            captions, sides = [], []
+            for agent, outcome, price, turns in pair.sides:
+                ending = _OUTCOMES[outcome].lower() + (
+                    f" at {price:,.2f}".removesuffix(".00") if price else ""
+                )
+                captions.append(f"{agent}: {ending}")
+                said = [(speaker.capitalize(), text) for speaker, text in turns]
+                sides.append(Exchange(f"With {captions[-1]}", said, [], len(said)))
+            yield Details(" · ".join(captions), [Group("beside", sides)], is_open=not number)
+
+
+def trust(result: CompareResult) -> Blocks:
+    yield Heading("How far to trust the simulator")
+    rows = [[*_TESTS[test][:2], verdict or "not run"] for test, verdict in result.trust.items()]
+    yield Table(["Test", "What it asks", "Result"], rows, (0, 1, 2))
+    if missing := next((test for test, verdict in result.trust.items() if not verdict), None):
+        yield next_step_text(f"Test it with: {_TESTS[missing][2]}")
+
+
+def basis(result: CompareResult) -> Blocks:
+    kind = result.provenance["settings"]["simulators"][result.simulator]["kind"]
+    fitted = "who opens a conversation and how, and whether a sale has a price"
+    assumed = "a sale is an accepted offer, and nobody pays more than a goal allows"
+    if kind == "gated":
+        fitted += "; how many buy at each price, what makes them more willing, and how soon they leave"
+        assumed += "; a lower price never sells less, and stalling or rudeness never sells more"
+    yield Bullets([f"Taken from your logs: {fitted}.", f"Assumed: {assumed}."], "")
+
+
+LAYOUT = Layout(
+    CompareResult,
+    [
+        Section(title),
+        Section(answer, terminal=1, artifact="tables"),
+        Section(figures, terminal=1, artifact="tables"),
+        CLOSING[0],
+        Section(conversations, takes_examples=True),
+        Section(outcomes, terminal=1, artifact="tables"),
+        Section(trust, artifact="tables"),
+        Section(basis),
+        *CLOSING[1:],
+        Section(lambda result: [json_details("Settings, models and versions", result.provenance)]),
+    ],
+    ShownPair,
+)

@@ -1,0 +1,151 @@
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+import walkaway
+from tests.builders import command, is_judge, judge, models_at, write_logs
+from tests.loopback import Loopback
+from tests.simulators.fitting.shop import obedient, shop_chat, speakers_in
+from walkaway.commands.compare.compare_sections import LAYOUT
+from walkaway.report.markdown import as_markdown
+
+AGENTS = """
+def fair(messages, profile):
+    return f"Now a word about the sign for you, at ${profile['listed']}"
+
+def half(messages, profile):
+    return f"Now a word about the sign for you, at ${profile['listed'] // 2}"
+
+def stall(messages, profile):
+    return "Now a word about the sign for you"
+
+def mute(messages, profile):
+    return fair(messages, profile) if profile["listed"] > 100 else ""
+"""
+CUSTOMER = "def reply(messages, profile):\n    return 'I am deciding, <b>'"
+SETTINGS = """
+[profile]
+fields = ["listed"]
+[converse]
+openings = 40
+trials = 1
+max_turns = 4
+doublings = 1
+[simulators.eager]
+kind = "custom"
+callable = "eager_customer:reply"
+version = 1
+"""
+NAMES = {"fair": "fair", "copy": "fair", "half": "half", "stall": "stall", "mute": "mute"}
+
+
+def priced_chat(number):
+    chat, listed = shop_chat(number), 100 + 10 * (number % 3)
+    chat["messages"][6]["content"] += f", at ${listed}"
+    return {**chat, "profile": {"listed": listed}}
+
+
+@pytest.fixture(autouse=True)
+def server():
+    write_logs("logs.jsonl", map(priced_chat, range(80)))
+    Path("compared_agents.py").write_text(AGENTS)
+    Path("eager_customer.py").write_text(CUSTOMER)
+    agents = "".join(
+        f'[agents.{name}]\ncallable = "compared_agents:{function}"\n' for name, function in NAMES.items()
+    )
+    with Loopback(lambda body: judge(body) if is_judge(body) else obedient(body)) as server:
+        Path("walkaway.toml").write_text(models_at(server, SETTINGS + agents))
+        yield server
+
+
+def compare(candidate, *more):
+    return command("compare", "--baseline", "fair", "--candidate", candidate, "--json", "--gate", *more)
+
+
+def with_eager(candidate):
+    return compare(candidate, "logs.jsonl", "--simulator", "eager")
+
+
+def test_half_the_price_sells_as_often_and_is_worse_and_the_report_can_be_erased():
+    ran = with_eager("half")
+    result, (fair, half) = ran.json, ran.json["agents"].values()
+    assert (ran.status, result["verdict"], result["measure"]) == (3, "worse", "revenue")
+    assert fair["conversion"]["estimate"] == half["conversion"]["estimate"] == 1
+    assert half["revenue"]["estimate"] == -result["change"]["estimate"] == fair["revenue"]["estimate"] / 2
+    assert result["growth"] == {"conversations": [40], "ran_out": None}
+    assert command("runs", "--json").json["runs"][0]["verdicts"] == {"half": "worse"}
+    assert command("report", "--gate").status == 3
+
+    report = Path(result["report"])
+    assert "half is worse than fair: it earned 50% less per conversation." in report.read_text()
+    assert "has had no audit" in report.read_text()
+    assert "<b>" not in report.read_text()
+    first, *others = speakers_in(report.read_text())
+    assert len(others) == 2
+    assert not speakers_in(json.dumps(result))
+    command("forget", "--conversation", f"c{first:03}")
+    assert speakers_in(report.read_text()) == set(others)
+    assert not any(first in speakers_in(path.read_text()) for path in report.parent.iterdir())
+
+
+def test_nothing_is_sold_that_was_not_offered_and_prefect_gets_no_words():
+    result = walkaway.compare("logs.jsonl", baseline="fair", candidate="stall", simulator="eager")
+    assert (result.verdict, result.agents["stall"].outcomes) == ("worse", {"cut_off": 40})
+    assert speakers_in(Path(result.report).read_text())
+    assert not speakers_in(as_markdown(LAYOUT.artifacts(result)["tables"]))
+
+
+def test_a_copy_is_no_worse_once_the_sample_has_grown():
+    ran = with_eager("copy")
+    assert (ran.status, ran.json["verdict"], ran.json["growth"]["conversations"]) == (0, "no_worse", [40, 80])
+
+
+def test_an_agent_whose_calls_fail_gets_no_verdict_from_them():
+    ran = with_eager("mute")
+    assert (ran.status, ran.json["change"]["estimate"]) == (4, 0)
+    assert ran.json["agents"]["mute"]["outcomes"].keys() == {"bought", "lost"}
+    assert any("lost" in note for note in ran.json["notes"])
+
+
+def test_logs_with_no_money_give_conversion_and_early_leavers_are_customers():
+    chats = [shop_chat(number) | {"profile": {"listed": 10}} for number in range(40)]
+    for chat in chats[1::2]:
+        del chat["messages"][2:]
+    write_logs("logs.jsonl", chats)
+    with Path("walkaway.toml").open("a") as settings:
+        settings.write('[report]\nconversation_text = false\n[outcomes]\nname = "booked"\n')
+    result = with_eager("stall").json
+    assert (result["measure"], result["openings"]) == ("conversion", 40)
+    assert [sales["revenue"] for sales in result["agents"].values()] == [None, None]
+    assert not Path(result["report"]).with_name("examples.json").exists()
+
+
+def test_it_fits_a_simulator_or_takes_a_file_with_no_logs():
+    fitted = compare("half", "logs.jsonl").json
+    assert (fitted["simulator"], fitted["verdict"]) == ("gated", "worse")
+    audit = command("simulator", "fit", "logs.jsonl", "--json").json
+    Path("logs.jsonl").unlink()
+    shutil.rmtree(".walkaway")
+    result = compare("half").json
+    assert (result["verdict"], result["measure"]) == ("worse", "revenue")
+    assert result["trust"]["audit"] == audit["simulators"]["gated"]["verdict"]
+    assert result["trust"]["pressure"]
+    assert result["trust"]["backtest"] is None
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["next"], "no [agents.next], only fair"),
+        (["fair"], "Name two agents"),
+        (["half"], "Name your logs"),
+        (["half", "logs.jsonl", "--simulator", "other"], "no [simulators.other]"),
+        (["half", "--simulator", "gone.json"], "cannot read the simulator file"),
+    ],
+)
+def test_a_mistake_is_named(arguments, message):
+    ran = compare(*arguments)
+    assert ran.status == 2
+    assert message in ran.err
