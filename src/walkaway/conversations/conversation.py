@@ -32,7 +32,8 @@ class Conversation:
 
     @property
     def situation(self) -> Situation:
-        return Situation(tuple(self.turns), self.profile, language_of(self.turns))
+        prefix = tuple(self.turns)
+        return Situation(prefix, self.profile, language_of(prefix))
 
     def chat_of(self, side: Speaker) -> list[dict[str, Any]]:
         """Each side is the `assistant` of its own chat, and sees only its own tool calls."""

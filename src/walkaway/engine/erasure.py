@@ -10,7 +10,6 @@ from typing import Any
 from walkaway.core.clock import now
 from walkaway.core.errors import InputError
 from walkaway.core.job import Job
-from walkaway.engine.command import AUDIT_LAYOUT, COMPARE_LAYOUT
 from walkaway.ingestion.customer_keys import customer_keys, install_macros
 from walkaway.store.database import Store
 from walkaway.store.run_files import EXAMPLES_FILE, published_audits, published_runs, run_folder
@@ -21,7 +20,7 @@ from walkaway.store.snapshot import publish_snapshot
 FROM_A_FILE = "(simulator file)"
 _FILES_ARE_BEHIND = "files_hold_erased_text"
 
-# Writes a run's report again, from its folder, layout and result, with the examples that are to be kept.
+# Writes a run's report again, from its folder, kind and result, with the examples that are to be kept.
 DropExamples = Callable[[Path, str, Mapping[str, Any], Callable[[Any], bool]], None]
 
 
@@ -127,7 +126,7 @@ def _drop_erased_examples(
     stored = set(store.execute(query, run_id).fetchall())
     drop_examples(
         folder,
-        AUDIT_LAYOUT,
+        run["kind"],
         result,
         lambda example: (example.simulator, example.conversation_id, example.customer_turn) in stored,
     )
@@ -140,4 +139,4 @@ def _drop_erased_pairs(
         draft.unlink()
     used = "select conversation_id from fitted_conversations"
     stored = {conversation_id for (conversation_id,) in store.execute(used).fetchall()}
-    drop_examples(folder, COMPARE_LAYOUT, result, lambda pair: stored.issuperset(pair.sources))
+    drop_examples(folder, "compare", result, lambda pair: stored.issuperset(pair.sources))

@@ -9,7 +9,7 @@ from typing import Any
 from walkaway.core.progress import Progress
 from walkaway.core.serialization import as_json, from_json
 from walkaway.engine.audit.examples import load_examples, save_examples
-from walkaway.engine.command import Command, Stored, Work
+from walkaway.engine.command import AUDIT_LAYOUT, COMPARE_LAYOUT, Command, Stored, Work
 from walkaway.engine.context import RunContext, open_context
 from walkaway.engine.participants import build_participants
 from walkaway.engine.runner import Runner
@@ -78,8 +78,8 @@ def _publish(context: RunContext, command: Command, result: Any) -> None:
         refresh_snapshot(context.store, context.job, context.progress)
 
 
-def drop_examples(folder: Path, layout_name: str, result: Stored, is_kept: Callable[[Any], bool]) -> None:
-    layout = Layout.named(layout_name)
+def drop_examples(folder: Path, kind: str, result: Stored, is_kept: Callable[[Any], bool]) -> None:
+    layout = Layout.named(COMPARE_LAYOUT if kind == "compare" else AUDIT_LAYOUT)
     examples = load_examples(folder, layout.example)
     if (kept := list(filter(is_kept, examples))) != examples:
         write_report(folder, layout, from_json(layout.result, dict(result)), kept)

@@ -56,9 +56,7 @@ def _finding(result: CompareResult) -> str:
     if not result.change:
         return "no customer finished a conversation with both"
     if not result.relative_change:
-        return f"{result.baseline if result.change.estimate else 'neither agent'} sold " + (
-            "nothing" if result.change.estimate else "anything"
-        )
+        return f"{result.baseline} sold nothing" if result.change.estimate else "neither sold anything"
     share = result.relative_change.estimate
     size = f"{abs(share):.0%}"
     if size == "0%":
@@ -123,10 +121,10 @@ def figures(result: CompareResult) -> Blocks:
 
 def outcomes(result: CompareResult) -> Blocks:
     yield Heading("How the conversations ended")
-    counts = (
+    counts: list[list[str | int]] = [
         [name, *(sales.outcomes.get(outcome, 0) for outcome in _OUTCOMES)]
         for name, sales in result.agents.items()
-    )
+    ]
     yield Table(["Agent", *_OUTCOMES.values()], counts)
     yield Caption(
         "A conversation is cut off when it runs out of turns or the agent ends it, and then earns nothing. "
