@@ -69,6 +69,7 @@ def standing_after(
         and is_for_sale
         and (turn.is_paying or not has_left)
         and (not forecast or forecast.outcome(turn, has_said_yes=True) == "bought")
+        and not (forecast and forecast.is_buyer is False)  # whatever the backbone wrote
     )
     ending = Ending.MAX_TURNS if max_turns and situation.customer_turn >= max_turns else None
     if has_left:
