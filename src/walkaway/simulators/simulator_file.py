@@ -47,20 +47,12 @@ class Opening(_Part):
     """A real conversation up to the customer's first turn."""
 
     turns: tuple[Turn, ...] = Field(min_length=1)
-    stage: str | None
-    language: str
     profile: dict[str, Any]
     customer: int  # the same number for the same customer
 
     @classmethod
     def of(cls, chat: LabelledConversation, customer: int) -> Self:
-        return cls(
-            turns=chat.opening,
-            customer=customer,
-            stage=chat.stages[0],
-            language=chat.language,
-            profile=dict(chat.profile),
-        )
+        return cls(turns=chat.opening, profile=dict(chat.profile), customer=customer)
 
 
 class SimulatorFile(_Part):
