@@ -123,12 +123,12 @@ def test_logs_with_no_money_give_conversion_and_early_leavers_are_customers():
 
 
 def test_it_fits_a_simulator_or_takes_a_file_with_no_logs():
-    fitted = compare("half", "logs.jsonl").json
+    fitted = compare("stall", "logs.jsonl").json
     assert (fitted["simulator"], fitted["verdict"]) == ("gated", "worse")
     audit = command("simulator", "fit", "logs.jsonl", "--json").json
     Path("logs.jsonl").unlink()
     shutil.rmtree(".walkaway")
-    result = compare("half").json
+    result = compare("stall").json
     assert (result["verdict"], result["measure"]) == ("worse", "revenue")
     assert result["trust"]["audit"] == audit["simulators"]["gated"]["verdict"]
     assert result["trust"]["pressure"]
