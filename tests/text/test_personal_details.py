@@ -15,7 +15,7 @@ NAMES = [
     "tell «john smith» hello", "Me llamo «Xiomara Quispe»", "Ich heiße «Jürgen Oberhuber»",
     "«Grace Oyelaran» has the keys", "«Tendai» will come by",
     "Sounds good, «Tendai».",
-    "Is this «Veronica»?", "It is for «Nkechi», she is six", "I'm «Hope Castellano».", "妻の«由美子»が行きます",
+    "Is this «Veronica»?", "It is for «Nkechi», she is six", "I'm «Hope Castellano».", "妻の«愛子»が行きます",
     "Dear «Ngozi», it is yours", "Best, «Anselm»", "You can call me «Bo»", "Hello «Bill», is it sold?",
     "I am «KEVIN BRANDT»", "Put it under «Kowalczyk» please", "The buyer is «Ikechukwu Nwosu».",
     "«田中»と申します。", "«山田太郎»です。", "«佐藤»様、ありがとうございます", "私の名前は«鈴木 花子»です",
