@@ -35,6 +35,12 @@ _TESTS = {
     "pressure": ("Pressure tests", "Does a worse agent sell it less?", "walkaway simulator pressure"),
     "backtest": ("Backtest", "Does it rank your past agents?", "walkaway simulator backtest --by ATTRIBUTE"),
 }
+_TESTED = {
+    "pass": "passed its {}",
+    "fail": "failed its {}",
+    "inconclusive": "was not settled in its {}",
+    None: "has had no {}",
+}
 _RAN_OUT = {
     None: "",
     "budget": " Then the [budget] ran out.",
@@ -77,19 +83,10 @@ def _range(result: CompareResult) -> Iterable[Text]:
 
 
 def _trust(result: CompareResult) -> Text:
-    by_verdict = {
-        verdict: " and ".join(
-            _TESTS[test][0].lower() for test, found in result.trust.items() if found == verdict
-        )
-        for verdict in ("fail", "inconclusive", None, "pass")
-    }
-    wordings = ("failed its {}", "was not settled in its {}", "has had no {}", "passed its {}")
-    facts = [
-        wording.format(tests) for wording, tests in zip(wordings, by_verdict.values(), strict=True) if tests
-    ]
+    facts = [_TESTED[verdict].format(_TESTS[test][0].lower()) for test, verdict in result.trust.items()]
     return Text(
-        f"The customers were simulated by {result.simulator}, which {'; it '.join(facts)}.",
-        tone="alert" if by_verdict["fail"] else "",
+        f"The customers were simulated by {result.simulator}, which {facts[0]}, {facts[1]}, and {facts[2]}.",
+        tone="alert" if "fail" in result.trust.values() else "",
     )
 
 
