@@ -19,6 +19,7 @@ settings.register_profile(
 settings.load_profile("quick")
 
 ROOT = Path(__file__).parents[1]
+PUBLIC_DATA = Path(os.environ.get("WALKAWAY_PUBLIC_DATA", ROOT.parent / "shared" / "data"))
 
 gc.set_threshold(GARBAGE_THRESHOLD)
 
@@ -120,7 +121,6 @@ def _in_empty_folder(tmp_path, monkeypatch):
 
 @pytest.fixture(scope="session")
 def public_data():
-    folder = Path(os.environ.get("WALKAWAY_PUBLIC_DATA", ROOT.parent / "shared" / "data"))
-    if not folder.is_dir():
+    if not PUBLIC_DATA.is_dir():
         pytest.skip("the public data sets are not beside this checkout")
-    return folder
+    return PUBLIC_DATA

@@ -8,6 +8,7 @@ stored as (
         conversation_id,
         copy_number,
         count(*) as messages,
+        count(*) filter (speaker is null) as unspoken,
         count(*) filter (speaker not in ('agent', 'customer')) as unknown_speakers,
         count(*) filter (speaker is not null and coalesce(content, '') = '') as empty_turns,
         count(*) filter (speaker is not null and sent_at is null) as untimed
@@ -27,6 +28,20 @@ rows_kept as (
     select source_id, count(*) from raw_payments group by all
     union all
     select source_id, count(*) from raw_profiles group by all
+),
+
+-- What is stored but not used, less what the file's notes count under a reason.
+unexplained as (
+    select source_id, unspoken as count from stored
+    union all
+    select source_id, rows_skipped from fresh
+    union all
+    select source_id, 1 from raw_payments
+    where status not in ('paid', 'refunded', 'pending', 'unpaid', 'zero', 'renewal', 'outgoing', 'test', 'item')
+    union all
+    select source_id, -entry.value
+    from (select source_id, unnest(map_entries(notes::map(varchar, bigint))) as entry from fresh)
+    where regexp_matches(entry.key, '^(Rows|Messages): ')
 )
 
 select
@@ -35,13 +50,17 @@ select
     coalesce(unknown_speakers, 0) as unknown_speakers,
     coalesce(empty_turns, 0) as empty_turns,
     if(is_timed, coalesce(untimed, 0), 0) as untimed_messages,
-    0 as rows_unaccounted
+    0 as rows_unaccounted,
+    0 as left_out_unexplained
 from listed
 full join stored using (source_id, conversation_id, copy_number)
 join fresh using (source_id)
 
 union all
-select parse_filename(path), 0, 0, 0, 0, (rows_read - rows_skipped - coalesce(sum(row_count), 0))::bigint
+select
+    parse_filename(path), 0, 0, 0, 0,
+    (rows_read - rows_skipped - coalesce(sum(row_count), 0))::bigint,
+    (select sum(count) from unexplained where unexplained.source_id = fresh.source_id and reader_version >= 2)::bigint
 from fresh
 left join rows_kept using (source_id)
-group by source_id, path, rows_read, rows_skipped;
+group by source_id, path, rows_read, rows_skipped, reader_version;

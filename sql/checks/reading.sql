@@ -40,7 +40,19 @@ non_buyers as (
     group by conversation_id
 ),
 
-counted as (from conversations where exclusion is distinct from 'test_customer')
+counted as (from conversations where exclusion is distinct from 'test_customer'),
+
+-- An API's page holds a round number of messages, and every longer chat comes out at just that length.
+longest as (
+    select
+        page_length,
+        count(*) as chats,
+        count(*) filter (messages_read = page_length) as full_pages,
+        count(*) filter (messages_read between page_length - 2 and page_length - 1) as nearly_full
+    from counted, (select max(messages_read) as page_length from counted)
+    where page_length in (20, 25, 30, 40) or page_length % 50 = 0 and page_length > 0
+    group by all
+)
 
 select
     'logs' as id,
@@ -50,6 +62,8 @@ select
     coalesce((select if(sum(messages) >= 4, max(messages) / sum(messages), 0) from sides), 0) as one_side_share,
     coalesce((select max(chats) from (select count(customer_key) as chats from counted group by customer_key)), 0) as most_chats,
     (select count(*) from counted) as chats,
+    (select max(page_length) from longest) as page_length,
+    coalesce((select max(full_pages / chats) from longest where full_pages >= 3 and full_pages > 3 * nearly_full), 0) as page_share,
     (select count(*) from counted where exclusion = 'service_chat') as service_chats,
     (select count(*) from counted where exclusion is null and is_buyer) as buyers,
     coalesce((select avg(says_paid::integer) from non_buyers), 0) as says_paid_share;

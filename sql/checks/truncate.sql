@@ -15,7 +15,7 @@ paid as (
     select conversation_id, customer_key, paid_at
     from raw_payments
     semi join active using (source_id)
-    where status <> 'unpaid' and paid_at is not null
+    where status in ('paid', 'refunded') and paid_at is not null
     group by all
     having $count_refunded or not bool_or(status = 'refunded')
 

@@ -17,7 +17,7 @@ known as (
 paid as (
     select conversation_id, customer_key, paid_at
     from raw_payments semi join active using (source_id)
-    where status <> 'unpaid'
+    where status in ('paid', 'refunded')
 ),
 
 untimed as (

@@ -60,7 +60,7 @@ create or replace temp macro time_of(text) as case
     when regexp_full_match(text, '[12]\d{3}-\d\d-\d\d[T ]\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d(:?\d\d)?)?')
         then make_timestamp(epoch_us(try_cast(if(lacks_seconds(text), text[:16] || ':00' || text[17:], text) as timestamptz)))
     when regexp_full_match(text, '\d{9,10}(\.\d+)?') then make_timestamp(round(text::double * 1e6)::bigint)
-    when regexp_full_match(text, '\d{12,13}(\.0+)?') and text::double < 4e12 and text::double > 4e11
+    when regexp_full_match(text, '\d{12,13}(\.\d+)?') and text::double < 4e12 and text::double > 4e11
         then make_timestamp(text::double::bigint * 1000)
 end;
 

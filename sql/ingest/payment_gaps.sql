@@ -6,7 +6,7 @@ paid as (
     select distinct conversation_id, customer_key, paid_at
     from raw_payments
     semi join active using (source_id)
-    where status <> 'unpaid' and paid_at is not null
+    where status in ('paid', 'refunded') and paid_at is not null
     order by paid_at desc, conversation_id, customer_key
     limit 500
 ),

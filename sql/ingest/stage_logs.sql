@@ -35,12 +35,14 @@ select
     is_zoned(time_text) as is_zoned,
     content,
     is_answer,
+    if(side = 'other', plain_role, null) as other_role,
     if(side = 'other', list_contains($model_steps, plain_role), false) as is_model_step,
     case
         when conversation_id is null then {'reason': 'no conversation id', 'value': null}
         when strlen(content) > $longest_message and length(content) > $longest_message
             then {'reason': 'a message past the length limit', 'value': null}
-        when side is null then {'reason': 'unknown role', 'value': coalesce(role, '')}
+        when plain_role is null and side is null then {'reason': 'no role', 'value': null}
+        when side is null then {'reason': 'unknown role', 'value': role}
         when timestamp is not null and sent_at is null then {'reason': 'unreadable time', 'value': timestamp}
         when sort_key is not null and try_cast(sort_key as double) is null
             then {'reason': 'the order is not a number', 'value': sort_key}

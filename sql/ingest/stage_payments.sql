@@ -7,12 +7,15 @@ select
     if($reads_payment_times, time_of(time_text), null) as paid_at,
     -- Only an amount's sign matters, so no decimal separator has to be guessed.
     case
-        when is_other_row or list_contains($unpaid_statuses, written_status) then 'unpaid'
+        when is_other_row then other_kind
+        when list_contains($unpaid_statuses, written_status) then 'unpaid'
         -- Of cancelled orders that the settings call refunded, only some were ever paid.
         when $has_payment_time and not has_payment_time and list_contains($usually_unpaid, written_status)
             and list_contains($refunded_statuses, written_status) then 'unpaid'
         when is_amount(amount)
-            and regexp_matches(amount, '^[^1-9]*([eE][+-]?\d+)?$|^\D*[-−–▲△(]|\d[^\d.,]*-$') then 'unpaid'
+            and regexp_matches(amount, '^[^1-9]*([eE][+-]?\d+)?$|^\D*[-−–▲△(]|\d[^\d.,]*-$') then 'zero'
+        -- Goods that are sent before the money comes, as with cash on delivery, were bought.
+        when list_contains($pending_statuses, written_status) then if(is_shipped, 'paid', 'pending')
         when list_contains($refunded_statuses, written_status) then 'refunded'
         when list_contains($paid_statuses, written_status) or not $has_status or predates_status then 'paid'
     end as status
@@ -34,12 +37,12 @@ with days_only as (
 doubted as (
     select
         *,
-        not is_other_row and list_contains($unpaid_statuses, written_status)
+        not is_other_row and status in ('unpaid', 'pending') and list_contains($unpaid_statuses || $pending_statuses, written_status)
             and not list_contains($stated_statuses, written_status) as is_unpaid_by_default,
         -- In a table of attempts every row has a time, whatever its column is called.
         $has_order_time or written_status = 'unpaid' or (
-            list_contains($awaited_statuses, written_status)
-            and (select bool_or(not has_payment_time) from staged_payments where status = 'unpaid' and not is_other_row)
+            status = 'pending'
+            and (select bool_or(not has_payment_time) from staged_payments where status in ('unpaid', 'pending') and not is_other_row)
         ) as is_time_proof
     from staged_payments
 )
@@ -57,7 +60,7 @@ from (
             when is_unpaid_by_default and written_status = 'processing' and not list_contains($product_statuses, written_status)
                 and not (select bool_or(written_status = 'succeeded') from staged_payments)
                 then {'reason': 'a status that means paid in some shops and unpaid in others', 'value': written_status}
-            when status = 'unpaid' then null
+            when status not in ('paid', 'refunded') then null
             when greatest(length(conversation_id), length(customer_id)) > $longest_id
                 then {'reason': 'an id past the length limit', 'value': null}
             when not is_amount(amount) then {'reason': 'unreadable amount', 'value': amount}

@@ -107,8 +107,19 @@ with zones as (
 )
 
 select
-    (select count(*) from repeats) + (select count(*) from barred_rows) as repeats,
-    (select count(sent_at) > 0 from staged_messages) as is_timed,
+    (select count(*) from repeats) as repeats,
+    (select count(*) from barred_rows) as forgotten,
+    -- A time that all of a chat's messages share is the chat's own, and cannot place the cut.
+    (select count(sent_at) > 0 from staged_messages) and not (
+        select coalesce(count(*) >= 2 and avg(is_at_once::integer) >= 0.9, false)
+        from (
+            select min(sent_at) = max(sent_at) as is_at_once
+            from staged_messages
+            where row_id <= 5000
+            group by conversation_id
+            having count(speaker) >= 6
+        )
+    ) as is_timed,
     coalesce(bool_or(is_zoned), false) as has_zoned_times,
     coalesce(bool_or(not is_zoned), false) as has_bare_times,
     (

@@ -6,7 +6,8 @@ from staged_payments
 where not is_forgotten(conversation_id, customer_id);
 
 select
-    (select count(*) from staged_payments where is_forgotten(conversation_id, customer_id)) as repeats,
+    0 as repeats,
+    (select count(*) from staged_payments where is_forgotten(conversation_id, customer_id)) as forgotten,
     false as is_timed,
     coalesce(bool_or(is_zoned(time_text)), false) as has_zoned_times,
     coalesce(bool_or(not is_zoned(time_text)), false) as has_bare_times,

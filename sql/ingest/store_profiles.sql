@@ -7,6 +7,7 @@ from staged_profiles;
 
 select
     0 as repeats,
+    0 as forgotten,
     false as is_timed,
     false as has_zoned_times,
     false as has_bare_times,

@@ -66,16 +66,14 @@ select
     regexp_replace(regexp_replace(lower(coalesce(clean(status), '')), '[ -]', '_', 'g'), '^wc_', '') as written_status,
     -- In JSON, records from before a system began to write a status have none, like a table without that column.
     $is_json and coalesce(row_id < (select min(row_id) from parsed where status is not null), false) as predates_status,
-    -- In a list of items, only an order's first row has its status and total. The others are its further items.
-    ($lists_order_items and clean(status) is null and clean(amount) is null)
-    or truth_of(is_test) is true
-    or coalesce(
-        regexp_matches(
-            replace(lower(type), '_', ' '),
-            concat_ws('|', '\b(refund(s|ed)?|payout|chargeback|dispute|reversal|withdrawal|failed)\b|返金|退款', $other_types::varchar)
-        ),
-        false
-    ) as is_other_row
+    case
+        -- In a list of items, only an order's first row has its status and total. The others are its further items.
+        when $lists_order_items and clean(status) is null and clean(amount) is null then 'item'
+        when mark <> 'shipped' then mark
+        when regexp_matches(replace(lower(type), '_', ' '), $other_types::varchar) then 'outgoing'
+    end as other_kind,
+    other_kind is not null as is_other_row,
+    coalesce(mark = 'shipped', false) as is_shipped
 from parsed
 left join payers using (row_id)
 left join named_chats using (row_id);

@@ -14,12 +14,25 @@ create or replace temp table new_payments as
 select conversation_id, customer_key, paid_at
 from raw_payments
 semi join active_sources using (source_id)
-where status <> 'unpaid'
+where status in ('paid', 'refunded')
 group by all
 -- A later export shows the refund of a payment that an earlier one shows as paid.
 having $count_refunded or not bool_or(status = 'refunded' and paid_at is not null) and bool_or(status = 'paid');
 
+-- A payment is in flight until some export shows how it ended.
+create or replace temp table in_flight as
+select conversation_id, customer_key, paid_at
+from raw_payments
+semi join active_sources using (source_id)
+where status in ('pending', 'paid', 'refunded', 'unpaid')
+group by all
+having bool_or(status = 'pending') and arg_max(status, (source_id, status <> 'pending')) = 'pending';
+
 create or replace temp table touched as
+select conversation_id, customer_key from in_flight
+union
+select conversation_id, customer_key from conversations where exclusion = 'pending'
+union
 select conversation_id, customer_key from raw_conversations semi join changed_sources using (source_id)
 union
 select conversation_id, null from rejected_rows semi join changed_sources using (source_id)

@@ -93,13 +93,23 @@ neighbours as (
     from spans
     join signs using (customer_key)
     group by all
+),
+
+awaited as (
+    select conversation_id from in_flight where conversation_id is not null
+    union
+    select spans.conversation_id
+    from spans
+    join in_flight using (customer_key)
+    where in_flight.conversation_id is null and coalesce(in_flight.paid_at between started_at and closes_at, true)
 )
 
 select
     conversation_id,
     customer_key,
     started_at,
-    if(settled.is_buyer or $has_outcome_source or is_paid is not null, coalesce(settled.is_buyer, false), null)
+    awaited.conversation_id is not null and settled.is_buyer is not true as is_awaited,
+    if(settled.is_buyer or ($has_outcome_source or is_paid is not null) and not is_awaited, coalesce(settled.is_buyer, false), null)
         as has_bought,
     cut_at,
     marker_position,
@@ -109,12 +119,14 @@ select
     case
         when has_bad_rows then 'bad_rows'
         when list_contains($test_customer_keys::varchar[], customer_key) then 'test_customer'
-        when has_bought is null then 'no_outcome'
+        when has_bought is null and not is_awaited then 'no_outcome'
         when is_after_payment or has_early_payment then 'service_chat'
         -- The customer's next payment is another conversation's.
         when next_paid_at < coalesce(least(cut_at, marker_at), 'infinity') then 'before_purchase'
+        when is_awaited then 'pending'
         when has_unplaced_payment and not has_bought then 'unplaced_payment'
     end as exclusion
 from spans
 left join settled using (conversation_id)
-left join neighbours using (conversation_id);
+left join neighbours using (conversation_id)
+left join awaited using (conversation_id);

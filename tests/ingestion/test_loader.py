@@ -120,7 +120,7 @@ def test_a_rare_bad_row_takes_its_whole_conversation_out():
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"status": "on hold"}, "unknown status"),
+        ({"status": "in limbo"}, "unknown status"),
         ({"paid_at": "2026-03-01"}, "unreadable payment time"),
         ({"amount": "ten"}, "unreadable amount"),
         ({"amount": "#DIV/0!"}, "unreadable amount"),

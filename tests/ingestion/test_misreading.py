@@ -30,8 +30,8 @@ def for_customers(**change):
             {"change": for_customers(content='{"payload": {"said": "Hi"}}')},
             "100% of one side's messages are JSON",
         ),
-        ({"change": for_customers(content="<div>Hi</div>")}, "JSON or markup"),
-        ({"change": for_customers(content="Danke schÃ¶n")}, "wrong encoding"),
+        ({"change": for_customers(content="<said>Hi</said>")}, "JSON or markup"),
+        ({"change": for_customers(content="Danke sch\ufffdn")}, "wrong encoding"),
         (
             {"change": lambda n, _: {"content": [{"type": "bubble"}]} if n > 4 else {}},
             "75% of the text was dropped",

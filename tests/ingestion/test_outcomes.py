@@ -39,7 +39,7 @@ def test_the_cut_takes_the_message_at_the_instant_of_the_first_payment():
         ({"amount": "2600,00"}, "buyer"),
         ({"amount": "$0.50"}, "buyer"),
         ({"status": "failed"}, "non-buyer"),
-        ({"status": "pending", "paid_at": ""}, "non-buyer"),
+        ({"status": "pending", "paid_at": ""}, "pending"),
         ({"amount": "0,00"}, "non-buyer"),
         ({"amount": "-10"}, "non-buyer"),
     ],

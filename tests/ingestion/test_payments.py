@@ -71,9 +71,12 @@ def test_a_status_that_contradicts_its_row_stops_the_run_until_it_is_placed(stat
     assert fates(CHATS, payments, f'[[payments]]\nstatuses.paid = "{status}"')["bo"] == "buyer"
 
 
-@pytest.mark.parametrize("status", ["failed", "pending", "processing"])
-def test_an_attempt_has_a_time_too(status):
-    assert fates(CHATS, [paid("ann", status="succeeded"), paid("bo", status=status)]) == ONLY_ANN
+@pytest.mark.parametrize(
+    ("status", "fate"), [("failed", "non-buyer"), ("pending", "pending"), ("processing", "pending")]
+)
+def test_an_attempt_has_a_time_too(status, fate):
+    found = fates(CHATS, [paid("ann", status="succeeded"), paid("bo", status=status)])
+    assert found == {"ann": "buyer", "bo": fate}
 
 
 def zoned(zone, time="04:30"):

@@ -19,13 +19,13 @@ SIDES: dict[str, Speaker] = {
 }
 INSTRUCTING = ("system", "developer")
 MODEL_STEPS = (*INSTRUCTING, "tool", "function", "function_call", "observation")
-UNSPOKEN = (*MODEL_STEPS, "note")
+UNSPOKEN = (*MODEL_STEPS, "note", "undelivered", "abandoned")
 
 _TEXT = re.compile(
-    "(input|output|plain|multimodal)?text|refusal|markdown|message|citationscontent|transcription"
+    "(input|output|plain|multimodal|extended)?text(message)?|refusal|markdown|message|citationscontent|transcription"
 )
 _ATTACHMENT = re.compile(
-    "(input|output)?(image|file|audio|video|document|photo|media)(url|file|data|assetpointer)?"
+    "(input|output)?(image|file|audio|video|document|photo|media)(url|file|data|assetpointer|message)?"
     "|blob|uri|inlinedata|sticker|attachment|containerupload"
 )
 _UNSEEN = re.compile(
@@ -33,7 +33,11 @@ _UNSEEN = re.compile(
     "|.*(tool(use|result)|call(output|response)?|searchresult)|executablecode|codeexecutionresult"
     "|stepstart|source(url|document)?|cachepoint|guardcontent|itemreference"
 )
-_WORDS = ("parts", "text", "content", "value", "refusal")
+_STYLE = re.compile(
+    "plain|bold|strong|italic|em|underline|strike(through)?|code|pre|spoiler|blockquote|span|(text_)?link|url|a"
+    "|mention(_name)?|[hc]ashtag|phone|email|(custom_)?emoji|bot_command|bank_card"
+)
+_WORDS = ("parts", "text", "content", "value", "refusal", "body", "conversation")
 _REASONING = re.compile(r"<(think|thinking)>.*?(</\1>|\Z)\s*", re.DOTALL)
 _SCHEMA_NAME = re.compile(r"[A-Za-z][\w.:/-]{0,39}", re.ASCII)
 
@@ -107,14 +111,16 @@ class ContentReader:
     def is_parts(self, value: Any) -> bool:
         """As against JSON that someone typed into the chat."""
         if isinstance(value, list):
-            return all(
+            return _is_styled_text(value) or all(
                 isinstance(part, dict) and (isinstance(part.get("type"), str) or self.is_parts(part))
                 for part in value
             )
         return isinstance(value, dict) and self.kind_of(_type_of(value)) is not None
 
     def pieces(self, content: Any) -> Iterator[tuple[str, str]]:
-        if isinstance(content, list):
+        if isinstance(content, list) and _is_styled_text(content):
+            yield "text", "".join(part if isinstance(part, str) else part["text"] for part in content)
+        elif isinstance(content, list):
             for part in content:
                 yield from self.pieces(part)
         elif not isinstance(content, dict):
@@ -123,9 +129,21 @@ class ContentReader:
         elif (kind := self.kind_of(part_type := _type_of(content))) is None:
             self.note_unknown(part_type)
         elif kind == "text":
-            yield from self.pieces(next((content[key] for key in _WORDS if content.get(key)), None))
+            yield from self.pieces(next(filter(None, map(content.get, (*_WORDS, part_type))), None))
         else:
             yield kind, ""
+
+
+def _is_styled_text(parts: list[Any]) -> bool:
+    """One run of words in pieces, of which some are bold, links or the like."""
+    styled = [part for part in parts if not isinstance(part, str)]
+    if not all(isinstance(part, dict) and isinstance(part.get("text"), str) for part in styled):
+        return False
+    types = [_type_of(part) for part in styled]
+    is_among_words = len(styled) < len(parts) and not all(map(kind_of, types))
+    return is_among_words or (
+        any(map(_STYLE.fullmatch, types)) and all(kind_of(name) in ("text", None) for name in types)
+    )
 
 
 def _type_of(part: Mapping[str, Any]) -> str:

@@ -13,13 +13,21 @@ _WRONG_WIDTH = "not as many cells as the header"
 _TIME_ADVICE = (
     "Write times like 2026-03-01T09:00:00Z. A date alone cannot place the cut, nor can a time alone."
 )
-_STATUS_ADVICE = "Place it under statuses.paid, statuses.refunded or statuses.unpaid in [[payments]]."
+OWN_TIMES_ADVICE = (
+    "Name the messages' times with columns.timestamp in [[logs]]. If a record lists its messages with offsets or times "
+    "of day, name its own time with columns.started_at, and the zone of those times with timezone."
+)
+_STATUS_ADVICE = (
+    "Place it under statuses.paid, statuses.refunded, statuses.pending or statuses.unpaid in [[payments]]."
+)
 _ADVICE = {
     "unknown role": "Place it under roles.agent, roles.customer or roles.other in [[logs]].",
     "unknown status": _STATUS_ADVICE,
     "the status means unpaid, but there is a payment time": f"Say what that status means. {_STATUS_ADVICE}",
     "a status that means paid in some shops and unpaid in others": _STATUS_ADVICE,
     "unreadable time": _TIME_ADVICE,
+    "no time, though other messages have one": OWN_TIMES_ADVICE,
+    "no role": 'Name the field that says who spoke in [[logs]]: columns.role = "...".',
     "unreadable payment time": f"{_TIME_ADVICE} If no payment came before the end of its chat, set "
     "paid_after_chat = true in [outcomes].",
     "a spreadsheet has rounded this id": "Export the file again, with its ids as text.",

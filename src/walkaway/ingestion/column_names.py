@@ -14,9 +14,10 @@ _USUAL = {
     "logs": {
         "conversation_id": _CONVERSATION,
         "customer_id": _CUSTOMER,
-        "timestamp": "timestamp sent_at created_at datetime date_time time ts created date",
-        "role": "role speaker sender_type author_type from sender author type",
-        "content": "content text message body value utterance parts",
+        "timestamp": "timestamp date_unixtime timestamp_ms sent_at created_at datetime date_time time ts created date "
+        "created_datetime create_time created_time created_on date_sent sent_date date_created created_date",
+        "role": "role speaker sender_type author_type from sender author sender_name type",
+        "content": "content text message body value utterance parts stripped_text body_text",
         "paid": "paid",
         "paid_at": "paid_at",
         "language": "language lang",
@@ -24,15 +25,15 @@ _USUAL = {
     },
     "payments": {
         "conversation_id": _CONVERSATION,
-        "customer_id": f"{_CUSTOMER} billing_email customer.id customer.email billing.email",
+        "customer_id": f"{_CUSTOMER} billing_email buyer_email payer_email shopper_email "
+        "customer.id customer.email billing.email",
         "paid_at": f"{_PAID_AT} {_ORDERED_AT} timestamp datetime time date",
         "ordered_at": _ORDERED_AT,
         "amount": "amount total amount_paid price total_collected total_amount order_total order_total_amount "
-        "total_sales grand_total gross net_total net_sales",
+        "total_sales grand_total gross net_total net_sales 金额 金額",
         "status": "payment_status financial_status status transaction_status order_status state paid",
         "type": "event_type transaction_type type",
         "timezone": "timezone tz zeitzone fuseau_horaire zona_horaria タイムゾーン",
-        "is_test": "test is_test",
     },
     "profiles": {"conversation_id": _CONVERSATION, "customer_id": _CUSTOMER},
 }

@@ -14,11 +14,12 @@ from walkaway.ingestion.document import Document
 from walkaway.ingestion.json_values import value_at
 from walkaway.ingestion.mapped_table import MappedTable, spellings
 from walkaway.ingestion.messages import MessageReader
+from walkaway.ingestion.payment_marks import PaymentMarks
 from walkaway.ingestion.rows import Batches, Table, as_cell
 
 _STANDARD = {
     "logs": "conversation_id customer_id timestamp role content order paid paid_at language timezone is_answer",
-    "payments": "conversation_id customer_id paid_at ordered_at amount status type timezone is_test",
+    "payments": "conversation_id customer_id paid_at ordered_at amount status type timezone",
     "profiles": "conversation_id customer_id",
 }
 _PACKED = ("profile", "attributes")
@@ -81,7 +82,13 @@ def map_table(
         packed = {"profile": packed["profile"] or rest}
     filters = {named(column): spellings(wanted) for column, wanted in source.where.items()}
     reader = MessageReader(source, notes, table.layout) if isinstance(source, LogSource) else None
-    return MappedTable(table, standard, packed, filters, reader)
+    marks = None
+    if isinstance(source, PaymentSource):
+        read = {*filters, *(place for name in names if name != "type" for place in standard[name])}
+        # A product's own kinds of rows are known, and the user has vouched for a column that they named.
+        asks = not table.layout.is_from_shop and "type" not in stated
+        marks = PaymentMarks(header, read, [place for place in standard["type"] if place not in read], asks)
+    return MappedTable(table, standard, packed, filters, reader, marks)
 
 
 def _with_paths(table: Table, paths: Iterable[str]) -> Table:

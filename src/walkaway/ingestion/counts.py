@@ -1,11 +1,12 @@
 """Where every conversation and message went."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from walkaway.core.clock import show_time
 from walkaway.core.job import Job
+from walkaway.ingestion.coverage import coverage_notes
 from walkaway.sample import is_sample
 from walkaway.store.database import Store
 from walkaway.store.payments_clock import payments_complete_until
@@ -15,11 +16,24 @@ EXCLUSIONS = {
     "bad_rows": "a row of it could not be read",
     "test_customer": "a listed test customer",
     "no_outcome": "nothing says whether the customer paid",
+    "outside_payments": "from a time that the payments do not cover",
     "service_chat": "service chat, begun after a payment",
     "before_purchase": "the customer paid in another conversation soon after",
     "unplaced_payment": "a payment with no time fits several of the customer's conversations",
     "too_short": "too few customer turns",
 }
+PAYMENT_STATUSES = {
+    "paid": "paid",
+    "refunded": "refunded",
+    "pending": "on their way",
+    "unpaid": "failed or unpaid",
+    "zero": "for nothing or less",
+    "renewal": "renewals",
+    "outgoing": "refunds, fees or other money moved",
+    "test": "tests",
+    "item": "further items of an order",
+}
+_MOST_NOTES = 20
 
 
 @dataclass(frozen=True)
@@ -67,6 +81,7 @@ class RejectedRow:
 class PaymentCounts:
     successful: int
     matched: int
+    by_status: dict[str, int] = field(default_factory=dict)  # of every row
 
 
 @dataclass(frozen=True)
@@ -79,6 +94,7 @@ class IngestResult:
     sources: list[SourceFile]
     rejected_rows: list[RejectedRow]  # the first few; the store has them all
     notes: list[str]
+    left_out: dict[str, int] = field(default_factory=dict)  # rows, records and messages, by reason
 
     @property
     def buyer_share(self) -> float | None:
@@ -128,13 +144,21 @@ def account(store: Store, job: Job) -> IngestResult:
     sources = store.records("ingest/sources")
     rejected = sum(source.pop("messages_rejected") for source in sources)
     (joins,) = store.records("ingest/joins")
-    payments = PaymentCounts(joins["payments"], joins["matched_payments"])
+    payments = PaymentCounts(
+        joins["payments"], joins["matched_payments"], dict(store.run("ingest/payment_statuses").fetchall())
+    )
     rejected_rows = [RejectedRow(**row) for row in store.records("ingest/rejected_rows")]
 
-    notes = []
+    notes = coverage_notes(store)
+    if corrected := int(store.fact("corrected") or 0):
+        notes.append(
+            f"This version reads exports more strictly. With this load, the outcome or the cut of {corrected:,} stored "
+            "conversations has changed, so earlier results may be wrong."
+        )
     if any(is_sample(source["path"]) for source in sources):
         notes.append("These conversations and payments are synthetic: the sample was written by a model.")
-    notes += [sentence.replace("#", f"{count:,}") for sentence, count in store.run("ingest/notes").fetchall()]
+    tallies = store.run("ingest/notes").fetchall()
+    notes += [text.replace("#", f"{count:,}") for text, count in tallies if "#" in text][:_MOST_NOTES]
     if store.value(
         "select bool_or(has_zoned_times) and bool_or(has_bare_times) from sources where is_active"
     ):
@@ -180,4 +204,5 @@ def account(store: Store, job: Job) -> IngestResult:
         sources=[SourceFile(**source) for source in sources],
         rejected_rows=rejected_rows,
         notes=notes,
+        left_out={reason: count for reason, count in tallies if "#" not in reason},
     )

@@ -22,6 +22,7 @@ from walkaway.ingestion.formats.text_chats import is_text_chat
 from walkaway.ingestion.reader import formats_for
 
 _TIME_TO_WRITE = timedelta(hours=12)
+_CLOCK = re.compile(r"\d:\d\d")
 
 
 @dataclass(frozen=True)
@@ -81,21 +82,29 @@ def _is_whole_gzip(path: Path) -> bool:
 
 
 def find_files(
-    pattern: str, scratch: Path, kind: str | None = None, may_be_missing: bool = False
+    pattern: str,
+    scratch: Path,
+    kind: str | None = None,
+    may_be_missing: bool = False,
+    passed_over: list[str] | None = None,
 ) -> list[InputFile]:
-    """The files that a path, folder, glob or fsspec address stands for. Downloads go to `scratch`."""
+    """The files that a path, folder, glob or fsspec address stands for. Downloads go to `scratch`.
+
+    The names of a folder's other files are added to `passed_over`.
+    """
     suffixes = tuple(suffix.lower() for entry in formats_for(kind).values() for suffix in entry.suffixes)
-    texts = (".txt",) if kind == "logs" and ".txt" not in suffixes else ()
-    find = partial(_find_remote, scratch=scratch) if "://" in pattern else _find_local
-    files, is_folder = find(pattern, suffixes=suffixes + texts)
-    if is_folder and texts:
+
+    def is_data(file: InputFile) -> bool:
+        name = file.name.lower().removesuffix(".gz")
         # A folder of exports often holds notes too.
-        files = [
-            file
-            for file in files
-            if not file.name.lower().removesuffix(".gz").endswith(texts)
-            or is_text_chat(Document(file.name, file.local))
-        ]
+        is_text = kind is not None and name.endswith(".txt")
+        return name.endswith(suffixes) or (is_text and _has_times(Document(file.name, file.local)))
+
+    files, is_folder = _find_remote(pattern, scratch) if "://" in pattern else _find_local(pattern)
+    if is_folder:
+        found, files = files, list(filter(is_data, files))
+        if passed_over is not None:
+            passed_over += sorted({file.name for file in found} - {file.name for file in files})
     if not files and not may_be_missing:
         if Path(pattern).is_dir():
             raise InputError(f"{pattern}: the folder holds no data file. Those end in {', '.join(suffixes)}.")
@@ -103,18 +112,23 @@ def find_files(
     return files
 
 
-def _is_data(inside_folder: PurePath, suffixes: tuple[str, ...]) -> bool:
+def _has_times(document: Document) -> bool:
+    """A text with a time on line after line is an export, even if no format turns out to know it."""
+    lines = [line for line in document.opening.splitlines() if line.strip()]
+    return is_text_chat(document) or 4 * sum(map(bool, map(_CLOCK.search, lines))) > max(len(lines), 8)
+
+
+def _is_shown(inside_folder: PurePath) -> bool:
     # Excel keeps a lock file, ~$NAME, beside an open workbook.
-    is_hidden = any(part.startswith((".", "~$")) for part in inside_folder.parts)
-    return inside_folder.name.lower().removesuffix(".gz").endswith(suffixes) and not is_hidden
+    return not any(part.startswith((".", "~$")) for part in inside_folder.parts)
 
 
-def _find_local(pattern: str, suffixes: tuple[str, ...]) -> tuple[list[InputFile], bool]:
+def _find_local(pattern: str) -> tuple[list[InputFile], bool]:
     named = Path(pattern)
     if named.is_file():
         paths = [named]
     elif named.is_dir():
-        paths = [path for path in named.rglob("*") if _is_data(path.relative_to(named), suffixes)]
+        paths = [path for path in named.rglob("*") if _is_shown(path.relative_to(named))]
     else:
         paths = [Path(match) for match in glob.glob(pattern, recursive=True)]  # noqa: PTH207
     return [local_file(path.resolve()) for path in sorted(paths) if path.is_file()], named.is_dir()
@@ -126,7 +140,7 @@ def local_file(path: Path) -> InputFile:
     return InputFile(str(path), stamp, from_epoch(status.st_mtime), lambda: path)
 
 
-def _find_remote(address: str, scratch: Path, suffixes: tuple[str, ...]) -> tuple[list[InputFile], bool]:
+def _find_remote(address: str, scratch: Path) -> tuple[list[InputFile], bool]:
     import fsspec
 
     def download(path: str) -> Path:
@@ -137,9 +151,7 @@ def _find_remote(address: str, scratch: Path, suffixes: tuple[str, ...]) -> tupl
     with _reachable(address):
         system, root = fsspec.core.url_to_fs(address)
         if is_folder := not glob.has_magic(root) and system.isdir(root):
-            paths = [
-                path for path in system.find(root) if _is_data(PurePath(path).relative_to(root), suffixes)
-            ]
+            paths = [path for path in system.find(root) if _is_shown(PurePath(path).relative_to(root))]
         else:
             paths = [path for path in system.glob(root) if system.isfile(path)]
         return [

@@ -49,14 +49,16 @@ def scratch_folder(workspace: Path) -> Iterator[Path]:
         shutil.rmtree(folder, ignore_errors=True)
 
 
-def named_files(store: Store, settings: Settings, scratch: Path, is_gathering: bool) -> Iterator[NamedFile]:
+def named_files(
+    store: Store, settings: Settings, scratch: Path, is_gathering: bool, passed_over: list[str]
+) -> Iterator[NamedFile]:
     """Use it inside the load's transaction, so that a cursor moves only with the rows that it stands for."""
     # Files may have been rotated away since an earlier night. That raises an alert, and stops nothing.
     may_be_missing = is_gathering and bool(store.value("select count(*) from sources where is_history"))
     missing = []
     for precedence, source in sources_in(settings):
         if source.path:
-            files = find_files(source.path, scratch, source.kind, may_be_missing)
+            files = find_files(source.path, scratch, source.kind, may_be_missing, passed_over)
             missing += [] if files else [f"[[{source.kind}]] {source.path}"]
             yield from (NamedFile(precedence, source, file) for file in files)
         elif is_gathering and source.cursor:

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Mapping
 
 from walkaway.core.errors import InputError
+from walkaway.ingestion.bad_rows import OWN_TIMES_ADVICE
 from walkaway.store.database import Store
 
 
@@ -23,8 +24,8 @@ def verify_joins(store: Store, example_customer_ids: Mapping[str, str]) -> None:
     (joins,) = store.records("ingest/joins")
     if joins["uncuttable_path"]:
         raise TimesNeeded(
-            f"{joins['uncuttable_path']}: payments have times but these messages have none, so chat after a "
-            "payment cannot be cut. Map the messages' time column in [[logs]]; or, if no payment came before "
+            f"{joins['uncuttable_path']}: payments have times but these messages have none of their own, so chat after "
+            f"a payment cannot be cut. {OWN_TIMES_ADVICE} Or, if no payment came before "
             "the end of its chat, set paid_after_chat = true in [outcomes]."
         )
 

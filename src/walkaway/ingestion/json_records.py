@@ -83,7 +83,7 @@ def parsed_line(text: str) -> Any:
 
 def _unwrapped(record: Any, ids: set[str]) -> list[Any]:
     """An API's reply wraps its records in an object. A list may also be one record's messages or line items."""
-    if not isinstance(record, dict) or "messages" in record:
+    if not isinstance(record, dict) or "messages" in record or "requester_id" in record:
         return [record]
     is_bare = sum(isinstance(value, list | dict) for value in record.values()) == len(record) == 1
     for key, inner in record.items():

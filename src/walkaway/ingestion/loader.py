@@ -1,12 +1,16 @@
 """Decide which files make up a command's input, and load those that are new or changed."""
 
+from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from pathlib import Path
+from itertools import chain
+from pathlib import Path, PurePath
 from typing import Literal
 
 from walkaway.core.clock import now
 from walkaway.core.errors import InputError
 from walkaway.core.job import Job
+from walkaway.core.settings.sources import AnySource, LogSource, PaymentSource, ProfileSource
 from walkaway.ingestion.customer_keys import install_macros
 from walkaway.ingestion.document import Document
 from walkaway.ingestion.files import InputFile, local_file
@@ -40,8 +44,10 @@ def load_inputs(store: Store, job: Job, scope: Scope) -> Load:
         store.execute("delete from facts where name = 'truncation_rules'")
     load = Load()
     is_gathering = scope == "gather"
+    passed_over: list[str] = []
     with scratch_folder(job.workspace) as scratch, store.transaction():
-        for named in named_files(store, job.settings, scratch, is_gathering):
+        files = named_files(store, job.settings, scratch, is_gathering, passed_over)
+        for named in chain(files, _read_by_an_earlier_version(store, job, scope, load)):
             try:
                 _load_if_changed(store, job, named, load, is_gathering)
             except InputError:
@@ -61,6 +67,20 @@ def load_inputs(store: Store, job: Job, scope: Scope) -> Load:
         )
         if has_uncut_sources(store):
             verify_joins(store, load.example_customer_ids)
+    if passed_over:
+        endings = Counter(PurePath(name).suffix.lower()[:10] or "no ending" for name in passed_over)
+        load.notes.append(
+            f"Files in the named folders that are no export of a known kind were not read: {len(passed_over):,} "
+            f"({', '.join(f'{count:,} with {ending}' for ending, count in endings.most_common(8))}). "
+            "To read one, name it or a glob that matches it."
+        )
+    if stale := store.value(
+        "select count(*) from sources where is_active and reader_version < ?", READER_VERSION
+    ):
+        load.notes.append(
+            f"{stale:,} stored files were read by an earlier version of walkaway, and are gone, changed or no longer "
+            "in the settings. They stand as they were read. To have them read more strictly, name them again."
+        )
     if is_gathering and (
         resting := store.value("select count(*) from sources where is_history and not is_active")
     ):
@@ -68,6 +88,23 @@ def load_inputs(store: Store, job: Job, scope: Scope) -> Load:
             f"{resting:,} earlier file versions were read under another mapping, and are left out."
         )
     return load
+
+
+def _read_by_an_earlier_version(store: Store, job: Job, scope: Scope, load: Load) -> Iterator[NamedFile]:
+    """The files that stay in use without being named, where they and their mapping are still at hand."""
+    settings = job.settings
+    if scope == "named" and settings.logs:
+        return
+    entries: list[AnySource] = [LogSource(), PaymentSource(), ProfileSource()]
+    entries += [*settings.logs, *settings.payments, *settings.profiles]
+    mappings = {
+        (entry.kind, entry.mapping_hash(settings.outcomes.paid_after_chat)): entry for entry in entries
+    }
+    stale = store.records("ingest/stale_sources", version=READER_VERSION, named=load.named, scope=scope)
+    for row in stale:
+        source, path = mappings.get((row["kind"], row["mapping_hash"])), Path(row["path"])
+        if source and path.is_file() and row["content_hash"].startswith(local_file(path).content_hash()):
+            yield NamedFile(row["precedence"], source, local_file(path))
 
 
 def _require_logs(store: Store, are_named: bool, may_be_empty: bool) -> None:

@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from walkaway.ingestion.column_names import bare, plain
 from walkaway.ingestion.json_values import decoded
 from walkaway.ingestion.messages import MessageReader
+from walkaway.ingestion.payment_marks import PaymentMarks
 from walkaway.ingestion.rows import Batches, Table, as_cell
 from walkaway.ingestion.times import BEFORE_ZONE
 from walkaway.ingestion.vocabulary import FALSE, TRUE
@@ -28,12 +29,13 @@ class MappedTable:
     packed: dict[str, dict[str, int]]  # "profile" or "attributes" -> field -> place
     filters: dict[int, list[str]]
     reader: MessageReader | None
+    marks: PaymentMarks | None = None
     rows_filtered: int = 0
     _is_content_json: bool | None = None
 
     @property
     def names(self) -> list[str]:
-        return [*self.standard, *self.packed]
+        return [*self.standard, *self.packed, "mark"]
 
     def column(self, name: str) -> str | None:
         return next((self.table.header[place] for place in self.standard.get(name, ())), None)
@@ -57,6 +59,7 @@ class MappedTable:
                 lines,
                 *cells.values(),
                 *(_as_json(columns, fields) if fields else absent for fields in self.packed.values()),
+                self.marks.of(lines, columns) if self.marks else absent,
             ]
 
     def _cells(self, name: str, columns: Sequence[pa.Array]) -> pa.Array:
@@ -102,7 +105,9 @@ class MappedTable:
             is_json = pc.match_substring_regex(contents, r'^(?s:".*"|[\[{].*|null|)$')
             self._is_content_json = len(contents) > 1 and bool(pc.all(is_json).as_py())
         marked = {
-            name: columns[place] for place, name in enumerate(self.table.header) if reader.mark_of(name)
+            name: columns[place]
+            for place, name in enumerate(self.table.header)
+            if reader.mark_of(name) and reader.is_about_its_row(name, pc.unique(columns[place]).to_pylist())
         }
         is_odd = pc.or_(
             pc.match_substring_regex(

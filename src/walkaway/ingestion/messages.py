@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from functools import lru_cache
 from typing import Any
 
@@ -13,11 +13,23 @@ from walkaway.ingestion.json_values import decoded, field_of, value_at
 from walkaway.ingestion.layout import NO_LAYOUT, Layout
 from walkaway.ingestion.vocabulary import FALSE, TRUE, sides_of
 
+ABANDONED = "(abandoned)"  # a field that marks a message off the path to its chat's end
+
 _PRIVATE = {"private", "isprivate", "internal", "isinternal", "isnote", "privatenote", "internalnote"}
 _PUBLIC = {"public", "ispublic"}
 _TYPES = {"type", "messagetype", "parttype", "kind", "visibility"}
 _ATTACHMENTS = {"attachments", "attachment", "attachmenturl", "mediaurl", "messagefiles"}
 _CALLS = {"toolcalls", "functioncall"}
+_DELIVERY = {"deliverystatus", "messagestatus", "sendstatus", "deliverystate", "smsstatus", "status", "state"}
+_FAILURE = {"failed", "isfailed", "error", "iserror", "draft", "isdraft", "undelivered", "bounced"}
+_UNDELIVERED = re.compile(
+    "un(delivered|deliverable|sent)|not(delivered|sent)|(delivery|send(ing)?)?(failed|failure)|error|bounced|rejected"
+    "|draft|scheduled|cancell?ed"
+)
+_DELIVERED = {"sent", "delivered", "read", "seen", "undelivered"}
+_NUMBERED_GUEST = re.compile(
+    r"((web|mobile app|ios|android) )?(user|visitor|guest|customer) ?#?\w*\d\w*", re.IGNORECASE
+)
 _NOTE = re.compile(
     "(private|internal)?note|private|internal|agents|whisper|activity|event|system|(conversation)?summary"
 )
@@ -33,18 +45,32 @@ class MessageReader:
             value.strip().lower() for values in source.roles.model_dump().values() for value in values
         }
         self.mark_of = lru_cache(1024)(self._mark_of)
+        self._deliveries: set[str] = set()
 
     def side_of(self, role: Any) -> str | None:
         return self.sides.get(str(role).strip().lower())
 
-    def with_other_side(self, names: Iterable[str]) -> dict[str, str]:
-        """Each name's role. Customers have all sorts of names, so the only one left is the side that is missing."""
+    def with_other_side(self, names: Iterable[str], customers: Container[str] = ()) -> dict[str, str]:
+        """Each name's role. Customers have all sorts of names, so the only one left is the side that is missing.
+
+        If just one name is among `customers`, or is that of a numbered guest, the others are the agent's.
+        """
         roles = {name: name for name in names}
         unplaced = [name for name in roles if self.side_of(name) is None]
         missing = {"agent", "customer"} - set(map(self.side_of, roles))
-        if len(unplaced) == len(missing) == 1:
-            roles[unplaced[0]] = next(role for role, side in self.sides.items() if side in missing)
+        usual = {side: role for role, side in reversed(self.sides.items())}
+        named = [name for name in unplaced if name in customers or _NUMBERED_GUEST.fullmatch(name)]
+        if len(named) == 1 and "customer" in missing:
+            roles |= {name: usual["customer" if name in named else "agent"] for name in unplaced}
+        elif len(unplaced) == len(missing) == 1:
+            roles[unplaced[0]] = usual[missing.pop()]
         return roles
+
+    def is_about_its_row(self, column: str, values: Iterable[str | None]) -> bool:
+        """A table's `status` or `error` may be the whole conversation's, unless its values speak of delivery."""
+        if any(plain(value or "") in _DELIVERED for value in values):
+            self._deliveries.add(column)
+        return plain(column) not in ("status", "state", *_FAILURE) or column in self._deliveries
 
     def read(self, message: Any) -> dict[str, Any]:
         """Its role, content and timestamp."""
@@ -53,7 +79,9 @@ class MessageReader:
         if not content and columns.content is None:
             content = content_of(message) or content
         role = self.layout.field_of(message, "role", columns.role)
-        role, words = self.said(message.get("type") if role is None else role, content, message)
+        if role is None:  # such as a notice that someone has joined
+            role = message.get("type") if content or message.get("type") != "service" else "note"
+        role, words = self.said(role, content, message)
         return {
             "role": role,
             "content": words,
@@ -62,9 +90,15 @@ class MessageReader:
 
     def said(self, role: Any, content: Any, others: Mapping[str, Any]) -> tuple[str | None, str | None]:
         """The role is `note` or `tool` where the message's other fields or its parts show that it was not said."""
-        role = _role_name(role)
+        role = role_name(role)
+        if role and self.side_of(role) is None and kind_of(role) == "unseen":
+            role = "tool"
         marks = [(mark, value) for key, value in others.items() if (mark := self.mark_of(key))]
-        unseen_as = next(filter(None, (self.unseen_as(mark, value) for mark, value in marks)), None)
+        reasons = filter(None, (self.unseen_as(mark, value) for mark, value in marks))
+        # What a customer wrote has arrived, or it would not be in the logs.
+        unseen_as = next(
+            (why for why in reasons if why != "undelivered" or self.side_of(role) == "agent"), None
+        )
         if unseen_as == "tool":
             return unseen_as, content if isinstance(content, str) else None
         if isinstance(content, str) and content.startswith(("[", "{")):
@@ -81,14 +115,20 @@ class MessageReader:
         if private is not None and name == plain(private):
             return "private"
         marks = {"type": _TYPES, "attachments": _ATTACHMENTS, "calls": _CALLS}
+        marks |= {"delivery": _DELIVERY, "failure": _FAILURE, "abandoned": {ABANDONED}}
         if private is None:
             marks |= {"private": _PRIVATE, "public": _PUBLIC}
         return next((mark for mark, names in marks.items() if name in names), None)
 
     def unseen_as(self, mark: str, value: Any) -> str | None:
-        if mark not in ("private", "public", "type") or value is None:
+        if mark in ("attachments", "calls") or value is None:
             return None
         text = str(value).strip().lower()
+        if mark == "abandoned":
+            return mark
+        if mark in ("delivery", "failure"):
+            has_failed = _UNDELIVERED.fullmatch(plain(text)) if mark == "delivery" else text in TRUE
+            return "undelivered" if has_failed else None
         if mark != "type":
             return "note" if text in (TRUE if mark == "private" else FALSE) else None
         if text in self._placed:
@@ -122,7 +162,7 @@ def is_message(value: Any) -> bool:
     if isinstance(value, list):
         return len(value) == 2 and value[0] in ("user", "human", "assistant", "ai", "system")
     message = unwrapped(value) if isinstance(value, dict) else {}
-    stated = str(_role_name(message.get("type")))
+    stated = str(role_name(message.get("type")))
     has_role = plain(key_for("role", message, None) or "type") != "type"
     has_words = key_for("content", message, None) is not None
     return (
@@ -132,7 +172,7 @@ def is_message(value: Any) -> bool:
     )
 
 
-def _role_name(role: Any) -> str | None:
+def role_name(role: Any) -> str | None:
     if isinstance(role := decoded(role), dict):
         role = value_at(role, "role") or value_at(role, "type")
     if role is None:

@@ -25,6 +25,8 @@ _WARNINGS = {
     "{buyers:,} buyers remain. A wrong time zone is the likely cause: check timezone in [[logs]] and [[payments]].",
     "shifted_share": "{shifted_share:.0%} of the payments near a chat lie about {shift} its end. The two probably have "
     "different time zones, which moves the cut: check timezone in [[logs]] and [[payments]].",
+    "page_share": "{page_share:.0%} of the chats have exactly {page_length} messages, and none has more. Each is "
+    "probably one page of a longer chat: export every page. Pages with the same conversation id are joined.",
     "says_paid_share": "{says_paid_share:.0%} of the non-buyers say that they have paid. Their payments are probably "
     "missing or unmatched: check the period of the payments, their statuses, and the ids by which they join.",
 }

@@ -4,16 +4,19 @@ import traceback
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from itertools import chain, islice
-from typing import Any
+from typing import Any, cast
 
 from walkaway.core.errors import InputError
 from walkaway.core.registry import Registry
-from walkaway.core.settings.sources import AnySource, Source
+from walkaway.core.settings.sources import AnySource, LogSource, Source
+from walkaway.ingestion.branches import with_branches_marked
 from walkaway.ingestion.column_names import bare, known_names
 from walkaway.ingestion.document import Document
 from walkaway.ingestion.formats.input_format import Export, InputFormat
 from walkaway.ingestion.rows import RECORDS_LOOKED_AT, IsKnown, NativeLines, Table, as_table, as_text
+from walkaway.ingestion.speakers import layout_of_roles
 
 # The first that recognises a file reads it. Plug-ins are asked before these.
 FORMATS: Registry[InputFormat] = Registry(
@@ -23,6 +26,7 @@ FORMATS: Registry[InputFormat] = Registry(
         "line_account": "walkaway.ingestion.formats.line_account:FORMAT",
         "intercom": "walkaway.ingestion.formats.intercom:FORMAT",
         "zendesk": "walkaway.ingestion.formats.zendesk:FORMAT",
+        "calls": "walkaway.ingestion.formats.calls:FORMAT",
         "chats": "walkaway.ingestion.formats.chats:FORMAT",
         "opentelemetry": "walkaway.ingestion.formats.opentelemetry:FORMAT",
         "langfuse": "walkaway.ingestion.formats.langfuse:FORMAT",
@@ -64,7 +68,15 @@ def read_document(document: Document, source: AnySource, notes: Counter[str]) ->
     stated = [*source.columns.model_dump().values(), *source.where]
     stated += [column for input_format in formats.values() for column in input_format.columns]
     known = known_names(source.kind, filter(None, stated))
-    return _read(_export(document, source, lambda cell: bare(cell) in known, notes), formats)
+    file = _export(document, source, lambda cell: bare(cell) in known, notes)
+    content = _read(file, formats)
+    if not isinstance(source, LogSource) or not isinstance(content, Table) or content.is_converted:
+        return content
+    if not content.layout.columns and set(file.columns) <= set(content.header):
+        layout = layout_of_roles(file.first_records, source, needs_field=False)
+        content = replace(content, layout=layout) if layout.columns else content
+    quiet = replace(file, notes=Counter())
+    return with_branches_marked(content, lambda: cast(Table, _read(quiet, formats)), source)
 
 
 def read_table(document: Document, is_known: IsKnown) -> Table:

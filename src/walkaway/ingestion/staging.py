@@ -19,6 +19,7 @@ from walkaway.ingestion.document import Document
 from walkaway.ingestion.formats.text_chats import NAMED_CHATS, chat_name
 from walkaway.ingestion.id_map import read_id_map
 from walkaway.ingestion.mapped_table import MappedTable
+from walkaway.ingestion.mending import mend_messages
 from walkaway.ingestion.reader import read_document
 from walkaway.ingestion.rows import Batches, NativeLines
 from walkaway.ingestion.times import BEFORE_ZONE, UnclearTime, respell
@@ -26,7 +27,10 @@ from walkaway.ingestion.vocabulary import role_lists, status_lists
 from walkaway.store.database import Store
 
 # Raise it when the same bytes come to be read differently, and stored files are read again.
-READER_VERSION = 1
+READER_VERSION = 2
+_NO_TABLE = (
+    ". If it is a chat and no table, its form is unknown: docs/input.md shows how to write a format for it"
+)
 _TOTALS = "Rows of totals under the payments were skipped: #."
 _WITHOUT_STATUS = (
     "Payments that come before the first one with a status were counted as paid: #. If they failed, "
@@ -54,7 +58,7 @@ def load_file(
     store.execute("set timezone = ?", source.timezone or "UTC")
     store.run("ingest/prepare")
 
-    table, skipped = None, 0
+    table, skipped = None, Counter[str]()
     if isinstance(source, LogSource):
         parameters |= {**role_lists(source.roles, content.layout), "language": source.language}
     if isinstance(content, NativeLines):
@@ -66,17 +70,23 @@ def load_file(
             store.insert("id_map", read_id_map(source.id_map) if source.id_map else [])
             parameters |= _payment_parameters(table, source)
         read = _feed(store, f"ingest/unpack_{source.kind}", table.names, table.batches(), parameters)
+        if table.marks:
+            table.marks.stop_if_unclear(document)
         read += len(content.malformed)
         if table.rows_filtered and not read:
             raise InputError(f"{document}: no row passes the `where` filter in the settings")
         notes[_TOTALS] = len(content.totals)
-        skipped = table.rows_filtered + len(content.totals)
+        skipped.update(
+            {"Rows: filtered out by where": table.rows_filtered, "Rows: totals": len(content.totals)}
+        )
     if isinstance(source, LogSource):
         ((notes[_GUESTS],),) = store.run("ingest/drop_guest_ids", guests=source.guests).fetchall()
 
     store.run(f"ingest/stage_{source.kind}", **parameters)
     if _respell_times(store, document, source):
         store.run(f"ingest/stage_{source.kind}", **parameters)
+    if isinstance(source, LogSource):
+        mend_messages(store, notes)
     if isinstance(source, PaymentSource) and "" not in source.statuses.paid:
         notes[_WITHOUT_STATUS] = store.value(
             "select count(*) from staged_payments where predates_status and status = 'paid'"
@@ -93,9 +103,16 @@ def load_file(
     store.execute("set timezone = 'UTC'")
     if stored["has_bare_times"] and source.timezone is not None:
         stored |= {"has_zoned_times": True, "has_bare_times": False}
+    read += skipped.total()
+    skipped.update(
+        {"Rows: duplicates": stored.pop("repeats"), "Rows: of erased customers": stored.pop("forgotten")}
+    )
+    notes.update(skipped)
+    if isinstance(source, LogSource):
+        notes.update(dict(store.run("ingest/unspoken").fetchall()))
     return {
-        "rows_read": read + skipped,
-        "rows_skipped": skipped + stored.pop("repeats"),
+        "rows_read": read,
+        "rows_skipped": skipped.total(),
         "reader_version": READER_VERSION,
         "notes": json.dumps(+notes),
         "has_zone_column": bool(table and table.column("timezone")),
@@ -114,7 +131,7 @@ def _require_columns(document: Document, table: MappedTable, source: AnySource, 
         raise InputError(f"{document}: the file is empty")
     if isinstance(source, LogSource):
         for name in ("conversation_id", "role", "content"):
-            require(name)
+            require(name, way_out=_NO_TABLE * (document.suffix == ".txt"))
         return
     require("conversation_id", "customer_id")
     if isinstance(source, PaymentSource) and not outcomes.paid_after_chat:

@@ -12,16 +12,30 @@ from walkaway.ingestion.zones import ABBREVIATIONS, offset_of
 
 BEFORE_ZONE = "\x1f"  # stands between a time and the cell that names its zone
 
+# Words for a part of the day, each with the first of the twelve hours that it can mean.
+_DAY_PARTS = {
+    **dict.fromkeys(
+        ("午前", "上午", "早上", "早晨", "清晨", "凌晨", "오전", "ص", "öö", "sa", "vorm.", "π.μ."), 0
+    ),
+    **dict.fromkeys(("午後", "下午", "傍晚", "오후", "م", "ös", "ch", "nachm.", "μ.μ."), 12),
+    **{"in the morning": 0, "in the afternoon": 12, "in the evening": 12, "中午": 10},
+    **dict.fromkeys(("晚上", "半夜", "at night"), 17),
+}
+_DAY_PART = "|".join(map(re.escape, _DAY_PARTS))
 _CLOCK = (
-    r"(?P<early>午前|午後|上午|下午)? ?(?P<hour>\d{1,2})[:.時时](?P<minute>\d\d?)分?"
-    r"(?:[:.]?(?P<second>\d\d?)(?:[.,](?P<fraction>\d+))?秒?)? ?(?P<half>[ap]\.? ?m\.?)? ?"
+    rf"(?P<early>{_DAY_PART}|[ap]m)? ?(?P<hour>\d{{1,2}})[:.時时](?P<minute>\d\d?)分?"
+    rf"(?:[:.]?(?P<second>\d\d?)(?:[.,](?P<fraction>\d+))?秒?)? ?(?P<half>[ap]\.? ?m\.?|{_DAY_PART})? ?"
     rf"(?P<zone>{'|'.join(ABBREVIATIONS)}|(?:utc|gmt)?[+-]\d\d?(?::?\d\d)?)?(?: utc)?"
 )
-# Or any other word beside a date that is all numbers, such as "at".
-_WEEKDAY = r"(?:(?:\([^\d()]{1,9}\)|(?!午[前後]|[上下]午)[^\W\d]{2,10}?\.?,?(?= )) ?)?"
+_WEEKDAY = r"\([^\d()]{1,9}\)"
+_WORD = r"[^\W\d]{1,10}?\.?,?(?= )"
+# Any other word before the hour could mean "afternoon", unless the file shows a clock of 24 hours.
+_IDLE_WORD = re.compile(
+    r"(at|um|om|à|às|alle|kl|klo|в|t|(mon|tues?|wed(nes)?|thu(rs)?|fri|sat(ur)?|sun)(day)?|(星期|周|週).|.曜日?|.요일)\.?,?"
+)
 _NUMERIC = re.compile(
-    rf"{_WEEKDAY}(?P<a>\d{{1,4}}) ?[-/.年] ?(?P<b>\d\d?) ?[-/.月] ?(?P<c>\d{{1,4}})[日.]? ?{_WEEKDAY}"
-    rf"[ t,_]*(?<!\d){_CLOCK}"
+    rf"(?:(?:{_WEEKDAY}|{_WORD}) ?)?(?P<a>\d{{1,4}}) ?[-/.年년] ?(?P<b>\d\d?) ?[-/.月월] ?(?P<c>\d{{1,4}})[日일.]? ?"
+    rf"(?:(?:{_WEEKDAY}|(?P<word>{_WORD})) ?)??[ t,_]*(?<!\d){_CLOCK}"
 )
 _COMPACT = re.compile(r"(\d{4})(\d\d)(\d\d)[t ]?(\d\d)(\d\d)(\d\d)(z|[+-]\d{4})?")
 _WORDED = re.compile(rf"(?P<date>.*[a-z]{{3}}.*?)(?:,| at)? {_CLOCK}")
@@ -45,8 +59,11 @@ def respell(written: Iterable[str], date_order: str | None, usual_zone: str | No
     texts = {text: _tidy(text.partition(BEFORE_ZONE)[0]) for text in written}
     numeric = {text: match for text, tidy in texts.items() if (match := _NUMERIC.fullmatch(tidy))}
     order = date_order or _order_of({text: match for text, match in numeric.items() if len(match["a"]) < 4})
+    has_24_hours = any(int(match["hour"]) > 12 for match in numeric.values())
     respelled = {}
     for text, tidy in texts.items():
+        if text in numeric and not has_24_hours and not _IDLE_WORD.fullmatch(numeric[text]["word"] or "at"):
+            continue
         try:
             iso = _from_numbers(numeric[text], order) if text in numeric else _from_other(tidy)
         except (ValueError, OverflowError):
@@ -135,7 +152,8 @@ def _with_clock(day: datetime, match: re.Match[str]) -> str:
     if half := match["half"] or match["early"]:
         if hour > 12:
             raise ValueError("no such hour on a twelve-hour clock")
-        hour = hour % 12 + 12 * (half[0] == "p" or half in ("午後", "下午"))
+        first = _DAY_PARTS.get(half, 12 * (half[0] == "p"))
+        hour = (first + (hour - first) % 12) % 24
     time = day.replace(hour=hour, minute=int(match["minute"]))
     text = time.isoformat(timespec="minutes")
     if match["second"]:

@@ -7,10 +7,13 @@ import duckdb
 from walkaway.core.digest import digest
 from walkaway.core.errors import InputError
 from walkaway.core.job import Job
+from walkaway.ingestion.coverage import leave_out_uncovered
 from walkaway.ingestion.customer_keys import customer_keys, install_macros
+from walkaway.ingestion.staging import READER_VERSION
 from walkaway.store.database import Store
 
 _STEPS = ("changed", "messages", "outcomes", "kept_messages", "conversations", "drop_sources")
+_OUTCOMES = "select conversation_id, is_buyer, cut_at, exclusion, customer_turns from conversations"
 
 
 def verify_marker(marker: str | None) -> None:
@@ -46,10 +49,15 @@ def truncate(store: Store, job: Job) -> int:
         "has_outcome_source": outcomes.marker is not None or has_payments,
     }
     is_full = store.fact("truncation_rules") != digest(rules)
-    if not is_full and not has_uncut_sources(store):
-        return 0
+    is_changed = is_full or has_uncut_sources(store)
+    is_upgrade = store.fact("reader_version") != str(READER_VERSION)
     with store.transaction():
-        for step in _STEPS:
+        store.execute(f"create or replace temp table earlier_outcomes as {_OUTCOMES} where ?", is_upgrade)
+        for step in _STEPS if is_changed else ():
             store.run(f"truncate/{step}", is_full=is_full, **rules)
-        store.set_fact("truncation_rules", digest(rules))
-    return int(store.value("select count(*) from changed"))
+        leave_out_uncovered(store, job)
+        corrected = store.value(f"select count(*) from (from earlier_outcomes except {_OUTCOMES})")
+        facts = {"truncation_rules": digest(rules), "reader_version": READER_VERSION, "corrected": corrected}
+        for name, value in facts.items():
+            store.set_fact(name, str(value))
+    return int(store.value("select count(*) from changed")) if is_changed else 0

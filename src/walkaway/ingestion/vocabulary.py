@@ -9,13 +9,14 @@ from walkaway.ingestion.layout import Layout
 
 TRUE = {"true", "t", "yes", "y", "1", "1.0", "wahr", "vrai", "verdadero", "verdadeiro", "vero", "waar"}
 FALSE = {"false", "f", "no", "n", "0", "0.0", "falsch", "faux", "falso", "onwaar"}
-_AWAITED = "pending unpaid authorized processing uncaptured"
 _STATUSES = {
-    "paid": "paid succeeded success successful completed complete captured settled partially_paid true yes 1",
+    # An authorised card is the customer's decision, whenever the shop takes the money.
+    "paid": "paid succeeded success successful completed complete captured settled partially_paid true yes 1 "
+    "authorized authorised uncaptured requires_capture submitted_for_settlement settling",
     "refunded": "refunded partially_refunded",
-    "unpaid": f"{_AWAITED} false no 0 failed failure declined denied canceled cancelled voided expired refund "
-    "no_payment_required incomplete "
-    "blocked requires_payment_method requires_action requires_confirmation requires_capture",
+    "pending": "pending processing in_process in_progress on_hold awaiting_payment pending_payment payment_pending",
+    "unpaid": "unpaid false no 0 failed failure declined denied canceled cancelled voided expired refund "
+    "no_payment_required incomplete blocked requires_payment_method requires_action requires_confirmation",
 }
 
 
@@ -42,8 +43,7 @@ def status_lists(statuses: Statuses, layout: Layout) -> dict[str, list[str]]:
         **{f"{kind}_statuses": [status for status in kinds if kinds[status] == kind] for kind in _STATUSES},
         "stated_statuses": [status for values in given.values() for status in values],
         "product_statuses": " ".join(layout.statuses.values()).split(),
-        "usually_unpaid": _STATUSES["unpaid"].split(),
-        "awaited_statuses": [*_AWAITED.split(), "on_hold"],
+        "usually_unpaid": f"{_STATUSES['unpaid']} {_STATUSES['pending']}".split(),
     }
 
 

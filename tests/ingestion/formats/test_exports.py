@@ -92,7 +92,7 @@ ch_4,2026-03-02 11:00:00,"10,00","0,00",succeeded,,,
 SHOPIFY = """Name,Email,Financial Status,Paid at,Total,Created at,Lineitem name
 #1,ann@example.com,paid,2026-03-04 15:30:00 +0200,26.00,2026-03-01 11:08:00 +0200,Bell
 #1,ann@example.com,,,,2026-03-01 11:01:00 +0200,Lock
-#2,bo@example.com,pending,,26.00,2026-03-01 11:02:00 +0200,Bell
+#2,bo@example.com,voided,,26.00,2026-03-01 11:02:00 +0200,Bell
 #2,bo@example.com,,,,2026-03-01 11:02:00 +0200,Lock
 #3,cy@example.com,paid,,26.00,2026-03-02 12:00:00 +0200,Bell
 #4,,paid,2026-03-02 13:00:00 +0200,26.00,2026-03-02 13:00:00 +0200,Bell

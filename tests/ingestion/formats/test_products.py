@@ -196,7 +196,7 @@ def woocommerce():
             "billing_email": f"c{chat}@example.com",
         }
 
-    return plain_logs(), payments(row, [row(12, "wc-on-hold"), row(14, "wc-failed")])
+    return plain_logs(), payments(row, [row(12, "wc-checkout-draft"), row(14, "wc-failed")])
 
 
 def chat_files(write):

@@ -62,7 +62,7 @@ def propose(document: Document, source: AnySource, ids: dict[str, set[str]]) -> 
     # A format that knows the product's columns needs none named, and naming one could hide the others.
     if not isinstance(content, Table) or content.is_converted or not content.header:
         return proposal
-    if content.layout.columns or content.layout.is_from_shop:
+    if content.layout.columns.keys() - {"role"} or content.layout.is_from_shop:
         return proposal
     # The status is looked for here, so its absence need not stop anything yet.
     mapped = map_table(content, source, document, Counter(), insists=False)
@@ -78,6 +78,8 @@ def propose(document: Document, source: AnySource, ids: dict[str, set[str]]) -> 
         proposal.guessed = set(proposal.columns)
         return proposal
     proposal.columns = {name: column for name, column in found.items() if len(mapped.standard[name]) == 1}
+    if content.layout.roles and "role" in content.layout.columns:
+        proposal.columns.pop("role", None)  # found by its values, whose meaning is then known too
     # Left unnamed, a column such as session_id is used only if it matches the logs.
     is_in_doubt = "customer_id" in found and bare(found.get("conversation_id", "")) != "conversationid"
     if isinstance(source, PaymentSource) and is_in_doubt:

@@ -24,6 +24,8 @@ class Outcomes(Section):
     """A regular expression. A message that matches it marks a purchase, and the chat is cut at the first match."""
     paid_after_chat: bool = False
     """Set this if no payment ever came before the end of its chat. Payment times are then not read."""
+    payments_complete_from: datetime | None = None
+    """The time from which no payment is missing. By default, gaps in the payments are found from the chats."""
     payments_complete_until: datetime | None = None
     """The time up to which the payments are complete. By default, when their file was written."""
     test_customers: Texts = []
@@ -41,7 +43,7 @@ class Outcomes(Section):
             raise ValueError('must be a few printable words, such as "booked a demo"')
         return phrase
 
-    @field_validator("payments_complete_until", mode="before")
+    @field_validator("payments_complete_from", "payments_complete_until", mode="before")
     @classmethod
     def _in_utc(cls, given: Any) -> datetime | None:
         return None if given is None else parse_time(str(given))

@@ -64,6 +64,8 @@ class IdColumns(Section):
 class LogColumns(IdColumns):
     timestamp: str | None = None
     """Column of the message's time."""
+    started_at: str | None = None
+    """Where messages have only an offset or a time of day: column of the time at which their record starts."""
     role: str | None = None
     """Column that says who spoke."""
     content: str | None = None
@@ -115,6 +117,8 @@ class Statuses(Section):
     """Status values that mean a payment, beside the usual ones."""
     refunded: Texts = []
     """Status values that mean a payment which was refunded."""
+    pending: Texts = []
+    """Status values that mean a payment which is still on its way."""
     unpaid: Texts = []
     """Status values that mean no payment."""
 

@@ -13,15 +13,18 @@ import pyarrow.compute as pc
 from walkaway.core.digest import digest
 from walkaway.core.errors import InputError
 from walkaway.core.settings.sources import LogSource
+from walkaway.ingestion.branches import tree_keys
 from walkaway.ingestion.column_names import key_for, plain
 from walkaway.ingestion.formats import chatwoot
 from walkaway.ingestion.formats.input_format import Export, InputFormat
+from walkaway.ingestion.formats.whole_chat import are_straight, read_chat
 from walkaway.ingestion.json_records import is_json_lines, json_lines, parsed_line
 from walkaway.ingestion.json_values import decoded, field_of, value_at
 from walkaway.ingestion.layout import NO_LAYOUT, Layout
 from walkaway.ingestion.mapped_table import spellings
 from walkaway.ingestion.messages import MessageReader, is_message
 from walkaway.ingestion.rows import RECORDS_LOOKED_AT, Batches, NativeLines, Records, in_batches
+from walkaway.ingestion.speakers import layout_of_roles
 
 _MESSAGE_KEYS = ("role", "content", "timestamp")
 _OTHER_LISTS = (
@@ -34,6 +37,8 @@ _OTHER_LISTS = (
     "dialog",
     "transcript",
     "contents",
+    "chat_messages",
+    "mapping",
 )
 _STRING = r'"(?:[^"\\]|\\.)*"'
 
@@ -55,6 +60,11 @@ def _path_of_messages(file: Export) -> str | None:
 
 def _listed(record: Mapping[str, Any], path: str | None) -> list[Any] | None:
     messages = decoded(field_of(record, "messages", path))
+    if isinstance(messages, dict) and messages and all(isinstance(node, dict) for node in messages.values()):
+        # A tree keeps its messages under their ids. Its root may hold none.
+        return [
+            node for node in messages.values() if tree_keys(tuple(node)) and node.get("message", True)
+        ] or None
     return messages if isinstance(messages, list) else None
 
 
@@ -64,11 +74,16 @@ def _read(file: Export) -> NativeLines:
         source = source.with_columns(*source.columns.model_fields_set, messages=str(path))
     messages = _first_messages(file.first_records, source)
     layout = chatwoot.LAYOUT if chatwoot.is_chatwoot(messages[:RECORDS_LOOKED_AT]) else NO_LAYOUT
+    layout = layout if layout.columns else layout_of_roles(messages[:1000], source, needs_field=True)
     opening = list(islice(records, RECORDS_LOOKED_AT))
     is_one_a_line = (
         file.is_json and len({line for line, _ in opening}) == len(opening) > 1 and is_json_lines(file)
     )
-    if is_one_a_line and _is_native(file.first_records, source):
+    if (
+        is_one_a_line
+        and _is_native(file.first_records, source)
+        and are_straight(file.first_records, messages, source)
+    ):
         return NativeLines("JSON Lines", _native_batches(file, source, layout, messages), layout)
     form = "JSON" if file.is_json else f"JSON in {file.table().form}"
     return native_lines(form, file, chain(opening, records), source, layout)
@@ -111,7 +126,7 @@ def _native_batches(file: Export, source: LogSource, layout: Layout, seen: list[
         record = parsed_line(text)
         if not isinstance(record, dict) or not isinstance(record.get("messages"), list):
             return text
-        return json.dumps({**record, "messages": list(map(reader.read, record["messages"]))})
+        return json.dumps({**record, "messages": read_chat(record, record["messages"], reader)})
 
     for lines, texts in in_batches(json_lines(file)):
         is_odd = pc.invert(pc.match_substring_regex(texts, is_plain))
@@ -141,7 +156,9 @@ def _converted(file: Export, records: Records, source: LogSource, layout: Layout
     for line, record in chain(opening, records):
         if not isinstance(record, dict):
             yield line, record if isinstance(record, str) else "[]"
-        elif passes(record, on_conversations):
+        elif not passes(record, on_conversations):
+            file.notes["Records: filtered out by where"] += 1
+        else:
             native, messages = conversation_fields(record, source), _listed(record, source.columns.messages)
             if needs_ids and native["id"] is None:
                 # From the content, so that neither order nor file splits change it. Twins are numbered.
@@ -153,7 +170,9 @@ def _converted(file: Export, records: Records, source: LogSource, layout: Layout
                 )[:16]
                 seen[name] += 1
                 native["id"] = name if seen[name] == 1 else f"{name}-{seen[name]}"
-            kept = messages and [reader.read(message) for message in messages if passes(message, on_messages)]
+            kept = messages and [message for message in messages if passes(message, on_messages)]
+            file.notes["Entries of a record: filtered out by where"] += len(messages or ()) - len(kept or ())
+            kept = kept and read_chat(record, kept, reader)
             has_passed = has_passed or bool(kept) or not on_messages
             yield line, json.dumps({**native, "messages": kept})
     if not has_passed:

@@ -1,7 +1,6 @@
 """Intercom conversations, turned into the native form."""
 
 import re
-from html.parser import HTMLParser
 from typing import Any
 
 from walkaway.core.errors import InputError
@@ -10,11 +9,11 @@ from walkaway.ingestion.formats.chats import native_lines
 from walkaway.ingestion.formats.input_format import Export, InputFormat
 from walkaway.ingestion.json_values import first_at, value_at
 from walkaway.ingestion.layout import Layout
+from walkaway.ingestion.mending import text_of_html
 from walkaway.ingestion.rows import NativeLines
 
 _CUSTOMERS = ("user", "lead", "contact")
 _LAYOUT = Layout(roles={"agent": "team", "customer": "contact"})
-_BLOCKS = {"p", "br", "div", "li", "tr", "h1", "h2", "h3", "h4"}
 # A reply that also assigns, opens or closes the conversation has that for its type.
 _SEEN = re.compile(
     r"comment|quick_reply|(?!note)(.*assign.*|(re)?open|close|(un|timer_un)?snoozed?|.*_and_reopen)"
@@ -82,29 +81,9 @@ def _message(part: dict[str, Any], content: ContentReader) -> dict[str, Any]:
     has_attachment = part.get("attachments") or "<img" in body
     return {
         "role": part["author"]["type"] if is_seen else "note",
-        "content": _text_of(body) or ATTACHMENT * bool(has_attachment),
+        "content": text_of_html(body) or ATTACHMENT * bool(has_attachment),
         "timestamp": part.get("created_at"),
     }
-
-
-class _Text(HTMLParser):
-    def __init__(self) -> None:
-        super().__init__()
-        self.pieces: list[str] = []
-
-    def handle_starttag(self, tag: str, attrs: object) -> None:
-        if tag in _BLOCKS:
-            self.pieces.append("\n")
-
-    def handle_data(self, data: str) -> None:
-        self.pieces.append(data)
-
-
-def _text_of(html: str) -> str:
-    parser = _Text()
-    parser.feed(html)
-    parser.close()
-    return "\n".join(filter(None, map(str.strip, "".join(parser.pieces).splitlines())))
 
 
 FORMAT = InputFormat("Intercom", _recognise, _read)

@@ -39,7 +39,7 @@ SHOPIFY = _shop(
 STRIPE = _shop(
     "Stripe",
     lambda file: file.has("created_date_(UTC)", "created_(UTC)"),
-    Layout(statuses={"unpaid": "processing"}),
+    Layout(statuses={"pending": "processing"}),
 )
 WOOCOMMERCE = _shop(
     "WooCommerce",
@@ -48,7 +48,7 @@ WOOCOMMERCE = _shop(
         columns={"customer_id": "customer_user customer_user_id"},
         statuses={
             "paid": "processing ready_for_pickup",
-            "unpaid": "on_hold pending_payment checkout_draft draft auto_draft trash",
+            "unpaid": "checkout_draft draft auto_draft trash",
         },
         is_cut_at_order=True,
     ),
@@ -68,7 +68,8 @@ PAYPAL = _shop(
         statuses={
             "refunded": "reversed marked_as_refunded",
             "paid": "marked_as_paid",
-            "unpaid": "processing removed",
+            "pending": "processing",
+            "unpaid": "removed",
         },
         # Many of these are completed, have a positive amount, and name a customer.
         other_types="hold|release|conversion|deposit|authori[sz]ation|transfer|fee|item|invoice|request",

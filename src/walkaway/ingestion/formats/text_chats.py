@@ -20,15 +20,18 @@ SENDER = "_sender"
 # The forms whose conversation id is the file's name, which is a person's.
 NAMED_CHATS = ("WhatsApp", "LINE", "LINE Official Account")
 _DATE = r"\d{1,4}[-/.] ?\d\d?[-/.] ?\d{1,4}\.?"
-_CLOCK = r"(?:午前|午後|上午|下午)?\s?\d\d?[:.]\d\d(?:[:.]\d\d)?(?:\s?[AaPp]\.?\s?[Mm]\.?)?"
+# Whatever words stand around the hour are part of the time, which is then read whole or not at all.
+_CLOCK = r"(?:[^\W\d]{1,6}\.?\s?){0,2}\d\d?[:.]\d\d(?:[:.]\d\d)?(?:\s?[^\W\d]{1,9}\.?){0,3}?"
 _WHATSAPP = re.compile(
-    rf"\u200e?(?:\[(?P<ios>{_DATE},? {_CLOCK})\] |(?P<android>{_DATE},? (?:\w{{2,4}} )?{_CLOCK}) [-–] )"
+    rf"\u200e?(?:\[(?P<ios>{_DATE},? {_CLOCK})\] |(?P<android>{_DATE},? {_CLOCK}) [-–] )"
     r"(?:(?P<name>[^:]{1,100}):(?: |$))?(?P<text>.*)"
 )
 _LINE_DAY = re.compile(
     rf"(?:[^\W\d]{{2,9}}\.?, )?(?P<day>{_DATE})\s?(?:[(（][^\d\s]{{1,9}}[)）]|[^\W\d]{{2,9}})?\s*"
 )
-_LINE_MESSAGE = re.compile(rf"(?P<clock>{_CLOCK})\t(?:(?P<name>[^\t]*)\t)?(?P<text>.*)")
+_LINE_MESSAGE = re.compile(
+    r"(?P<clock>(?:(?!\t).){0,9}?\d[:.]\d\d(?:(?!\t).){0,9})\t(?:(?P<name>[^\t]*)\t)?(?P<text>.*)"
+)
 _LINE_SPACED = re.compile(rf"{_CLOCK} \S+ .")
 _MEDIA = re.compile(
     r"<[^<>]*(?:omit|omis|omess|ausgeschlossen|attached|Anhang|adjunto|pièce jointe|oculta"
@@ -125,8 +128,9 @@ def _whatsapp(lines: Iterable[tuple[int, str]]) -> list[_Message]:
     messages: list[_Message] = []
     for number, line in lines:
         if match := _WHATSAPP.fullmatch(line):
-            # Where it writes a year with two digits, that year comes last.
-            time = re.sub(r"^(\d\d?\D+\d\d?\D+)(\d\d)\b", r"\g<1>20\2", match["ios"] or match["android"])
+            time = match["ios"] or match["android"]
+            if time.replace("\u202f", "").isascii():  # a year of two digits then comes last
+                time = re.sub(r"^(\d\d?\D\d\d?\D)(\d\d)\b", r"\g<1>20\2", time)
             messages.append(_Message(number, time, match["name"], [match["text"]]))
         elif messages:
             messages[-1].texts.append(line)

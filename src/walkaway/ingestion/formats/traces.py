@@ -26,6 +26,9 @@ _APART = (
     "Traces that share no history with the rest of their session were read as part of the chat: #. If they are "
     "background calls, such as for a title, keep only the others with where in [[logs]]."
 )
+_INNER = "Records: inner steps of a trace"
+_JOINED = "Traces with no session were joined to the chat whose history they go on from: #."
+_CHATS_COMPARED = 1000
 _ONE_SIDED = (
     "Traces in which only one side's message could be found: #. If the other is there, give its path in "
     "columns.customer_text or columns.agent_text."
@@ -45,6 +48,7 @@ class Span:
     output: Any
     is_root: bool = True
     is_model_call: bool = False
+    name: str | None = None  # for a chat that it opens with no session, if not the trace's id
 
 
 @dataclass(frozen=True)
@@ -68,10 +72,19 @@ class _Step:
     def question(self) -> tuple[Message, ...]:
         return self.asked[slice(*self.new)]
 
+    @property
+    def history(self) -> tuple[Message, ...]:
+        return _spoken(self.asked[: self.new[0]])
+
+    @property
+    def chat(self) -> tuple[Message, ...]:
+        return _spoken(self.asked + self.answered)
+
 
 @dataclass
 class _Trace:
     steps: list[_Step]
+    name: str | None = None
     session_id: str | None = None
     user_id: str | None = None
     fields: tuple[str | None, str | None] = (None, None)
@@ -95,13 +108,18 @@ def _rows(file: Export, spans: Iterable[tuple[int, Span | None]]) -> Iterator[tu
             return (value_at(span.record, path) if path else None) or usual
 
         trace = traces[as_cell(span.trace_id) or number]
+        trace.name = span.name or as_cell(span.trace_id)
         trace.session_id = trace.session_id or as_cell(stated(columns.conversation_id, span.session_id))
         trace.user_id = trace.user_id or as_cell(stated(columns.customer_id, span.user_id))
         if (source.fields or source.attributes) and (span.is_root or not any(trace.fields)):
             lifted = conversation_fields({**span.record, "profile": None}, source) if source.fields else {}
             attributes = {name: value_at(span.record, path) for name, path in source.attributes.items()}
             trace.fields = (as_cell(lifted.get("profile")), json.dumps(attributes) if attributes else None)
-        if passes(span.record, filters) and (span.is_root or span.is_model_call or filters):
+        if not passes(span.record, filters):
+            file.notes["Records: filtered out by where"] += 1
+        elif not (span.is_root or span.is_model_call or filters):
+            file.notes[_INNER] += 1
+        else:
             has_passed = True
             given = (stated(columns.customer_text, span.input), stated(columns.agent_text, span.output))
             ids = {trace.session_id, trace.user_id}
@@ -118,15 +136,54 @@ def _rows(file: Export, spans: Iterable[tuple[int, Span | None]]) -> Iterator[tu
 
     seconds = as_seconds({step.time for trace in traces.values() for step in trace.steps}, source.date_order)
     sessions: dict[str | None, list[tuple[_Step, _Trace]]] = defaultdict(list)
-    for trace_id, trace in traces.items():
-        name = trace.session_id or (trace_id if isinstance(trace_id, str) else None)
-        trace.steps.sort(key=lambda step: (seconds.get(step.time, 0), len(step.asked)))
-        sessions[name] += [(step, trace) for step in _steps_of_the_chat(trace.steps)]
+
+    def order(step: _Step) -> tuple[float, int]:
+        return seconds.get(step.time, 0), len(step.asked)
+
+    for trace in traces.values():
+        file.notes[_INNER] += len(trace.steps)
+        trace.steps = _steps_of_the_chat(sorted(trace.steps, key=order))
+        file.notes[_INNER] -= len(trace.steps)
+    loose = [trace for trace in traces.values() if trace.steps and not trace.session_id]
+    file.notes[_JOINED] += _join_by_history(sorted(loose, key=lambda trace: order(trace.steps[0])))
+    for trace in traces.values():
+        sessions[trace.session_id or trace.name] += [(step, trace) for step in trace.steps]
     for name, steps in sessions.items():
         if steps and seconds.get(steps[0][0].time, 0) > seconds.get(steps[-1][0].time, 0):
             steps.reverse()  # newest first, which decides among equal times
-        steps.sort(key=lambda pair: (seconds.get(pair[0].time, 0), len(pair[0].asked)))
+        steps.sort(key=lambda pair: order(pair[0]))
         yield from _session_rows(file, name, steps)
+
+
+def _spoken(messages: tuple[Message, ...]) -> tuple[Message, ...]:
+    return tuple(message for message in messages if message[0] != "tool")
+
+
+def _join_by_history(traces: list[_Trace]) -> int:
+    """Gives a trace the name of the chat that its history goes on from. Returns how many did."""
+    ends: dict[tuple[str | None, Message], list[_Trace]] = defaultdict(list)  # by the customer's last message
+    tries: dict[tuple[str | None, tuple[Message, ...], tuple[Message, ...]], _Trace] = {}
+    joined = 0
+    for trace in traces:
+        first, last = trace.steps[0], trace.steps[-1]
+        history = first.history
+        if said := [message for message in history if message[0] == "user"]:
+            open_chats = ends[trace.user_id, said[-1]]
+            for place in range(len(open_chats) - 1, max(len(open_chats) - _CHATS_COMPARED, 0) - 1, -1):
+                chat = open_chats[place].steps[-1].chat
+                # A history may be cut down to its latest messages.
+                if history[: len(chat)] == chat or chat[-len(history) :] == history:
+                    trace.session_id = (earlier := open_chats.pop(place)).session_id or earlier.name
+                    break
+        # A second try, or the call that follows a tool's, has the same history and question as the one before.
+        asked = (trace.user_id, history, first.question)
+        if not trace.session_id and asked in tries and _goes_on(first, tries[asked].steps[-1]):
+            trace.session_id = tries[asked].session_id or tries[asked].name
+        tries[asked] = trace
+        joined += bool(trace.session_id)
+        if last.question:
+            ends[trace.user_id, last.question[-1]].append(trace)
+    return joined
 
 
 def _after_last_question(messages: tuple[Message, ...]) -> int:
@@ -188,6 +245,8 @@ def _session_rows(
                 for place, message in enumerate(history):
                     yield *start, *message, str(REPEATED - len(history) + place)
             new = step.asked[first:] if end and not _goes_on(step, previous) else ()
+            if previous and new and step.history[: len(previous.chat)] == previous.chat:
+                new = step.history[len(previous.chat) :] + new  # what no step's output has given
             for message in (*new, *step.answered):
                 if message[0] != "tool":
                     yield *start, *message, str(order)

@@ -31,7 +31,9 @@ def _ticket(record: Any) -> Any:
 def _recognise(file: Export) -> bool:
     columns = file.logs.columns
     has_requester = any(first_at(_ticket(record), _REQUESTER) for record in file.first_records)
-    return has_requester and not (columns.role or columns.messages or file.has("role", "messages"))
+    return has_requester and not (
+        columns.role or columns.messages or file.has("role", "messages", "conversations")
+    )
 
 
 def _read(file: Export) -> NativeLines | Table:
@@ -78,9 +80,11 @@ def _read(file: Export) -> NativeLines | Table:
                     if isinstance(comment, dict)
                 ]
                 customer = first_at(ticket, f"requester.email via.source.from.address {_REQUESTER}")
-                yield line, {**ticket, "customer_id": customer, "messages": messages}
+                # A live chat's ticket opens with a line that names its customer.
+                opening = str(first_at(messages, "0.content")).removeprefix("Conversation with ").strip()
+                yield line, {**ticket, "customer_id": customer, "visitor_name": opening, "messages": messages}
 
-    source = file.logs.with_columns("conversation_id", "customer_id", "paid", "paid_at")
+    source = file.logs.with_columns("conversation_id", "customer_id", "paid", "paid_at", "started_at")
     return native_lines("Zendesk", file, conversations(), source)
 
 

@@ -3,7 +3,7 @@
 from walkaway.core.clock import show_time
 from walkaway.engine.audit.audit_result import AuditResult
 from walkaway.engine.audit.findings import describe_loss
-from walkaway.ingestion.counts import EXCLUSIONS, IngestResult
+from walkaway.ingestion.counts import EXCLUSIONS, PAYMENT_STATUSES, IngestResult
 from walkaway.report.blocks import Blocks, Bullets, Details, Heading, Notes, Table, Text
 from walkaway.report.sections.answer_sections import GROUPS, Rows, column_per_simulator
 from walkaway.stats.formatting import percent
@@ -25,7 +25,13 @@ def conversations(result: IngestResult) -> Blocks:
     counts = result.conversations
     rows: list[list[str | int]] = [
         ["Can be audited", counts.non_buyers, counts.buyers, "", counts.non_buyers + counts.buyers],
-        ["Pending: the window is still open", "", "", counts.pending, counts.pending],
+        [
+            "Pending: the window is still open, or a payment is on its way",
+            "",
+            "",
+            counts.pending,
+            counts.pending,
+        ],
     ]
     for exclusion in result.exclusions:
         parts = (exclusion.non_buyers, exclusion.buyers, exclusion.unknown)
@@ -42,6 +48,11 @@ def messages(result: IngestResult) -> Blocks:
         share = percent(payments.matched / payments.successful)
         line += f" Payments: {payments.matched:,} of {payments.successful:,} ({share}) match the logs."
     yield Text(f"{line} Pending is judged as of {show_time(result.clock)}.")
+    if payments.by_status.keys() - {"paid"}:
+        kinds = (f"{count:,} {PAYMENT_STATUSES[status]}" for status, count in payments.by_status.items())
+        yield Text(f"Rows of payments: {'; '.join(kinds)}.")
+    if result.left_out:
+        yield Table(["Left out", "Count"], [[reason, count] for reason, count in result.left_out.items()])
     if rejected := [f"{row.path}, line {row.line}: {row.reason}" for row in result.rejected_rows]:
         yield Details("The first rows that were set aside", [Bullets(rejected)])
 
