@@ -61,7 +61,9 @@ def test_the_same_conversations_are_played_from_the_cache(release, record, serve
     both = settings.read_text()
     settings.write_text(both.replace('gated = { kind = "gated" }', ""))
     command(*arguments)
-    assert not server.requests
+    # Where sales have a price, a yes to no offer no longer ends the conversation. Only what follows it is new.
+    assert all("deciding" in str(request["messages"][1:]) for request in server.requests)
+    assert release is F68DE0E or not server.requests
 
     settings.write_text(both)
     released, today = record["converse again"], command(*arguments).json

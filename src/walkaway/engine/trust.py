@@ -35,6 +35,6 @@ def _verdicts_in(result: Mapping[str, Any], name: str) -> Iterator[tuple[str, Ve
         yield "audit", result["simulators"].get(name, {}).get("verdict")
     if "kendall_tau" in result:
         yield "backtest", result["verdict"]
-    tests = [*result.get("tests", ()), *result.get("pressure", ())]
+    tests = [test for field in ("tests", "sellers", "pressure") for test in result.get(field, ())]
     verdicts = [test["verdict"] for test in tests if test["simulator"] == name]
     yield "pressure", min(verdicts, key=_WORST_FIRST.index, default=None)
