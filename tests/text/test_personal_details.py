@@ -21,6 +21,8 @@ NAMES = [
     "«田中»と申します。", "«山田太郎»です。", "«佐藤»様、ありがとうございます", "私の名前は«鈴木 花子»です",
     "«林»さんに渡してください",
     "«勅使河原»さんへ", "«ヤマダ　タロウ»と申します", "担当の«高橋»です", "我叫«王小明»", "«李»先生你好",
+    "Everyone calls me «Augie».", "I write on behalf of «Folasade».", "Fine. surname is «brzezinski», sorry",
+    "«松本彩香»です。", "妻の«由美子»が行きます", "娘の«さくら»ちゃん用です", "Ｍｙ ｎａｍｅ ｉｓ «Ｔｅｎｄａｉ»",
 ]  # fmt: skip
 ADDRESSES = [
     "I live at «742 Evergreen Terrace, Springfield, IL 62704».", "come to «18 elm street» after 5",
@@ -32,6 +34,8 @@ ADDRESSES = [
     "«5 Second Street» it is", "住所は«東京都渋谷区神南1-2-3 メゾン青葉201号室»です",
     "«〒150-0041» «横浜市中区山下町３丁目４番５号»まで",
     "«北京市朝阳区建国路88号»",
+    "ok «176 mulberry lane» at 5", "Our farm is «5581 State Route 9».", "«千葉県船橋市本町6丁目»に住んでいます",
+    "«高円寺南4丁目27-9»です", "on Ridgeley, house number «2574»",
 ]  # fmt: skip
 ACCOUNTS = [
     "«DE89 3704 0044 0532 0130 00» is it", "pay «GB29NWBK60161331926819» now", "iban «de89370400440532013000»",
@@ -39,7 +43,8 @@ ACCOUNTS = [
     "sort code «20-45-77», account «13370042»", "«48213377» is my account number",
     "My account at First National Bank is «7730412»", "my checking account, if you want to wire it, is «55120934»",
     "My bank details are «18-22-09 44817265»", "«04-00-04», account «81736650»", "記号«10180» 番号«73529641»",
-    "普通 «1234567»", "口座番号は«7654321»です",
+    "普通 «1234567»", "口座番号は«7654321»です", "口座番号　«７２３１５６８»", "楽天銀行の口座で、«9947123»です",
+    "Just transfer it, «73104258» is the number.",
 ]  # fmt: skip
 CODES = [
     "CVV «123»", "the security code is «4821».", "cvc:«007»", "«381» on the back", "セキュリティコードは«123»です",
@@ -53,6 +58,10 @@ ORDINARY = [
     "the discount code is 150", "お客様、こちらの仕様です", "店員さんに聞きました", "皆さん、最高です",
     "3-4日で届きます", "お一人様3000円です",
     "[name] [address 2] [account] [code]", "Your name is [name].",
+    "Order 48213377 is not in my account", "my account shows ORD-48213377", "I can transfer 1200-1500",
+    "the bank took it on 03-04-2026", "振込は1250000円です", "it has 1 tennis court", "母の誕生日です", "千葉在住です",
+    "nobody calls me back", "unblock me from T-mobile?", "娘の様子です",
+    "the bank sent it 20260304", "I told Verizon and talked to Comcast", "a 2012 honda civic lane assist",
 ]  # fmt: skip
 
 
@@ -135,6 +144,8 @@ def test_a_private_field_is_masked_whole_and_a_field_to_slice_by_is_kept():
     }
 
 
-@pytest.mark.parametrize("unit", ["Ann ", "my name is ", "1 Elm ", "account ", "田中さん", "市1-", "DE89 "])
+@pytest.mark.parametrize(
+    "unit", ["Ann ", "my name is ", "1 Elm ", "bank 1234567 ", "account ", "田中さん", "市1-", "DE89 "]
+)
 def test_long_odd_text_is_scanned_to_its_end(unit):
     assert mask(unit * 3000 + "; CVV 123").endswith("; CVV [code]")

@@ -42,10 +42,9 @@ def masking(ask: Ask) -> Ask:
 def _decoded(text: str) -> Any:
     """A tool's result or a perceiver's data is masked value by value, so that it stays JSON."""
     if text.startswith(("{", "[")):
+        # What is too deep to copy is too deep to walk, and is read as text.
         with suppress(ValueError, RecursionError):
-            return deepcopy(
-                json.loads(text)
-            )  # what is too deep to copy is too deep to walk, and is read as text
+            return deepcopy(json.loads(text))
     return text
 
 

@@ -20,12 +20,9 @@ Span = tuple[int, int, str]
 
 # Matching runs on a folded copy. Each character folds to exactly one, so offsets hold in the original.
 _FOLD_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
-_FOLD_NUMBERS = (
-    _FOLD_WIDTH
-    | dict.fromkeys(map(ord, "\t\u00a0\u2007\u2009\u202f\u3000"), ord(" "))
-    | dict.fromkeys(map(ord, "‐‑‒–—―−ーｰ"), ord("-"))
-    | {zero + digit: ord("0") + digit for zero in (0x660, 0x6F0, 0x966) for digit in range(10)}
-)
+FOLD_WORDS = _FOLD_WIDTH | str.maketrans("\t\u00a0\u2007\u2009\u202f\u3000‐‑‒–—―−’", "      -------'")
+_FOLD_DIGITS = {zero + digit: ord("0") + digit for zero in (0x660, 0x6F0, 0x966) for digit in range(10)}
+_FOLD_NUMBERS = FOLD_WORDS | _FOLD_DIGITS | str.maketrans("ーｰ", "--")
 
 # Latin, Greek and Cyrillic only: scripts written without spaces would pull their sentence into the address.
 _LETTER = "A-Za-zÀ-ÖØ-öø-ɏΑ-ωЀ-ӿ"

@@ -14,6 +14,7 @@ from walkaway.text import bank_details
 from walkaway.text.contact_details import (
     CARD,
     EMAIL,
+    FOLD_WORDS,
     OTHER_ADDRESS,
     PHONE,
     Span,
@@ -51,7 +52,7 @@ _FINDERS = {
     NAME: find_names,
 }
 _QUESTION_REACH = 120
-_ANSWER = re.compile(r"(?i:(?:sure|ok|okay|yes)[,.!] )?(?i:it['’]?s |it is )?(.{2,60}?)(?:です)?[.!。]?")
+_ANSWER = re.compile(r"(?i:(?:sure|ok|okay|yes)[,.!] )?(?i:it'?s |it is )?(.{2,60}?)(?:です)?[.!。]?")
 _LONGEST_REMEMBERED = 2000
 _KEPT = ("speaker",)  # it stands between a question and its answer in a perceiver's data
 
@@ -131,7 +132,7 @@ class Masker:
 
     def _learn(self, text: str, before: str) -> None:
         spans = _details(text)
-        if not spans and (answer := _ANSWER.fullmatch(text)):
+        if not spans and (answer := _ANSWER.fullmatch(text.translate(FOLD_WORDS))):
             for kind, (question, fits) in _QUESTIONS.items():
                 if re.search(question, before[-_QUESTION_REACH:], re.IGNORECASE) and fits(answer[1]):
                     spans = self._answers[text] = [(*answer.span(1), kind)]
@@ -194,7 +195,7 @@ def _mask_contacts(value: Any) -> Any:
 
 def _details(text: str) -> list[Span]:
     spans, rest = _find_contacts(text)
-    for line in re.finditer(".+", rest):
+    for line in re.finditer(".+", rest.translate(FOLD_WORDS)):
         # A request repeats its prompt, and the turns of the one before it.
         find = _remembered if len(line[0]) <= _LONGEST_REMEMBERED else _find_by_wording
         spans += [(line.start() + start, line.start() + end, kind) for start, end, kind in find(line[0])]

@@ -54,23 +54,23 @@ class NameLists:
 def name_lists() -> NameLists:
     def faker(locales: str, part: str) -> set[str]:
         people = [import_module(f"faker.providers.person.{locale}").Provider for locale in locales.split()]
-        lists = [
-            getattr(person, f"{part}_{kind}", ())
-            for person in people
-            for kind in ("names", "romanized_names")
-        ]
-        return {name.lower() for names in lists for name in names} - NEVER
+        kinds = (f"{part}_names", f"{part}_romanized_names")
+        return {
+            name.lower() for person in people for kind in kinds for name in getattr(person, kind, ())
+        } - NEVER
 
-    def mimesis(part: str) -> set[str]:
+    def mimesis(locales: str, part: str) -> set[str]:
         names: set[str] = set()
-        for locale in ("en", "ja"):
+        for locale in locales.split():
             listed: Any = loads((files("mimesis") / "datasets" / locale / "person.json").read_bytes())[part]
             names.update(*listed.values() if isinstance(listed, dict) else [listed])
-        return {name.lower() for name in names} - NEVER
+        return {name.lower() for name in names if len(name) > 1 or not name.isascii()} - NEVER
 
     usual_first, usual_last = faker(_USUAL_LOCALES, "first") | _ALSO_WORDS, faker(_USUAL_LOCALES, "last")
-    first = usual_first | faker(_LOCALES, "first") | mimesis("names")
-    last = usual_last | faker(_LOCALES, "last") | mimesis("surnames")
+    first = (
+        usual_first | faker(_LOCALES, "first") | mimesis("en en-gb en-au ja de es fr it nl pl pt sv", "names")
+    )
+    last = usual_last | faker(_LOCALES, "last") | mimesis("en ja", "surnames")
     english = import_module("faker.providers.lorem.en_US").Provider
     everyday = {
         word.lower() for words in (english.word_list, *english.parts_of_speech.values()) for word in words

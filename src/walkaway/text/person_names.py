@@ -12,31 +12,32 @@ WORD = re.compile(
     rf"(?:-[{_LATIN}]{{1,30}}+){{0,2}}(?![{_LATIN}\d_]|['’]t\b)"
 )
 _KIN = (
-    "wife|husband|partner|son|daughter|brother|sister|mother|father|mom|mum|dad|uncle|aunt|cousin|nephew|niece|friend"
-    "|buddy|roommate|neighbou?r|colleague|coworker|boss|assistant|girlfriend|boyfriend|fianc[eé]e?|driver|manager"
+    r"wife|husband|partner|spouse|(?:grand|step)?(?:son|daughter|brother|sister|mother|father|m[ou]m|dad|ma|pa)"
+    r"(?:-in-law)?|uncle|aunt|cousin|nephew|niece|\w{0,4}friend|buddy|(?:room|flat|house)?mate|neighbou?r|colleague"
+    "|co-?worker|boss|assistant|fianc[eé]e?|driver|manager|landlord|landlady|tenant"
 )
 _GREETING = "hi|hello|hey|hiya|dear|morning|afternoon|evening|hola|hallo|bonjour|ciao|olá"
 # What follows is a name, whatever it looks like; is one unless it is a word; or is one if a list has it.
 _CUES = re.compile(
-    rf"\b(?:(?P<says>(?:(?:my|his|her|your|the|first|last|full|given|family"
-    rf"|customer|(?:{_KIN})['’]?s) |^)(?:sur)?name(?: is|['’]?s)"
-    r"|(?:^|(?<=[,.;] )|first |last |full |my )(?:sur)?name ?[:=]|(?:under|in) the name(?: of)?|mrs?\.?|ms\.|dr\."
+    rf"\b(?:(?P<says>(?:(?:(?:my|his|her|your|the|first|last|full|given|family|maiden|customer|(?:{_KIN})'?s) "
+    r"|^|(?<=[,.;!?] ))name|surname|nickname)(?: is|'?s| ?[:=])|(?:under|in) the name(?: of)?|mrs?\.?|ms\.|dr\."
     r"|(?:account|card) ?holder(?: is|:)?|name on (?:the|my) \w+(?: is|:)|attn:?"
-    r"|me llamo|mi nombre es|je m['’]appelle|ich hei(?:ß|ss)e|mein name ist|meu nome é|me chamo|mi chiamo)"
-    rf"|(?P<addresses>(?:{_GREETING})(?: there)?[,!.]* (?:this is|it['’]?s)|(?:{_GREETING}|thanks|thank you|thx|cheers"
-    r"|regards|sincerely|bye|welcome|meet you)[,!]?|i['’]?m|i am|call me"
-    r"|ask for|go by|named|signed,?|speaking (?:with|to)"
-    rf"|this is|is this|(?:known|me) as|tell|ask|under|payable to|(?:check"
-    rf"|cheque|it) out to|(?:my|our) (?:{_KIN})(?: is)?,?"
-    rf"|ms|miss|dr|herr|frau|señora?|madame|monsieur)"
-    r"|(?P<mentions>it['’]?s|for|to|with|from|and|ok(?:ay)?,?|sure,?|sorry,?|best,)) +",
+    r"|(?:calls|(?:friends|people|they) call) me"
+    r"|me llamo|mi nombre es|je m'appelle|ich hei(?:ß|ss)e|mein name ist|meu nome é|me chamo|mi chiamo)"
+    rf"|(?P<addresses>(?:{_GREETING})(?: there)?[,!.]* (?:this is|it'?s)|(?:{_GREETING}|thanks|thank you|thx|cheers"
+    r"|regards|sincerely|bye|welcome|meet you)[,!]?|i'?m|i am|call me|ask for|go(?:es)? by|named|signed,?|behalf of"
+    r"|(?:speak|talk|chatt)ing (?:with|to)|belongs to|this is|is this|(?:known|me) as|me and|tell|ask"
+    rf"|under|(?:payable|addressed|(?:check|cheque|it) out) to|(?:my|our) (?:\w+ )?(?:{_KIN})(?: is)?,?"
+    r"|ms|miss|dr|prof\.?|herr|frau|señora?|madame|monsieur)"
+    r"|(?P<for>for)|(?P<mentions>it'?s|to|with|from|and|ok(?:ay)?,?|sure,?|sorry,?|best,)) +",
     re.IGNORECASE,
 )
-_SIGNATURE = re.compile(r"(?:^|[.!?] *| )[-–—~]+ ?(?=[^\W\d]+(?: [^\W\d]+)?\.?$)")
+_SIGNATURE = re.compile(r"(?:^|[.!?] *| )[-~]+ ?(?=[^\W\d]+(?: [^\W\d]+)?\.?$)")
 # One word that is set off from its sentence, as in "Sounds good, Tendai."
 _SET_OFF = re.compile(r"(?:, (?=[^\W\d]++(?:[.!?]|$))|[.!?] (?=[^\W\d]++$))")
 _INTRODUCES = re.compile(
-    r" (?:here|speaking|said|told|sent me|is my|(?:will|can) (?:pick|come|meet|call|stop by))\b",
+    r" (?:here|speaking|said|told|asked|thinks|wants|lives|sent me|is my"
+    r"|(?:will|can) (?:pick|come|meet|call|collect|stop by))\b",
     re.IGNORECASE,
 )
 _STANDS_ALONE = re.compile(r" ?(?:[,.!?;:)]|$)| (?:and|here|from|by the way|btw|will|is|at|I)\b")
@@ -50,14 +51,14 @@ _MOST_WORDS = 4
 
 _KANJI, _KATAKANA = "一-龥々ヶ", "ァ-ヵー"
 _WRITTEN = (
-    rf"[{_KANJI}]{{1,5}}(?:[ 　]?[{_KANJI}{_KATAKANA}]{{1,5}})?"
-    rf"|[{_KATAKANA}]{{2,10}}(?:[ 　・][{_KATAKANA}]{{2,10}})?"
+    rf"[{_KANJI}]{{1,5}}(?: ?[{_KANJI}{_KATAKANA}]{{1,5}})?"
+    rf"|[{_KATAKANA}]{{2,10}}(?:[ ・][{_KATAKANA}]{{2,10}})?"
 )
 _SAID_IN_CJK = re.compile(
-    rf"(?:(?<![のァ-ー])名前|私の名前|氏名|名義人?|宛名|名字|苗字|姓名)(?:は、?|[:：] ?)"
+    rf"(?:(?<![のァ-ー])名前|私の名前|氏名|名義人?|宛名|名字|苗字|姓名)(?:は、?|: ?)"
     rf"(?!何)((?:{_WRITTEN})(?=です|と|で|\W|$)|[ぁ-ゖ]{{2,8}}?(?<!ん)(?=です))"
     rf"|(?<![{_KANJI}{_KATAKANA}])((?:{_WRITTEN})[ぁ-ゖ]{{0,3}}?|(?<![ぁ-ゖ])[ぁ-ゖ]{{2,8}}?)と申します"
-    rf"|(?:我叫|我姓|我的名字[是叫]|收件人[:：是])([{_KANJI}]{{1,3}})"
+    rf"|(?:我叫|我姓|我的名字[是叫]|收件人[:是])([{_KANJI}]{{1,3}})"
 )
 _CALLED_IN_CJK = re.compile(
     rf"(?<![{_KANJI}{_KATAKANA}])({_WRITTEN})([ぁ-ゖ]{{0,3}}?)"
@@ -68,7 +69,12 @@ _ROLE_IN_CJK = re.compile(
     "(?:[客員者屋社店族人方達供母父兄姉弟妹嬢娘孫主生師士長手女氏奥皆仕同多模那家様用当]|息子|ー)$"
 )
 _KIN_IN_CJK = re.compile(
-    rf"(?:[妻夫母父兄姉弟妹娘孫]|息子|主人|家内|友人|同僚|担当)の([{_KANJI}]{{2,3}})(?![{_KANJI}])"
+    rf"(?:[妻夫母父兄姉弟妹娘孫]|息子|主人|家内|友人|同僚|担当)の"
+    rf"(?:([{_KANJI}]{{2,3}})(?![{_KANJI}])|(?!お)([ぁ-ゖ]{{2,4}})(?=ちゃん|くん|さん))"
+)
+# The lists hold few Japanese first names, but most end in one of a few characters.
+_GIVEN_IN_CJK = re.compile(
+    f"[{_KANJI}]{{1,2}}(?<![様調椅菓帽冊])[郎朗子美太介輔也哉樹人一二香奈菜花恵江里織代乃衣咲紀希彦雄夫男司志史之平斗翔吾]"
 )
 _HAS_CJK = re.compile(f"[ぁ-ー{_KANJI}]")
 
@@ -87,8 +93,8 @@ def find_names(line: str) -> Iterator[tuple[int, int]]:
             yield word.start(), end
     if _HAS_CJK.search(line):
         yield from (said.span(said.lastindex or 0) for said in _SAID_IN_CJK.finditer(line))
-        kin = (match for match in _KIN_IN_CJK.finditer(line) if name_lists().is_listed(match[1]))
-        yield from (match.span(1) for match in kin)
+        kin = (match for match in _KIN_IN_CJK.finditer(line) if match[2] or _is_given(match[1]))
+        yield from (match.span(match.lastindex or 0) for match in kin)
         yield from filter(None, map(_called, _CALLED_IN_CJK.finditer(line)))
 
 
@@ -102,12 +108,10 @@ def is_only_name(answer: str) -> bool:
 
 def parts_of(name: str) -> set[str]:
     """What the person may be called elsewhere in the chat, in lower case."""
-    parts = (
-        {part for part in re.split(r"\[.*\]|[\s,.・]+", name.lower()) if len(part) > 1} - NEVER - _PARTICLES
-    )
+    parts = {part for part in re.split(r"\[.*\]|[\s,.・]+", name.lower()) if len(part) > 1}
     if _HAS_CJK.search(name):
         parts |= {name[:length] for length in (2, 3) if name[:length] in name_lists().last}
-    return parts
+    return parts - NEVER - _PARTICLES
 
 
 def find_known(text: str, parts: set[str]) -> Iterator[tuple[int, int]]:
@@ -145,9 +149,7 @@ def _starts_name(word: re.Match[str], cue: str | None) -> bool:
         is_listed = lists.is_listed(head) and (not is_word or (is_capital and is_rare))
         if is_unknown or is_listed or (is_usual and is_alone and (is_capital or is_rare)):
             return True
-    if cue == "mentions" and is_unknown and line.endswith("for ", 0, word.start()):
-        return True
-    if cue == "set off" and (is_unknown or (is_usual and is_capital)):
+    if (is_unknown and cue in ("for", "set off")) or (cue == "set off" and is_usual and is_capital):
         return True
     before = max(0, word.start() - 9)
     if _BEFORE_THING.search(line, before, word.start()) or _MODEL_NUMBER.match(line, word.end()):
@@ -202,6 +204,10 @@ def _end_of_name(first: re.Match[str], is_said: bool) -> int:
     return end
 
 
+def _is_given(name: str) -> bool:
+    return bool(_GIVEN_IN_CJK.fullmatch(name)) or (len(name) > 1 and name_lists().is_listed(name))
+
+
 def _called(match: re.Match[str]) -> tuple[int, int] | None:
     """A name before a title such as さん, or a listed surname before です."""
     lists, name, kana = name_lists(), match[1], match[2]
@@ -209,18 +215,11 @@ def _called(match: re.Match[str]) -> tuple[int, int] | None:
     given = name.removeprefix(surname).strip() + kana
     if match.string.endswith(("お", "ご"), 0, match.start()) or kana.endswith("るん"):
         return None
-    if surname and ((given in lists.first and len(given) > 1) or (not given and len(surname) > 1)):
+    if surname and not given:
+        is_name = len(surname) > 1 or not (match[0].endswith("です") or _ROLE_IN_CJK.search(name))
+    elif surname and _is_given(given) and (len(surname) > 1 or given in lists.first):
         is_name = True
-    elif surname and not given:
-        is_name = not match[0].endswith("です") and not _ROLE_IN_CJK.search(name)
-    elif match["title"] and not kana:
-        is_kanji = bool(re.match(f"[{_KANJI}]{{2}}", name)) and not _ROLE_IN_CJK.search(name)
-        is_name = is_kanji or "・" in name or name in lists.first
     else:
-        is_name = (
-            len(surname) > 1
-            and len(given) == 2
-            and not kana
-            and bool(re.search("[郎子美太介也樹人一]$", given))
-        )
+        is_kanji = re.match(f"[{_KANJI}]{{2}}", name) and not _ROLE_IN_CJK.search(name)
+        is_name = bool(match["title"] and not kana and (is_kanji or "・" in name or name in lists.first))
     return (match.start(), match.end(2)) if is_name else None
