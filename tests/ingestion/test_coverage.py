@@ -41,6 +41,11 @@ def test_payments_from_another_year_make_no_non_buyer():
     assert set(fates(CHATS, later).values()) == {"outside_payments"}
 
 
+def test_payments_with_no_row_make_no_non_buyer_unless_they_are_said_to_be_complete():
+    assert set(fates(TWO, []).values()) == {"outside_payments"}
+    assert set(fates(TWO, [], f"[outcomes]\npayments_complete_from = {at()}").values()) == {"non-buyer"}
+
+
 def test_the_missing_payments_bring_the_conversations_back():
     first = counted(
         write_logs("logs.jsonl", CHATS), write_payments("late.csv", sales(DAYS[60:])), scope="add"

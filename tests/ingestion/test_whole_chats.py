@@ -72,8 +72,9 @@ def test_speakers_who_go_by_name(fields, settings):
 
 
 @FORMS
-def test_a_message_that_never_arrived_is_left_out_and_counted(form):
-    listed = messages(lambda place: {"status": "read"})
+@pytest.mark.parametrize("arrived", ["read", "zugestellt"])
+def test_a_message_that_never_arrived_is_left_out_and_counted(form, arrived):
+    listed = messages(lambda place: {"status": arrived})
     listed.insert(2, {"role": "assistant", "content": "Half price!", "status": "failed"})
     assert said(form(listed)) == SPOKEN
     assert counted().left_out == {"Messages: never delivered": 1}

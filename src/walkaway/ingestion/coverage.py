@@ -23,6 +23,9 @@ def leave_out_uncovered(store: Store, job: Job) -> None:
         if gap["chance"] < _CHANCE_OF_A_DOUBT
         and not (outcomes.payments_complete_from if gap["gap_until"] else outcomes.payments_complete_until)
     ]
+    is_empty = store.value("select sum(rows_read) = 0 from sources where is_active and kind = 'payments'")
+    if is_empty and not (outcomes.payments_complete_from or outcomes.marker):
+        quiet = [{"gap_from": None, "gap_until": clock, "chance": 0}]
     gaps = [
         gap
         for gap in quiet

@@ -105,9 +105,12 @@ class MappedTable:
             is_json = pc.match_substring_regex(contents, r'^(?s:".*"|[\[{].*|null|)$')
             self._is_content_json = len(contents) > 1 and bool(pc.all(is_json).as_py())
         marked = {
-            name: columns[place]
-            for place, name in enumerate(self.table.header)
-            if reader.mark_of(name) and reader.is_about_its_row(name, pc.unique(columns[place]).to_pylist())
+            name: column
+            for name, column in zip(self.table.header, columns, strict=True)
+            if reader.mark_of(name)
+            and reader.is_about_its_row(
+                name, pc.unique(column).to_pylist(), _varies(column, cells["conversation_id"])
+            )
         }
         is_odd = pc.or_(
             pc.match_substring_regex(
@@ -140,6 +143,11 @@ class MappedTable:
         if not self._is_content_json or not content:
             return content
         return None if content == "null" else decoded(content) if content[0] == '"' else content
+
+
+def _varies(cells: pa.Array, chats: pa.Array) -> bool:
+    """Whether two neighbouring rows of one chat have different values."""
+    return bool(pc.any(pc.and_(pc.equal(chats[1:], chats[:-1]), pc.not_equal(cells[1:], cells[:-1]))).as_py())
 
 
 def _lowered(cells: pa.Array) -> pa.Array:

@@ -66,9 +66,9 @@ class MessageReader:
             roles[unplaced[0]] = usual[missing.pop()]
         return roles
 
-    def is_about_its_row(self, column: str, values: Iterable[str | None]) -> bool:
-        """A table's `status` or `error` may be the whole conversation's, unless its values speak of delivery."""
-        if any(plain(value or "") in _DELIVERED for value in values):
+    def is_about_its_row(self, column: str, values: Iterable[str | None], varies_in_a_chat: bool) -> bool:
+        """A table's `status` or `error` may be the whole conversation's, unless its values show that it is not."""
+        if varies_in_a_chat or any(plain(value or "") in _DELIVERED for value in values):
             self._deliveries.add(column)
         return plain(column) not in ("status", "state", *_FAILURE) or column in self._deliveries
 
