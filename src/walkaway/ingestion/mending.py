@@ -9,7 +9,7 @@ from html.parser import HTMLParser
 import pyarrow as pa
 
 from walkaway.core.messages import ATTACHMENT
-from walkaway.store.database import Store
+from walkaway.store.database import Store, read_sql
 
 _BLOCKS = {"p", "br", "div", "li", "tr", "h1", "h2", "h3", "h4"}
 _HTML = re.compile(
@@ -47,8 +47,8 @@ def mend_messages(store: Store, notes: Counter[str]) -> None:
                 text = repaired
         return text
 
-    query = "select message_number, content from staged_messages where speaker not null and regexp_matches(content, ?)"
-    suspects = store.connection.sql(query, params=[_SUSPECT]).to_arrow_table()
+    query = read_sql("ingest/suspect_messages")
+    suspects = store.connection.sql(query, params={"pattern": _SUSPECT}).to_arrow_table()
     if len(suspects):
         texts = [
             pa.array(map(mended, batch["content"].to_pylist()), pa.string())
