@@ -50,8 +50,7 @@ select
     coalesce(unknown_speakers, 0) as unknown_speakers,
     coalesce(empty_turns, 0) as empty_turns,
     if(is_timed, coalesce(untimed, 0), 0) as untimed_messages,
-    0 as rows_unaccounted,
-    0 as left_out_unexplained
+    0 as rows_unaccounted
 from listed
 full join stored using (source_id, conversation_id, copy_number)
 join fresh using (source_id)
@@ -59,8 +58,8 @@ join fresh using (source_id)
 union all
 select
     parse_filename(path), 0, 0, 0, 0,
-    (rows_read - rows_skipped - coalesce(sum(row_count), 0))::bigint,
-    (select sum(count) from unexplained where unexplained.source_id = fresh.source_id and reader_version >= 2)::bigint
+    abs(rows_read - rows_skipped - coalesce(sum(row_count), 0))::bigint
+    + (select abs(sum(count)) from unexplained where unexplained.source_id = fresh.source_id)::bigint
 from fresh
 left join rows_kept using (source_id)
-group by source_id, path, rows_read, rows_skipped, reader_version;
+group by source_id, path, rows_read, rows_skipped;

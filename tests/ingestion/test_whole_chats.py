@@ -267,5 +267,5 @@ def test_the_books_balance_and_a_drop_with_no_reason_fails_the_check():
     }
     with loaded("t.csv") as context:
         context.store.execute("update sources set is_checked = false; update raw_messages set speaker = null")
-        with pytest.raises(RunError, match="counted under a reason"):
+        with pytest.raises(RunError, match=r"every row read .* t\.csv"):
             check_ingest(context.store)
