@@ -75,7 +75,8 @@ def load_inputs(store: Store, job: Job, scope: Scope) -> Load:
             "To read one, name it or a glob that matches it."
         )
     if stale := store.value(
-        "select count(*) from sources where is_active and reader_version < ?", READER_VERSION
+        "select count(*) from sources where is_active and not is_history and reader_version < ?",
+        READER_VERSION,
     ):
         load.notes.append(
             f"{stale:,} stored files were read by an earlier version of walkaway, and are gone, changed or no longer "
