@@ -142,3 +142,13 @@ def test_bad_transcripts_are_refused(text, message):
 def test_a_transcript_may_state_its_ending_as_converse_or_the_endpoint_does(stated, ending):
     write_logs("t.jsonl", [{"messages": [{"role": "user", "content": "Not now"}], **stated}])
     assert [episode.ending for episode in read_transcripts(["t.jsonl"])] == [ending]
+
+
+def test_a_transcript_in_which_the_customer_never_speaks_is_counted():
+    silent = {"messages": [{"role": "assistant", "content": "Anyone there?"}]}
+    spoken = [{"messages": shop_chat(number)["messages"]} for number in range(4)]
+    logs = write_logs("logs.jsonl", [shop_chat(number) for number in range(8)])
+    with Loopback(judge) as server:
+        Path("walkaway.toml").write_text(models_at(server))
+        ran = command("audit", logs, "--transcripts", write_logs("t.jsonl", [silent, *spoken]), "--json")
+    assert "Transcripts left out because the customer never speaks: 1." in ran.json["notes"]

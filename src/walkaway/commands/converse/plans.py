@@ -13,7 +13,7 @@ from walkaway.commands.converse.converse_steps import (
 from walkaway.commands.converse.graded.task_file import Task
 from walkaway.commands.converse.graded.tasks_result import TasksResult, as_transcript, summarise_trials
 from walkaway.commands.converse.graded.trials import Trial, trial_step
-from walkaway.commands.converse.transcripts import label_step
+from walkaway.commands.converse.transcripts import has_customer, label_step
 from walkaway.conversations.conversation import Conversation
 from walkaway.engine.batch_step import in_batches
 from walkaway.engine.fit_steps import fitting_steps
@@ -53,8 +53,8 @@ def converse_plan(run: Runner, transcripts: Path | None) -> ConverseResult:
     return summarise_conversations(run.context, conversations, compared, checks)
 
 
-def transcripts_plan(run: Runner, unlabelled: Sequence[Conversation]) -> ConverseResult:
-    settings = run.context.settings
+def transcripts_plan(run: Runner, read: Sequence[Conversation]) -> ConverseResult:
+    settings, unlabelled = run.context.settings, list(filter(has_customer, read))
     _, checks = logs_with_outcomes(run)
     real = labelled_openings(run, max(settings.converse.openings, min(len(unlabelled), _MOST_REAL)))
     fits = run.step("fit the chance of payment", fit_on_openings, real)
@@ -62,7 +62,10 @@ def transcripts_plan(run: Runner, unlabelled: Sequence[Conversation]) -> Convers
     compared = run.step(
         "compare them", lambda _: hold_against_real(real, conversations, fits, settings, False)
     )
-    return summarise_conversations(run.context, conversations, compared, checks)
+    result = summarise_conversations(run.context, conversations, compared, checks)
+    if silent := len(read) - len(unlabelled):
+        result.notes.append(f"Transcripts left out because the customer never speaks: {silent:,}.")
+    return result
 
 
 def tasks_plan(run: Runner, tasks: Sequence[Task], domain: str, transcripts: Path | None) -> TasksResult:

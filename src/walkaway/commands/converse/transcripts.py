@@ -77,13 +77,13 @@ def _read(path: str) -> list[Conversation]:
         conversations = [_of_record(record, f"{path}, line {line}", file.stem) for line, record in records]
     else:
         conversations = list(_of_benchmark(path))
-    if not (
-        spoken := [
-            played for played in conversations if any(turn.speaker == "customer" for turn in played.turns)
-        ]
-    ):
+    if not any(map(has_customer, conversations)):
         raise InputError(f"{path}: holds no conversation in which a simulated customer speaks.")
-    return spoken
+    return conversations
+
+
+def has_customer(played: Conversation) -> bool:
+    return any(turn.speaker == "customer" for turn in played.turns)
 
 
 def _of_record(written: Any, place: str, file_name: str) -> Conversation:
