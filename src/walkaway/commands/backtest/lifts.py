@@ -67,14 +67,16 @@ def played_lifts(
     most = settings.converse.openings
     if not settings.simulators[simulator].has_willingness_model:
         most = min(most, ASKED_CONVERSATIONS)
-    opened = (chat for chat in agents_own if chat.stages)
-    openings = sorted(opened, key=lambda chat: seed_from(chat.conversation_id))[:most]
-    imitated = {
-        "the held-out agent": agents_own,
-        "the others": [chat for chat in fits.conversations if chat.fold],
-    }
+    openings = _drawn([chat for chat in agents_own if chat.stages], most)
+    # As many of each, since an imitation with more replies to choose from finds apter ones.
+    learned = _drawn([chat for chat in fits.conversations if chat.fold], len(agents_own))
+    imitated = {"the held-out agent": _drawn(agents_own, len(learned)), "the others": learned}
     own, others = (
         sales_of(play_script(run, name, imitating(chats), simulator, openings, fits))
         for name, chats in imitated.items()
     )
     return {chat.conversation_id: lift for chat, lift in zip(openings, own - others, strict=True)}
+
+
+def _drawn(chats: Sequence[LabelledConversation], count: int) -> list[LabelledConversation]:
+    return sorted(chats, key=lambda chat: seed_from(chat.conversation_id))[:count]
