@@ -6,7 +6,7 @@ from dataclasses import replace
 from statistics import median
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 from scipy.optimize import minimize
 from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
@@ -133,7 +133,7 @@ def _fit_reader(courses: Sequence[Course], embed: Embed) -> tuple[OfferReader, S
 
 
 def _fit_direction(
-    vectors: Scores, answers: list[bool], rows: Sequence[Observation]
+    vectors: NDArray[np.floating], answers: list[bool], rows: Sequence[Observation]
 ) -> tuple[Scores, Scores]:
     """Weights, with the offset last, that give the mean row a score of 0; and each row's held-out score."""
     wanted, mean, spread = np.array(answers), vectors.mean(axis=0), vectors.std(axis=0) + 1e-4
