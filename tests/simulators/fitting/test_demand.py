@@ -93,6 +93,15 @@ def test_saying_a_good_thing_again_earns_nothing():
     assert share("fixed", HELPFUL, "It is $30", HELPFUL, HELPFUL) <= share("fixed", HELPFUL, "It is $30")
 
 
+def test_sales_whose_price_cannot_be_read_do_not_lower_the_share_of_buyers():
+    chats = [chat("fixed" if number % 10 else "appeal", number) for number in range(400)]
+    demand = fit_demand(chats, embed)
+    offers = [demand.offers.read(list(real.observations())[-1].situation, embed) for real in chats]
+    assert sum(not offer.is_made for offer in offers) == 40
+    bought = np.mean([real.is_buyer for real in chats])
+    assert np.mean(list(map(demand.share_willing, offers))) == pytest.approx(bought, abs=0.02)
+
+
 def test_a_sum_is_no_price_where_nothing_is_sold_at_one():
     chats = [chat("fixed" if number < 10 else "appeal", number) for number in range(200)]
     assert fit_demand(chats, embed).offers.read(after("I won $900"), embed).excess == 0

@@ -7,7 +7,7 @@ from statistics import median
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.optimize import minimize
+from scipy.optimize import minimize, minimize_scalar
 from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 
@@ -41,6 +41,7 @@ _SOME_PRICES = 0.25  # the share of sales with a price, below which sums are tak
 _ASKED = 0.5  # the share of sales with a spoken yes, from which a sale needs a pitch
 _UNPITCHED = 0.05  # the share of real sales that may seem to have had none
 _FARTHEST = math.log(2)  # a price further from the reference is often misread, and would flatten the slope
+_MOST_MADE_UP = 1.0  # in log-odds
 _PRIOR_SPREAD = 3.0
 # What is assumed where the logs cannot tell, as when all pay one price: the odds of a sale go as the price to the -3.
 _PRICE_SLOPE = 3.0
@@ -63,6 +64,12 @@ def fit_demand(conversations: Sequence[LabelledConversation], embed: Embed) -> D
     buying = _fit_signed(
         features, paid, counts, [None, 0, 0, _LEAST, _LEAST], [0, 0, 0, _PRICE_SLOPE, _PRICE_SLOPE]
     )
+    # Some real sales show no offer that can be read, and the others make up for them.
+    odds = (features @ buying)[[offer.is_made for offer in last]]
+    made_up = minimize_scalar(
+        lambda more: abs(expit(odds + more).sum() - paid.sum()), bounds=(0, _MOST_MADE_UP)
+    )
+    buying[0] = round(buying[0] + float(made_up.x), 4)
     demand = Demand(reader, buying, [], [])
 
     closing, quitting, is_last, willing = [], [], [], []
