@@ -1,6 +1,6 @@
 """What `gated` buys from an imitation of the logs' own agents, and from each seller in some Python files.
 
-python -m benchmarks.agent_sellers examples/craigslist.toml 600 benchmarks/agent_scripts.py
+python -m benchmarks.agent_sellers examples/craigslist.toml 700 benchmarks/agent_scripts.py
 python -m benchmarks.agent_sellers examples/persuasion-for-good.toml 400
 """
 
