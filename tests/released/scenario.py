@@ -280,7 +280,11 @@ def draw_turns(path, server, config=None):
         {"role": "assistant", "content": "A word about the price?"},
     ]
     server.requests.clear()
-    with walkaway.load_simulator(path, config=config) as customer:
+    # The release passed a caller's contact details on as they were.
+    Path("unmasked.toml").write_text(
+        Path(config or "walkaway.toml").read_text() + "\n[privacy]\nmask = false\n"
+    )
+    with walkaway.load_simulator(path, config="unmasked.toml") as customer:
         answers = [customer.answer(messages, {"plan": "family"}, seed=seed) for seed in range(12)]
         intent = {"intent": "buyer"} if customer.audit["is_outcome_informed"] else {}
         answers.append(customer.answer(messages[:1], goal="Buy a box.", seed=1, **intent))

@@ -9,6 +9,7 @@ from tests.commands.scores.results import CHAT, measured, people, save, tau, tau
 from walkaway.commands.scores.scores_sections import simulator_of
 from walkaway.commands.scores.scores_steps import check_scores
 from walkaway.core.errors import RunError
+from walkaway.store.database import open_store
 
 STRONG, WEAK = ["11"] * 20, ["00"] * 16 + ["11"] * 4
 
@@ -117,9 +118,15 @@ def test_a_result_file_can_be_of_people():
     assert found.benchmarks[0].against_people[0].calibration.error == 0.5
 
 
-def test_the_data_check_stops_a_wrong_score():
+@pytest.fixture
+def store():
+    with open_store(Path("store.duckdb")) as store:
+        yield store
+
+
+def test_the_data_check_stops_a_wrong_score(store):
     found = measured(save("a.json", tau(["10", "11"])))
-    assert check_scores(found).rows == 2
+    assert check_scores(store, found).rows == 2
     run = found.runs[0]
     swapped = dict(zip(run.pass_hat_k, reversed(run.pass_hat_k.values()), strict=True))
     for wrong, message in (
@@ -127,4 +134,4 @@ def test_the_data_check_stops_a_wrong_score():
         ({"records": 5}, "scored or left out"),
     ):
         with pytest.raises(RunError, match=message):
-            check_scores(replace(found, runs=[replace(run, **wrong)]))
+            check_scores(store, replace(found, runs=[replace(run, **wrong)]))

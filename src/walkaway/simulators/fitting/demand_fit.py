@@ -6,10 +6,9 @@ from dataclasses import replace
 from statistics import median
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike, NDArray
-from scipy.optimize import minimize, minimize_scalar
 from scipy.special import expit
-from sklearn.linear_model import LogisticRegression
 
 from walkaway.core.blas import one_thread
 from walkaway.core.turns import STAGES
@@ -66,7 +65,7 @@ def fit_demand(conversations: Sequence[LabelledConversation], embed: Embed) -> D
     )
     # Some real sales show no offer that can be read, and the others make up for them.
     odds = (features @ buying)[[offer.is_made for offer in last]]
-    made_up = minimize_scalar(
+    made_up = scipy.optimize.minimize_scalar(
         lambda more: abs(expit(odds + more).sum() - paid.sum()), bounds=(0, _MOST_MADE_UP)
     )
     buying[0] = round(buying[0] + float(made_up.x), 4)
@@ -149,6 +148,8 @@ def _fit_direction(
     def slopes(train: Rows) -> Scores:
         if len(set(wanted[train])) < 2:
             return np.zeros(len(mean))
+        from sklearn.linear_model import LogisticRegression
+
         return np.asarray(LogisticRegression(C=_STRENGTH).fit(standardised[train], wanted[train]).coef_[0])
 
     def fit(train: Rows, _: int) -> Predict:
@@ -176,5 +177,7 @@ def _fit_signed(
         return misfit + away @ away / 2, slope + away / _PRIOR_SPREAD
 
     bounds = [(bound, None) for bound in least]
-    weights: list[float] = minimize(loss, np.zeros(len(least)), jac=True, bounds=bounds).x.round(4).tolist()
+    weights: list[float] = (
+        scipy.optimize.minimize(loss, np.zeros(len(least)), jac=True, bounds=bounds).x.round(4).tolist()
+    )
     return weights
