@@ -32,8 +32,8 @@ def leave_out_uncovered(store: Store, job: Job) -> None:
         if gap["chance"] < (_CHANCE_OF_A_GAP if gap["gap_until"] else _CHANCE_OF_AN_EARLY_END)
     ]
     notes = [
-        f"The payments have no row {_named(found)}, {meaning} Give the missing payments. If none is missing, "
-        f"say so with {_settings_for(found)}."
+        f"The payments have no row {_named(found)}, {meaning} Give the missing payments. If nothing was sold "
+        f"then, set {_settings_for(found)} to the dates that your export really covers."
         for found, meaning in (
             (gaps, "though the chats go on. Conversations whose payment could lie there are left out."),
             ([gap for gap in quiet if gap not in gaps], "which may be chance, and is taken for it."),

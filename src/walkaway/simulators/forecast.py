@@ -83,7 +83,8 @@ def _with_ending(chances: Scores, stance: Stance, can_leave: bool) -> Scores:
         ending[_DECIDING:] = chances[_DECIDING:] / chances[_DECIDING:].sum()
     else:
         ending[_DECIDING] = 1
-    return stance.chance_of_ending * ending + (1 - stance.chance_of_ending) * going_on / going_on.sum()
+    share = stance.chance_of_ending
+    return np.asarray(share * ending + (1 - share) * going_on / going_on.sum())
 
 
 def forecast_with(

@@ -52,7 +52,7 @@ def judge_sales(pairs: pd.DataFrame, look: Look, margin: float) -> Judged:
         verdict = "better" if low > 0 else "no_worse"
     elif high < 0:
         verdict = "worse"
-    relative = Estimate(estimate / earned, low / earned, high / earned) if earned else None
+    relative = Estimate(estimate / earned, max(low / earned, -1), high / earned) if earned else None
     return Judged(verdict, Estimate(estimate, low, high), relative)
 
 

@@ -149,3 +149,11 @@ def test_a_mistake_is_named(arguments, message):
     ran = compare(*arguments)
     assert ran.status == 2
     assert message in ran.err
+
+
+def test_no_figure_claims_the_impossible_and_ingested_logs_need_not_be_named():
+    assert command("ingest", "logs.jsonl").status == 0
+    ran = compare("stall", "--simulator", "eager")
+    assert ran.json["relative_change"]["low"] == -1
+    assert ran.json["agents"]["stall"]["conversion"] == {"estimate": 0, "low": None, "high": None}
+    assert "it sold nothing" in ran.err

@@ -7,6 +7,7 @@ from walkaway.core.job import Job
 from walkaway.core.settings.kinds import DEFAULT_FITTED_KIND, SimulatorSettings, simulator_settings
 from walkaway.core.settings.root import Settings
 from walkaway.simulators.simulator_file import SimulatorFile, read_file
+from walkaway.store.workspace import STORE_FILE
 
 
 def prepare_comparison(
@@ -21,7 +22,7 @@ def prepare_comparison(
     if baseline == candidate:
         raise InputError("Name two agents. To compare one with itself, copy its entry under another name.")
     file = None
-    if path := _file_named(settings, simulator):
+    if path := _file_named(job, simulator):
         file = read_file(path)
         file.require_backbone(settings, path)
         if not file.openings:
@@ -36,12 +37,15 @@ def prepare_comparison(
     return job.with_settings(agents=agents, simulators={name: entry}, second_perceiver=None), file
 
 
-def _file_named(settings: Settings, simulator: str | None) -> Path | None:
+def _file_named(job: Job, simulator: str | None) -> Path | None:
+    settings = job.settings
     if simulator and simulator.endswith(".json") and simulator not in settings.simulators:
         return Path(simulator).expanduser()
     if settings.logs:
         return None
     files = [path for path in Path().glob("*.simulator.json") if simulator in (None, Path(path.stem).stem)]
+    if not files and (job.workspace / STORE_FILE).exists():
+        return None  # the logs that the workspace holds
     if len(files) != 1:
         raise InputError(
             "Name your logs, or with --simulator a file that `walkaway simulator fit` wrote from them."

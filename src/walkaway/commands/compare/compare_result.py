@@ -114,7 +114,12 @@ def sum_up(
         if frame.empty or (of == "revenue" and measure != of):
             return [None] * 3
         old, new = resampler.means(frame, [1] * len(frame), frame["baseline"], frame["candidate"])
-        return [Estimate.of(draws) for draws in (old, new, new - old)]
+        # A figure that never varied has an uncertainty, which the bootstrap cannot see.
+        estimates = map(Estimate.of, (old, new, new - old))
+        return [
+            Estimate(found.estimate, None, None) if found and found.low == found.high else found
+            for found in estimates
+        ]
 
     conversions, revenues = figures("conversion"), figures("revenue")
     if settings.report.conversation_text:

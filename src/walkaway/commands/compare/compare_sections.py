@@ -64,6 +64,8 @@ def _finding(result: CompareResult) -> str:
     if not result.relative_change:
         return f"{result.baseline} sold nothing" if result.change.estimate else "neither sold anything"
     share = result.relative_change.estimate
+    if share == -1:
+        return "it sold nothing"
     size = f"{abs(share):.0%}"
     if size == "0%":
         return "it earned as much" if result.measure == "revenue" else "it closed as many sales"
@@ -108,7 +110,8 @@ def figures(result: CompareResult) -> Blocks:
     )
     sizes = ", then ".join(f"{size:,}" for size in result.growth.conversations)
     yield Caption(
-        "The intervals in this table are 95% ones. The range above allows for looking more than once."
+        "The intervals in this table are 95% ones, and a figure that never varied has none. The range above is "
+        "wider, since it allows for looking more than once, and for differences that were not seen."
     )
     yield Text(
         f"Each agent had {sizes} conversations, from {result.openings:,} real openings."

@@ -40,7 +40,11 @@ def forget(
         raise InputError(f"{job.workspace} holds no store. Name the workspace with --workspace.")
     with showing_progress() as progress, open_context(job, "forget", progress) as context:
         erased = erase_named(context.store, job, customers or [], conversations or [], drop_examples)
-    doubt = "" if erased.conversations else "No conversation is stored under that id; check its spelling. "
+    doubt = (
+        ""
+        if erased.conversations
+        else "No conversation is stored under that id: it was erased before, or is misspelt. "
+    )
     say(
         f"{doubt}Erased {erased.conversations:,} conversations, {erased.payments:,} payments and {erased.calls:,} "
         "cached calls. Later loads leave them out. Your own files are unchanged.",
