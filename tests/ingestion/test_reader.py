@@ -99,10 +99,13 @@ PAYMENT = (
 )
 
 
-@pytest.mark.parametrize(("body", "fate"), [(f"yield {PAYMENT}", "buyer"), ("return []", "non-buyer")])
-def test_a_format_can_yield_payments_as_python_values(install, body, fate):
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [(f"yield {PAYMENT}", ("buyer", "non-buyer")), ("return []", ("outside_payments",) * 2)],
+)
+def test_a_format_can_yield_payments_as_python_values(install, body, expected):
     install_ledger(install, body)
-    assert fates([chat("a"), chat("b")], "paid") == {"a": fate, "b": "non-buyer"}
+    assert fates([chat("a"), chat("b")], "paid") == dict(zip("ab", expected, strict=True))
 
 
 @pytest.mark.parametrize(
