@@ -14,8 +14,6 @@ from tests.released.scenario import COMMANDS
 from walkaway.llm import function_model
 from walkaway.report import publishing
 
-pytestmark = pytest.mark.usefixtures("prefect_url")
-
 # Guesses, and the one request that a dry run shows of each kind.
 ESTIMATES = (
     "estimated_prompt_tokens",
