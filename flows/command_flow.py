@@ -5,6 +5,7 @@ Prefect stores a flow's arguments and walks through a task's, so all that holds 
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -31,6 +32,9 @@ from walkaway.tasks.step import guarded, guarded_task
 
 # The last is the state of a run that is resumed before it has halted.
 _STOPPED = ("CANCELLING", "CANCELLED", "PAUSED", "SCHEDULED")
+
+# Dask pickles the flow for its workers, so the flow's function cannot hold the run.
+_steps: ContextVar[Callable[[], State[Any]]] = ContextVar("walkaway_steps")
 
 
 class PrefectRunner(Runner):
@@ -63,7 +67,15 @@ def run_flow(command: Command, work: Work, context: RunContext, client: SyncPref
         as_flow = flow(
             name=command.kind, flow_run_name=name, task_runner=batch_runner(), persist_result=False
         )
-        return as_flow(steps)()
+        token = _steps.set(steps)
+        try:
+            return as_flow(_take_steps)()
+        finally:
+            _steps.reset(token)
+
+
+def _take_steps() -> State[Any]:
+    return _steps.get()()
 
 
 @contextmanager
