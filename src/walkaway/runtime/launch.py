@@ -15,7 +15,8 @@ def launch(command: Command, work: Work, progress: Progress, started: TemporaryS
 
 
 def in_prefect(command: Command, work: Work, context: RunContext, started: TemporaryServer | None) -> Any:
-    with prefect_server(context.job.workspace, context.progress, started, command.layout) as client:
+    needed = [command.layout, *["matplotlib.figure"] * command.is_stored]
+    with prefect_server(context.job.workspace, context.progress, started, needed) as client:
         from walkaway.flows.command_flow import run_flow  # Prefect reads its settings when it is imported
 
         return run_flow(command, work, context, client)

@@ -9,7 +9,7 @@ import socket
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -78,7 +78,7 @@ def _temporary_server(home: Path) -> Iterator[TemporaryServer]:
 
 @contextmanager
 def prefect_server(
-    workspace: Path, progress: Progress, started: TemporaryServer | None = None, needed: str = "prefect"
+    workspace: Path, progress: Progress, started: TemporaryServer | None = None, needed: Sequence[str] = ()
 ) -> Iterator["SyncPrefectClient"]:
     """`needed` names what to import while a temporary server starts."""
     with ExitStack() as stack:
@@ -97,7 +97,7 @@ def prefect_server(
                 server = started or stack.enter_context(_temporary_server(home))
                 stack.callback(_stop, server.process)
                 _release(server.process)
-                for name in ("walkaway.flows.command_flow", needed):
+                for name in ("walkaway.flows.command_flow", *needed):
                     resolve_name(name)
                 wait_until_ready(server.process, server.port, home)
                 stack.callback(time.sleep, _SECONDS_TO_RECORD)
