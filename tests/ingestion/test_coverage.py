@@ -57,7 +57,7 @@ def test_the_missing_payments_bring_the_conversations_back():
 
 @pytest.mark.parametrize(("days", "key", "day"), [(DAYS[60:], "from", 0), (DAYS[:30], "until", 99)])
 def test_the_setting_that_the_note_names_says_that_nothing_is_missing(days, key, day):
-    assert f"outcomes.payments_complete_{key}." in counted(CHATS, sales(days)).notes[0]
+    assert f"set outcomes.payments_complete_{key} to" in counted(CHATS, sales(days)).notes[0]
     result = counted(CHATS, sales(days), f"[outcomes]\npayments_complete_{key} = {at(days=day)}")
     assert (result.conversations.buyers, result.conversations.non_buyers, result.notes) == (15, 75, [])
 
