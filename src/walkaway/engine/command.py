@@ -12,6 +12,8 @@ if TYPE_CHECKING:
 AUDIT_LAYOUT = "walkaway.report.audit_layout:AUDIT"
 COMPARE_LAYOUT = "walkaway.commands.compare.compare_sections:LAYOUT"
 
+WORST_FIRST = ("fail", "inconclusive", "pass")
+
 Verdicts = dict[str, str | None]  # by what was judged
 Stored = Mapping[str, Any]  # a result, as JSON
 

@@ -4,12 +4,12 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from walkaway.criteria.verdict import Verdict
+from walkaway.engine.command import WORST_FIRST
 from walkaway.engine.context import RunContext
-from walkaway.store.run_files import published_runs
+from walkaway.store.run_files import is_audit, published_runs
 from walkaway.store.run_records import read_provenance
 
 TESTS = ("audit", "pressure", "backtest")
-_WORST_FIRST = ("fail", "inconclusive", "pass")
 
 
 def latest_verdicts(context: RunContext, name: str, *unpublished: Mapping[str, Any]) -> dict[str, Verdict]:
@@ -31,10 +31,10 @@ def _as_tested(provenance: Mapping[str, Any], name: str) -> object:
 
 
 def _verdicts_in(result: Mapping[str, Any], name: str) -> Iterator[tuple[str, Verdict | None]]:
-    if "sample" in result:
+    if is_audit(result):
         yield "audit", result["simulators"].get(name, {}).get("verdict")
     if "kendall_tau" in result:
         yield "backtest", result["verdict"]
     tests = [test for field in ("tests", "sellers", "pressure") for test in result.get(field, ())]
     verdicts = [test["verdict"] for test in tests if test["simulator"] == name]
-    yield "pressure", min(verdicts, key=_WORST_FIRST.index, default=None)
+    yield "pressure", min(verdicts, key=WORST_FIRST.index, default=None)

@@ -1,6 +1,7 @@
 """Runs as published in the workspace's `runs` folder, which can be read while the store is locked."""
 
 import json
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -26,17 +27,17 @@ def published_runs(workspace: Path) -> list[dict[str, Any]]:
 
 def published_audits(workspace: Path) -> list[dict[str, Any]]:
     """The runs that put probes to simulators, and those that ended before they could say."""
-    return [run for run in published_runs(workspace) if not run["result"] or _has_probes(run)]
+    return [run for run in published_runs(workspace) if not run["result"] or is_audit(run["result"])]
 
 
-def _has_probes(run: dict[str, Any]) -> bool:
-    return "sample" in run["result"]
+def is_audit(result: Mapping[str, Any]) -> bool:
+    return "sample" in result
 
 
 def find_result(workspace: Path, run_id: str | None) -> dict[str, Any]:
     """The result of the audit whose id starts with `run_id`, or of the latest one that has a result."""
     run = find_run(workspace, run_id, None if run_id else published_audits(workspace))
-    if not _has_probes(run):
+    if not is_audit(run["result"]):
         raise InputError(f"Run {run['run_id']} has no probes: its kind is {run['kind']}.")
     result: dict[str, Any] = run["result"]
     return result

@@ -4,7 +4,7 @@ import typer
 
 from walkaway.core.defaults import PRESSURE_CONVERSATIONS
 from walkaway.core.errors import InputError
-from walkaway.engine.command import Command, Stored, Verdicts, Work
+from walkaway.engine.command import WORST_FIRST, Command, Stored, Verdicts, Work
 from walkaway.engine.options import INPUTS, Conversations
 
 if TYPE_CHECKING:
@@ -33,7 +33,7 @@ def pressure(
 
 def _worst(result: Stored) -> Verdicts:
     tests = [*result["tests"], *result.get("sellers", ())]
-    best_first = sorted(tests, key=lambda test: ["pass", "inconclusive", "fail"].index(test["verdict"]))
+    best_first = sorted(tests, key=lambda test: -WORST_FIRST.index(test["verdict"]))
     return {test["simulator"]: test["verdict"] for test in best_first}
 
 
